@@ -1,0 +1,57 @@
+package fspath
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// ErrUnfit means that a file is too large to read, or is a folder, pipe or device.
+var ErrUnfit = errors.New("not a regular file of a readable size")
+
+// Read returns a regular file of at most limit bytes. It never opens a pipe,
+// which would block.
+func Read(p string, limit int64) ([]byte, error) {
+	info, err := os.Stat(p)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > limit {
+		return nil, fmt.Errorf("%w (the limit is %d KiB)", ErrUnfit, limit>>10)
+	}
+	return os.ReadFile(p)
+}
+
+// TempPrefix starts the name of every file that is still being written.
+const TempPrefix = ".grapnel-"
+
+// Replace puts the content at p in one step, so that no reader and no crash sees a part of it.
+func Replace(p string, content io.Reader, mode fs.FileMode) error {
+	temp, err := WriteTemp(filepath.Dir(p), "", content, mode)
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(temp, p); err != nil {
+		return errors.Join(err, os.Remove(temp))
+	}
+	return nil
+}
+
+// WriteTemp writes a new file in dir, whose name ends in suffix, and returns its path.
+func WriteTemp(dir, suffix string, content io.Reader, mode fs.FileMode) (string, error) {
+	file, err := os.CreateTemp(dir, TempPrefix+"*"+suffix)
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(file, content)
+	if err == nil && mode != 0o600 {
+		err = file.Chmod(mode)
+	}
+	if err := errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
+}

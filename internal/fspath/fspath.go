@@ -1,0 +1,117 @@
+// Package fspath handles the paths that Grapnel compares: absolute, clean and
+// with forward slashes. A path with a drive letter is a Windows path on every
+// system, so Windows rules hold for PowerShell calls and can be tested anywhere.
+package fspath
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// HasDrive reports whether p starts with a Windows drive, such as C:.
+func HasDrive(p string) bool {
+	return len(p) >= 2 && p[1] == ':' && isLetter(p[0]) && (len(p) == 2 || p[2] == '/' || p[2] == '\\')
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// IsAbs reports whether p is absolute on some system.
+func IsAbs(p string) bool { return strings.HasPrefix(p, "/") || HasDrive(p) }
+
+// Clean returns p in this package's form.
+func Clean(p string) string {
+	if HasDrive(p) {
+		return strings.ToUpper(p[:2]) + path.Clean("/"+strings.ReplaceAll(p[2:], `\`, "/"))
+	}
+	if p == "" {
+		return ""
+	}
+	return filepath.ToSlash(filepath.Clean(p))
+}
+
+// Abs resolves p against dir. Where dir is on a drive, Git Bash's /c/x means C:/x.
+func Abs(dir, p string) string {
+	if HasDrive(dir) {
+		p = strings.ReplaceAll(p, `\`, "/")
+		if len(p) >= 2 && p[0] == '/' && isLetter(p[1]) && (len(p) == 2 || p[2] == '/') {
+			p = p[1:2] + ":" + p[2:]
+		}
+	}
+	if IsAbs(p) || dir == "" {
+		return Clean(p)
+	}
+	return Clean(dir + "/" + p)
+}
+
+// Dir returns the folder that holds p. A root is its own parent.
+func Dir(p string) string { return Clean(path.Dir(p)) }
+
+// Rel returns p relative to dir, which is "." for dir itself, and whether p is within dir.
+func Rel(dir, p string) (string, bool) {
+	if dir == "" || len(p) < len(dir) || !Same(dir, p[:len(dir)]) {
+		return p, false
+	}
+	switch rest := p[len(dir):]; {
+	case rest == "":
+		return ".", true
+	case strings.HasSuffix(dir, "/"):
+		return rest, true
+	case rest[0] == '/':
+		return rest[1:], true
+	}
+	return p, false
+}
+
+// Within reports whether p is dir or lies under it.
+func Within(dir, p string) bool {
+	_, ok := Rel(dir, p)
+	return ok
+}
+
+// Same compares two paths, without case where the file system usually ignores it.
+func Same(a, b string) bool {
+	return a == b || (HasDrive(a) || runtime.GOOS == "darwin") && strings.EqualFold(a, b)
+}
+
+// Real resolves the symbolic links in as much of p as exists.
+func Real(p string) string {
+	const longest = 4096 // no system opens a longer path
+	if !filepath.IsAbs(p) || len(p) > longest {
+		return p
+	}
+	for head, tail := p, "."; ; head, tail = Dir(head), path.Base(head)+"/"+tail {
+		if real, err := filepath.EvalSymlinks(head); err == nil {
+			return Abs(Clean(real), tail)
+		}
+		if Dir(head) == head {
+			return p
+		}
+	}
+}
+
+// RealParent is Real for a path that names a link itself rather than its target.
+func RealParent(p string) string { return Abs(Real(Dir(p)), path.Base(p)) }
+
+// Exists reports whether anything, even a dangling link, is at p.
+func Exists(p string) bool {
+	_, err := os.Lstat(p)
+	return err == nil
+}
+
+// IsDir reports whether p is a folder or a link to one.
+func IsDir(p string) bool {
+	info, err := os.Stat(p)
+	return err == nil && info.IsDir()
+}
+
+// Upward yields dir and then each of its ancestors.
+func Upward(dir string) func(yield func(string) bool) {
+	return func(yield func(string) bool) {
+		for p := dir; p != "" && yield(p) && Dir(p) != p; {
+			p = Dir(p)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Change is a path that differs from the last commit.
+type Change struct {
+	// Path is relative to the root. A wholly untracked or ignored folder ends in a slash.
+	Path string
+	// Index and Tree are git's status letters: '.' for unchanged, '?' untracked, '!' ignored.
+	Index, Tree byte
+	Conflict    bool
+}
+
+// Tracked reports whether git knows the path.
+func (c Change) Tracked() bool { return c.Tree != '?' && c.Tree != '!' }
+
+// Status is the state of a checkout. All but Changes needs the option --branch.
+type Status struct {
+	Commit        string // "" on an unborn branch
+	Upstream      string
+	Ahead, Behind int
+	Changes       []Change
+}
+
+// Status runs git status with further options and pathspecs.
+func (r Repo) Status(ctx context.Context, args ...string) (Status, error) {
+	out, err := r.Run(ctx, append([]string{"status", "--porcelain=v2", "-z", "--no-renames"}, args...)...)
+	var status Status
+	for record := range strings.SplitSeq(out, "\x00") {
+		switch kind, rest, _ := strings.Cut(record, " "); kind {
+		case "#":
+			status.header(rest)
+		case "?", "!":
+			status.Changes = append(status.Changes, Change{Path: rest, Index: kind[0], Tree: kind[0]})
+		case "1":
+			status.Changes = append(status.Changes, Change{Path: afterFields(rest, 7), Index: rest[0], Tree: rest[1]})
+		case "u":
+			status.Changes = append(status.Changes, Change{Path: afterFields(rest, 9), Index: rest[0], Tree: rest[1], Conflict: true})
+		}
+	}
+	return status, err
+}
+
+func (s *Status) header(line string) {
+	switch key, value, _ := strings.Cut(line, " "); key {
+	case "branch.oid":
+		s.Commit = strings.TrimPrefix(value, "(initial)")
+	case "branch.upstream":
+		s.Upstream = value
+	case "branch.ab":
+		_, _ = fmt.Sscanf(value, "+%d -%d", &s.Ahead, &s.Behind)
+	}
+}
+
+func afterFields(record string, n int) string {
+	fields := strings.SplitN(record, " ", n+1)
+	return fields[len(fields)-1]
+}
+
+// Literal returns a pathspec that matches exactly the path given.
+func Literal(path string) string { return ":(literal)" + path }

@@ -1,0 +1,12 @@
+//go:build unix
+
+package proc
+
+import (
+	"os"
+	"syscall"
+)
+
+func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+func killTree(p *os.Process) error { return syscall.Kill(-p.Pid, syscall.SIGKILL) }
