@@ -1,0 +1,200 @@
+// Package config reads the user's and the project's configuration. Loading
+// never fails: what is wrong is reported, and the rest applies.
+package config
+
+import (
+	"slices"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"grapnel/internal/rule"
+	"grapnel/internal/workspace"
+)
+
+// Config is the configuration in force.
+type Config struct {
+	Guard   Guard   `toml:"guard"`
+	Undo    Undo    `toml:"undo"`
+	Format  Format  `toml:"format"`
+	Checks  []Check `toml:"check"`
+	Context Context `toml:"context"`
+	Notify  Notify  `toml:"notify"`
+	Version int     `toml:"version"`
+
+	Problems []string `toml:"-"` // each with its file and line
+	// Relaxing lists what in the project file needs trust. It applies only if Trusted.
+	Relaxing []string `toml:"-"`
+	Trusted  bool     `toml:"-"`
+
+	projectFile []byte
+}
+
+// Guard is the [guard] table.
+type Guard struct {
+	ProtectedBranches []string                `toml:"protected_branches"`
+	SecretPaths       []string                `toml:"secret_paths"`
+	PublicPaths       []string                `toml:"public_paths"`
+	Verdicts          map[string]rule.Verdict `toml:"verdicts"`
+	Rules             []Rule                  `toml:"rule"`
+}
+
+// Rule is a [[guard.rule]].
+type Rule struct {
+	ID      string       `toml:"id"`
+	Command string       `toml:"command"`
+	Path    string       `toml:"path"`
+	Verdict rule.Verdict `toml:"verdict"`
+	Reason  string       `toml:"reason"`
+}
+
+// Undo is the [undo] table.
+type Undo struct {
+	KeepDays     int `toml:"keep_days"`
+	MaxMegabytes int `toml:"max_megabytes"`
+}
+
+// The values of Format.Scope.
+const (
+	ScopeEdit = "edit"
+	ScopeFile = "file"
+	ScopeOff  = "off"
+)
+
+// Format is the [format] table.
+type Format struct {
+	Scope      string      `toml:"scope"`
+	Exclude    []string    `toml:"exclude"`
+	Formatters []Formatter `toml:"formatter"`
+}
+
+// Formatter is a [[format.formatter]].
+type Formatter struct {
+	Name    string   `toml:"name"`
+	Files   []string `toml:"files"`
+	Command []string `toml:"command"`
+}
+
+// The values of Check.On.
+const (
+	OnCommit = "commit"
+	OnEdit   = "edit"
+)
+
+// MaxCheckTime is how long all checks of one call may take. The hooks' own timeouts are longer.
+const MaxCheckTime = time.Hour
+
+// Check is a [[check]].
+type Check struct {
+	On      string   `toml:"on"`
+	Files   []string `toml:"files"`
+	Command []string `toml:"command"`
+	Timeout int      `toml:"timeout"` // in seconds
+}
+
+// Context is the [context] table.
+type Context struct {
+	Git         bool   `toml:"git"`
+	Time        bool   `toml:"time"`
+	Timezone    string `toml:"timezone"`
+	JournalDays int    `toml:"journal_days"`
+}
+
+// Notify is the [notify] table.
+type Notify struct {
+	Desktop      bool   `toml:"desktop"`
+	AfterSeconds int    `toml:"after_seconds"`
+	Webhook      string `toml:"webhook"`
+}
+
+// Default returns the configuration without any file.
+func Default() *Config {
+	return &Config{
+		Guard:   Guard{ProtectedBranches: []string{"main", "master"}},
+		Undo:    Undo{KeepDays: 14, MaxMegabytes: 500},
+		Format:  Format{Scope: ScopeEdit},
+		Context: Context{Git: true, Time: true, JournalDays: 7},
+		Notify:  Notify{Desktop: true, AfterSeconds: 30},
+	}
+}
+
+// UserFile returns the path of the user's configuration, or "".
+func UserFile(ws *workspace.Workspace) string {
+	if ws.ConfigDir == "" {
+		return ""
+	}
+	return ws.ConfigDir + "/config.toml"
+}
+
+// ProjectFile returns the path of the project's configuration.
+func ProjectFile(ws *workspace.Workspace) string { return ws.Project + "/" + workspace.ProjectConfig }
+
+// Load lays the project's file over the user's.
+func Load(ws *workspace.Workspace) *Config {
+	c := Default()
+	if user, _ := c.read(ws, UserFile(ws), false); user != nil {
+		c.overlay(user)
+	}
+	project, data := c.read(ws, ProjectFile(ws), true)
+	if project == nil {
+		return c
+	}
+	c.projectFile = data
+	tightening, relaxing := c.withoutRelaxing(*project)
+	if c.Relaxing = relaxing; len(relaxing) > 0 {
+		if c.Trusted = isTrusted(ws, data); !c.Trusted {
+			project = &tightening
+		}
+	}
+	c.overlay(project)
+	return c
+}
+
+// overlay applies a layer. Lists add up, except protected_branches; single values replace.
+func (c *Config) overlay(layer *Config) {
+	c.Undo, c.Context, c.Notify, c.Format.Scope = layer.Undo, layer.Context, layer.Notify, layer.Format.Scope
+	c.Guard.ProtectedBranches = layer.Guard.ProtectedBranches
+	c.Guard.SecretPaths = append(c.Guard.SecretPaths, layer.Guard.SecretPaths...)
+	c.Guard.PublicPaths = append(c.Guard.PublicPaths, layer.Guard.PublicPaths...)
+	c.Guard.Rules = append(c.Guard.Rules, layer.Guard.Rules...)
+	c.Format.Exclude = append(c.Format.Exclude, layer.Format.Exclude...)
+	c.Format.Formatters = append(layer.Format.Formatters, c.Format.Formatters...)
+	c.Checks = append(c.Checks, layer.Checks...)
+	for id, verdict := range layer.Guard.Verdicts {
+		if c.Guard.Verdicts == nil {
+			c.Guard.Verdicts = map[string]rule.Verdict{}
+		}
+		c.Guard.Verdicts[id] = verdict
+	}
+}
+
+// Verdict returns a rule's verdict after overrides.
+func (g *Guard) Verdict(r *rule.Rule) rule.Verdict {
+	if verdict, ok := g.Verdicts[r.ID]; ok {
+		return verdict
+	}
+	return r.Verdict
+}
+
+// Custom returns the custom rules.
+func (g *Guard) Custom() []rule.Rule {
+	rules := make([]rule.Rule, len(g.Rules))
+	for i, r := range g.Rules {
+		rules[i] = rule.Rule{ID: r.ID, Verdict: r.Verdict, Reason: r.Reason, Trigger: rule.Trigger{Command: r.Command, Path: r.Path}}
+	}
+	return rules
+}
+
+// Protects reports whether a branch is protected. The list may hold globs.
+func (g *Guard) Protects(branch string) bool {
+	return slices.ContainsFunc(g.ProtectedBranches, func(glob string) bool { return doublestar.MatchUnvalidated(glob, branch) })
+}
+
+// Notices returns what the user should be told about the configuration.
+func (c *Config) Notices() []string {
+	notices := slices.Clone(c.Problems)
+	if len(c.Relaxing) > 0 && !c.Trusted {
+		notices = append(notices, untrustedNotice(c.Relaxing))
+	}
+	return notices
+}

@@ -1,0 +1,225 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+	_ "time/tzdata" // Windows and slim containers have no zone files
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
+)
+
+const maxFile = 1 << 20
+
+// A reader checks one file as it is read over the layers below it.
+type reader struct {
+	below  *Config
+	name   string
+	source string
+}
+
+// read returns a file as a layer, whose single values default to c's, and its
+// bytes. The layer is nil if the file is missing or cannot be used at all.
+func (c *Config) read(ws *workspace.Workspace, file string, project bool) (*Config, []byte) {
+	data, err := fspath.Read(file, maxFile)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil
+	}
+	r := reader{below: c, name: ws.Show(file), source: text.Normalize(data)}
+	if err == nil && !utf8.Valid(data) {
+		err = errors.New("it is not saved as UTF-8")
+	}
+	layer := &Config{Undo: c.Undo, Context: c.Context, Notify: c.Notify, Format: Format{Scope: c.Format.Scope}}
+	layer.Guard.ProtectedBranches = slices.Clone(c.Guard.ProtectedBranches)
+	if err == nil {
+		err = toml.NewDecoder(strings.NewReader(r.source)).DisallowUnknownFields().Decode(layer)
+	}
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		for _, e := range unknown.Errors {
+			line, _ := e.Position()
+			r.report(line, fmt.Errorf("unknown key %q", strings.Join(e.Key(), ".")))
+		}
+	} else if err != nil {
+		line := 1
+		if e, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ = e.Position()
+		}
+		r.report(line, fmt.Errorf("%s; the file is skipped and the built-in rules apply", plainly(err)))
+		return nil, nil
+	}
+	r.checkGuard(&layer.Guard)
+	r.checkCommands(layer)
+	r.checkValues(layer, project)
+	return layer, data
+}
+
+// plainly drops the names of Go types from the decoder's message.
+func plainly(err error) string {
+	message := strings.TrimPrefix(err.Error(), "toml: ")
+	if got, rest, ok := strings.Cut(strings.TrimPrefix(message, "cannot decode TOML "), " into "); ok {
+		want := rest[strings.LastIndexByte(rest, ' ')+1:]
+		switch {
+		case strings.HasPrefix(want, "[]"):
+			want = "a list"
+		case want == "int":
+			want = "a whole number"
+		case want == "bool":
+			want = "true or false"
+		case want == "string" || want == "rule.Verdict":
+			want = "text in quotes"
+		default:
+			want = "a table"
+		}
+		return fmt.Sprintf("expected %s, found %s", want, got)
+	}
+	return message
+}
+
+func (r reader) report(line int, err error) {
+	r.below.Problems = append(r.below.Problems, fmt.Sprintf("%s:%d: %s", r.name, line, text.Line(err.Error(), 300)))
+}
+
+// rejects reports err, if there is one, at the nth line (from 0) that holds the word.
+func (r reader) rejects(word string, nth int, err error) bool {
+	if err == nil {
+		return false
+	}
+	number := 1
+	for i, line := range strings.Split(strings.ToLower(r.source), "\n") {
+		words := strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t\"'=,{}", c) })
+		if len(words) > 0 && words[0][0] != '#' && slices.ContainsFunc(words, func(w string) bool {
+			return w == strings.ToLower(word) || strings.HasSuffix(w, "."+strings.ToLower(word))
+		}) {
+			if number, nth = i+1, nth-1; nth < 0 {
+				break
+			}
+		}
+	}
+	r.report(number, err)
+	return true
+}
+
+// keepValid drops the entries of an array of tables that fail their check.
+func keepValid[T any](r reader, header string, entries []T, check func(*T) error) (valid []T) {
+	for i := range entries {
+		if !r.rejects(header, i, check(&entries[i])) {
+			valid = append(valid, entries[i])
+		}
+	}
+	return valid
+}
+
+func (r reader) validGlobs(key string, globs []string) []string {
+	return slices.DeleteFunc(globs, func(glob string) bool { return r.rejects(key, 0, rule.CheckGlob(glob)) })
+}
+
+func checkGlobs(globs []string) error {
+	for _, glob := range globs {
+		if err := rule.CheckGlob(glob); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r reader) checkGuard(g *Guard) {
+	g.SecretPaths, g.PublicPaths = r.validGlobs("secret_paths", g.SecretPaths), r.validGlobs("public_paths", g.PublicPaths)
+	g.Rules = keepValid(r, "[[guard.rule]]", g.Rules, func(custom *Rule) (err error) {
+		switch {
+		case custom.ID == "":
+			return errors.New("the rule has no id")
+		case rule.Find(rule.Builtin, custom.ID) != nil:
+			return fmt.Errorf("%q is a built-in rule: set its verdict under [guard.verdicts]", custom.ID)
+		case (custom.Command == "") == (custom.Path == ""):
+			return fmt.Errorf("rule %q needs either a command or a path", custom.ID)
+		}
+		custom.Verdict, err = rule.ParseVerdict(string(cmp.Or(custom.Verdict, rule.Ask)))
+		return cmp.Or(err, rule.Trigger{Command: custom.Command, Path: custom.Path}.Check())
+	})
+	for _, id := range slices.Sorted(maps.Keys(g.Verdicts)) {
+		verdict, err := rule.ParseVerdict(string(g.Verdicts[id]))
+		known := strings.ToLower(id)
+		if slices.ContainsFunc(slices.Concat(g.Rules, r.below.Guard.Rules), func(custom Rule) bool { return custom.ID == id }) {
+			known = id
+		} else if rule.Find(rule.Builtin, known) == nil {
+			err = fmt.Errorf("unknown rule id %q (`grapnel rules` lists them)", id)
+		}
+		if delete(g.Verdicts, id); !r.rejects(id, 0, err) {
+			g.Verdicts[known] = verdict
+		}
+	}
+}
+
+func (r reader) checkCommands(layer *Config) {
+	layer.Format.Exclude = r.validGlobs("exclude", layer.Format.Exclude)
+	layer.Format.Formatters = keepValid(r, "[[format.formatter]]", layer.Format.Formatters, func(f *Formatter) error {
+		if f.Name == "" || len(f.Command) == 0 || f.Command[0] == "" {
+			return errors.New("a formatter needs a name and a command")
+		}
+		return checkGlobs(f.Files)
+	})
+	layer.Checks = keepValid(r, "[[check]]", layer.Checks, func(check *Check) error {
+		switch check.On = strings.ToLower(check.On); {
+		case check.On != OnCommit && check.On != OnEdit:
+			return fmt.Errorf(`the check's "on" is %q, not "commit" or "edit"`, check.On)
+		case len(check.Command) == 0 || check.Command[0] == "":
+			return errors.New("the check has no command")
+		case check.Timeout < 0 || check.Timeout > int(MaxCheckTime.Seconds()):
+			return fmt.Errorf("the check's timeout is in seconds, and at most %.0f", MaxCheckTime.Seconds())
+		}
+		return checkGlobs(check.Files)
+	})
+}
+
+// checkValues puts back the value from below where the layer's is not valid.
+func (r reader) checkValues(layer *Config, project bool) {
+	below := r.below
+	const most = 1_000_000
+	for _, n := range []struct {
+		key          string
+		value        *int
+		below, least int
+	}{
+		{"keep_days", &layer.Undo.KeepDays, below.Undo.KeepDays, 1},
+		{"max_megabytes", &layer.Undo.MaxMegabytes, below.Undo.MaxMegabytes, 1},
+		{"journal_days", &layer.Context.JournalDays, below.Context.JournalDays, 0},
+		{"after_seconds", &layer.Notify.AfterSeconds, below.Notify.AfterSeconds, 0},
+	} {
+		if *n.value < n.least || *n.value > most {
+			r.rejects(n.key, 0, fmt.Errorf("%s must be between %d and %d", n.key, n.least, most))
+			*n.value = n.below
+		}
+	}
+	if layer.Version > 1 {
+		r.rejects("version", 0, errors.New("the file is for a newer version of Grapnel"))
+	}
+	if layer.Format.Scope = strings.ToLower(layer.Format.Scope); !text.Words("edit file off").Has(layer.Format.Scope) {
+		r.rejects("scope", 0, fmt.Errorf(`scope is %q, not "edit", "file" or "off"`, layer.Format.Scope))
+		layer.Format.Scope = below.Format.Scope
+	}
+	if _, err := time.LoadLocation(layer.Context.Timezone); err != nil {
+		r.rejects("timezone", 0, fmt.Errorf(`unknown time zone %q: use a name such as "Asia/Seoul"`, layer.Context.Timezone))
+		layer.Context.Timezone = below.Context.Timezone
+	}
+	switch hook := layer.Notify.Webhook; {
+	case hook == below.Notify.Webhook:
+	case project:
+		r.rejects("webhook", 0, errors.New("webhook counts only in the user's file"))
+		layer.Notify.Webhook = below.Notify.Webhook
+	case !strings.HasPrefix(hook, "https://") && !strings.HasPrefix(hook, "http://"):
+		r.rejects("webhook", 0, errors.New("webhook must start with https:// or http://"))
+		layer.Notify.Webhook = ""
+	}
+}

@@ -1,0 +1,45 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Parse reads source as bash, and failing that as zsh.
+func Parse(source string) (*syntax.File, error) {
+	if len(source) > MaxSize {
+		return nil, LimitError{fmt.Sprint(MaxSize>>20, " MiB in size")}
+	}
+	file, err := parseAs(syntax.LangBash, source)
+	if err == nil || errors.As(err, new(LimitError)) {
+		return file, err
+	}
+	if file, zshErr := parseAs(syntax.LangZsh, source); zshErr == nil {
+		return file, nil
+	}
+	return nil, fmt.Errorf("neither bash nor zsh can parse it: %w", err)
+}
+
+func parseAs(language syntax.LangVariant, source string) (*syntax.File, error) {
+	return syntax.NewParser(syntax.Variant(language)).Parse(&shallowReader{rest: strings.NewReader(source)}, "")
+}
+
+// shallowReader fails once its caller's stack is deep. The parser recurses
+// without a limit, and a stack overflow cannot be recovered from.
+type shallowReader struct {
+	rest  *strings.Reader
+	begun bool
+}
+
+func (r *shallowReader) Read(p []byte) (int, error) {
+	const framesPerLevel = 25
+	if r.begun && r.rest.Len() > 0 && runtime.Callers(maxDepth*framesPerLevel, make([]uintptr, 1)) > 0 {
+		return 0, tooDeep()
+	}
+	r.begun = true
+	return r.rest.Read(p)
+}

@@ -1,0 +1,131 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/expand"
+)
+
+// A scope is one state that the shell may be in. Branches and a cd that may
+// fail make several. It is an immutable value, and equal scopes are the same state.
+type scope struct {
+	dir     string
+	vars    *bindings
+	params  *[]string // $0 and the positional parameters; nil if unknown
+	errexit bool
+}
+
+// bindings is a hash table of shared lists, so a copy is cheap.
+type bindings [64]*binding
+
+type binding struct {
+	name  string
+	value expand.Variable
+	next  *binding
+}
+
+func bucket(name string) (n uint) {
+	for i := range len(name) {
+		n = n*31 + uint(name[i])
+	}
+	return n % uint(len(bindings{}))
+}
+
+func (s scope) get(name string) (expand.Variable, bool) {
+	if s.vars != nil {
+		for b := s.vars[bucket(name)]; b != nil; b = b.next {
+			if b.name == name {
+				return b.value, true
+			}
+		}
+	}
+	return expand.Variable{}, false
+}
+
+func (s scope) bind(name string, value expand.Variable) scope {
+	vars := new(bindings)
+	if s.vars != nil {
+		*vars = *s.vars
+	}
+	next := vars[bucket(name)]
+	if next != nil && next.name == name {
+		next = next.next // keeps a loop variable from growing the list
+	}
+	vars[bucket(name)] = &binding{name, value, next}
+	s.vars = vars
+	return s
+}
+
+func (s scope) set(name, value string) scope { return s.bind(name, stringVar(value)) }
+
+func stringVar(value string) expand.Variable {
+	return expand.Variable{Set: true, Kind: expand.String, Str: value}
+}
+
+// union joins sets of scopes. Past a handful, those in one folder are merged,
+// and past that the folder itself is unknown.
+func union(sets ...[]scope) []scope {
+	const handful = 6
+	var all []scope
+	for _, s := range slices.Concat(sets...) {
+		if !slices.Contains(all, s) {
+			all = append(all, s)
+		}
+	}
+	if len(all) <= handful {
+		return all
+	}
+	var merged []scope
+	for _, s := range all {
+		i := slices.IndexFunc(merged, func(m scope) bool { return m.dir == s.dir })
+		switch {
+		case i >= 0:
+			merged[i] = merged[i].merge(s)
+		case len(merged) < handful:
+			merged = append(merged, s)
+		default:
+			merged[handful-1] = merged[handful-1].merge(s)
+			merged[handful-1].dir = Unknown("PWD")
+		}
+	}
+	return merged
+}
+
+// merge returns a scope in which all that differs between the two is unknown.
+func (s scope) merge(other scope) scope {
+	merged := s
+	merged.errexit = s.errexit && other.errexit
+	if s.params != other.params {
+		merged.params = nil
+	}
+	for _, pair := range [][2]scope{{s, other}, {other, s}} {
+		if pair[0].vars == nil {
+			continue
+		}
+		for i, b := range pair[0].vars {
+			if pair[1].vars != nil && pair[1].vars[i] == b {
+				continue
+			}
+			for ; b != nil; b = b.next {
+				mine, _ := pair[0].get(b.name)
+				theirs, _ := pair[1].get(b.name)
+				now, _ := merged.get(b.name)
+				if (mine.Str != theirs.Str || !slices.Equal(mine.List, theirs.List)) && now.Str != Unknown(b.name) {
+					merged = merged.set(b.name, Unknown(b.name))
+				}
+			}
+		}
+	}
+	return merged
+}
+
+// outcome holds the scopes in which a statement may end, by its exit status.
+type outcome struct{ ok, failed []scope }
+
+func either(scopes ...scope) outcome { return outcome{scopes, scopes} }
+
+func (o outcome) all() []scope { return union(o.ok, o.failed) }
+
+func (o outcome) plus(other outcome) outcome {
+	return outcome{union(o.ok, other.ok), union(o.failed, other.failed)}
+}

@@ -1,0 +1,285 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A walker follows every path through a line.
+type walker struct {
+	Options
+	line      *Line
+	functions map[string]*syntax.Stmt
+	aliases   map[string]string
+	written   map[string]string // what earlier commands put into files
+	made      map[string]bool   // the folders they made
+	removed   bool              // whether one may have removed something
+	exited    scope             // at the latest exit
+
+	steps, expanded, listed int
+}
+
+// A frame is what a statement inherits from the constructs around it.
+type frame struct {
+	stdin      string
+	stdout     *strings.Builder // nil where nothing reads it
+	remote     bool
+	inline     bool
+	diverted   bool
+	script     string
+	capturedBy string
+	given      []*Command
+	globbed    []map[string]bool
+	calling    []string // the functions, aliases and scripts that are being run
+	left       *[]scope // where return, break and continue leave their scopes
+	traps      *[]string
+	depth      int
+}
+
+func (f frame) deeper() frame {
+	if f.depth++; f.depth > maxDepth {
+		panic(tooDeep())
+	}
+	return f
+}
+
+func (f frame) print(s string) {
+	if f.stdout != nil {
+		f.stdout.WriteString(s)
+	}
+}
+
+// process analyses the text that a new shell is given. Its traps come last,
+// since they see the values that it has set by then.
+func (w *walker) process(f frame, s scope, source string) {
+	var traps []string
+	f.traps, f.left, s.errexit = &traps, new([]scope), false
+	end := w.source(f, []scope{s}, source).all()
+	if len(end) == 0 {
+		end = []scope{w.exited}
+	}
+	for i := 0; i < len(traps); i++ {
+		w.source(f, end, traps[i])
+	}
+}
+
+// source analyses shell text in the current shell.
+func (w *walker) source(f frame, in []scope, source string) outcome {
+	spend(&w.expanded, len(source), maxExpanded, "expanded byte")
+	file, err := Parse(source)
+	if err != nil {
+		w.line.Problems = append(w.line.Problems, Problem{err, f.script})
+		return either(in...)
+	}
+	return w.list(f, in, file.Stmts)
+}
+
+func (w *walker) list(f frame, in []scope, stmts []*syntax.Stmt) outcome {
+	out := either(in...)
+	for i, stmt := range stmts {
+		if i > 0 {
+			next := union(out.ok, slices.DeleteFunc(slices.Clone(out.failed), func(s scope) bool {
+				_, tested := stmts[i-1].Cmd.(*syntax.BinaryCmd)
+				return s.errexit && !tested
+			}))
+			if len(next) > 0 { // what follows a certain exit is still looked at
+				in = next
+			}
+		}
+		out = w.stmt(f, in, stmt)
+	}
+	return out
+}
+
+func (w *walker) stmt(f frame, in []scope, stmt *syntax.Stmt) (out outcome) {
+	if len(in) == 0 || stmt == nil {
+		return either(in...)
+	}
+	f = f.deeper()
+	spend(&w.steps, 1, maxSteps, "command")
+	if _, simple := stmt.Cmd.(*syntax.CallExpr); simple || len(stmt.Redirs) > 0 {
+		for _, s := range in {
+			out = out.plus(w.redirected(f, s, stmt))
+		}
+	} else {
+		out = w.compound(f, in, stmt.Cmd)
+	}
+	switch {
+	case stmt.Background:
+		return either(in...)
+	case stmt.Negated:
+		return outcome{out.failed, out.ok}
+	}
+	return out
+}
+
+func (w *walker) compound(f frame, in []scope, cmd syntax.Command) (out outcome) {
+	switch cmd := cmd.(type) {
+	case *syntax.Block:
+		return w.list(f, in, cmd.Stmts)
+	case *syntax.Subshell:
+		f.left = nil
+		w.list(f, in, cmd.Stmts)
+	case *syntax.BinaryCmd:
+		if cmd.Op == syntax.AndStmt || cmd.Op == syntax.OrStmt {
+			return w.andOr(f, in, cmd)
+		}
+		w.pipeline(f, in, cmd)
+	case *syntax.IfClause:
+		return w.branches(f, in, cmd)
+	case *syntax.WhileClause:
+		condition := w.list(f, in, cmd.Cond)
+		return either(union(in, w.body(f, condition.all(), cmd.Do))...)
+	case *syntax.ForClause:
+		for _, s := range in {
+			out = out.plus(either(w.forLoop(f, s, cmd)...))
+		}
+		return out
+	case *syntax.CaseClause:
+		w.substitutions(f, in[0], cmd.Word)
+		out = either(in...)
+		for _, item := range cmd.Items {
+			out = out.plus(w.list(f, in, item.Stmts))
+		}
+		return out
+	case *syntax.FuncDecl:
+		if cmd.Name != nil {
+			put(&w.functions, cmd.Name.Value, cmd.Body)
+			break
+		}
+		w.stmt(f, in, cmd.Body) // zsh runs a nameless function at once
+	case *syntax.TimeClause:
+		return w.stmt(f, in, cmd.Stmt)
+	case *syntax.CoprocClause:
+		w.stmt(f, in, cmd.Stmt)
+	case *syntax.DeclClause:
+		for _, s := range in {
+			out = out.plus(outcome{ok: []scope{w.declare(f, s, cmd)}})
+		}
+		return out
+	case *syntax.TestClause:
+		for _, s := range in {
+			out = out.plus(w.testClause(f, s, cmd))
+		}
+		return out
+	case nil:
+	default:
+		w.substitutions(f, in[0], cmd)
+	}
+	return either(in...)
+}
+
+// chain flattens a left-leaning run of operators, which may be far longer than
+// the nesting limit. It returns the first statement and the links after it.
+func chain(cmd *syntax.BinaryCmd, a, b syntax.BinCmdOperator) (*syntax.Stmt, []*syntax.BinaryCmd) {
+	links := []*syntax.BinaryCmd{cmd}
+	for {
+		left, ok := cmd.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || left.Op != a && left.Op != b || cmd.X.Negated || len(cmd.X.Redirs) > 0 {
+			slices.Reverse(links)
+			return cmd.X, links
+		}
+		cmd = left
+		links = append(links, cmd)
+	}
+}
+
+func (w *walker) andOr(f frame, in []scope, cmd *syntax.BinaryCmd) outcome {
+	first, links := chain(cmd, syntax.AndStmt, syntax.OrStmt)
+	start := len(w.line.Commands)
+	out := w.stmt(f, in, first)
+	for _, link := range links {
+		if link.Op == syntax.OrStmt {
+			out = w.stmt(f, out.failed, link.Y).plus(outcome{ok: out.ok})
+			start = len(w.line.Commands)
+			continue
+		}
+		after := f
+		after.given = w.line.Commands[start:]
+		out = w.stmt(after, out.ok, link.Y).plus(outcome{failed: out.failed})
+	}
+	return out
+}
+
+func (w *walker) pipeline(f frame, in []scope, cmd *syntax.BinaryCmd) {
+	first, links := chain(cmd, syntax.Pipe, syntax.PipeAll)
+	var previous []*Command
+	stdin := f.stdin
+	for i := 0; i <= len(links); i++ {
+		stage, stmt := f, first
+		if i > 0 {
+			stmt = links[i-1].Y
+		}
+		stage.stdin, stage.left = stdin, nil
+		if i < len(links) {
+			stage.stdout = new(strings.Builder)
+		}
+		start := len(w.line.Commands)
+		w.stmt(stage, in, stmt)
+		current := slices.Clip(w.line.Commands[start:])
+		for _, c := range previous {
+			if c.PipedTo == nil && c.CapturedBy == f.capturedBy {
+				c.PipedTo = current
+			}
+		}
+		if previous = current; i < len(links) {
+			stdin = stage.stdout.String()
+		}
+	}
+}
+
+func (w *walker) branches(f frame, in []scope, clause *syntax.IfClause) (out outcome) {
+	for ; clause != nil; clause = clause.Else {
+		if len(clause.Cond) == 0 {
+			return out.plus(w.list(f, in, clause.Then))
+		}
+		condition := w.list(f, in, clause.Cond)
+		out, in = out.plus(w.list(f, condition.ok, clause.Then)), condition.failed
+	}
+	return out.plus(outcome{ok: in})
+}
+
+// body runs one round of a loop.
+func (w *walker) body(f frame, in []scope, stmts []*syntax.Stmt) []scope {
+	var left []scope
+	f.left = &left
+	out := w.list(f, in, stmts)
+	return union(out.all(), left)
+}
+
+func (w *walker) forLoop(f frame, s scope, loop *syntax.ForClause) []scope {
+	iter, ok := loop.Loop.(*syntax.WordIter)
+	if !ok {
+		w.substitutions(f, s, loop.Loop)
+		return w.body(f, []scope{s}, loop.Do)
+	}
+	values := w.fields(&f, s, iter.Items)
+	if !iter.InPos.IsValid() && s.params != nil {
+		values = (*s.params)[1:]
+	}
+	// A long count says no more than one unknown number does.
+	const longCount = 100
+	if len(values) == 0 || len(values) > longCount && strings.Trim(strings.Join(values, ""), "0123456789") == "" {
+		values = []string{Unknown(iter.Name.Value)}
+	}
+	scopes := []scope{s}
+	for _, value := range values {
+		round := make([]scope, len(scopes))
+		for i, s := range scopes {
+			round[i] = s.set(iter.Name.Value, value)
+		}
+		if next := w.body(f, round, loop.Do); len(next) > 0 {
+			scopes = next
+		}
+	}
+	return scopes
+}
+
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = make(map[K]V)
+	}
+	(*m)[key] = value
+}

@@ -1,0 +1,262 @@
+package shell
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"grapnel/internal/fspath"
+)
+
+// An expansion is the environment in which one word is expanded.
+type expansion struct {
+	w         *walker
+	f         frame
+	s         scope
+	outputs   map[syntax.Node]string // of the word's substitutions
+	defaulted []string               // variables for which the word gives a default
+	globbed   bool
+}
+
+// substitutions analyses the commands that are substituted anywhere in a node.
+func (w *walker) substitutions(f frame, s scope, node syntax.Node) *expansion {
+	x := &expansion{w: w, f: f, s: s}
+	depth := 0
+	syntax.Walk(node, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case nil:
+			depth--
+			return true
+		case *syntax.CmdSubst:
+			put(&x.outputs, syntax.Node(node), w.capture(f, s, node.Stmts))
+			return false
+		case *syntax.ProcSubst:
+			pipe := "/dev/fd/" + strconv.Itoa(100+w.steps)
+			put(&w.written, pipe, w.capture(f, s, node.Stmts))
+			put(&x.outputs, syntax.Node(node), pipe)
+			return false
+		case *syntax.ParamExp:
+			if node.Exp != nil && node.Param != nil && slices.Contains([]syntax.ParExpOperator{
+				syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull,
+			}, node.Exp.Op) {
+				x.defaulted = append(x.defaulted, node.Param.Value)
+			}
+		}
+		if depth++; depth > maxDepth {
+			panic(tooDeep())
+		}
+		return true
+	})
+	return x
+}
+
+// capture returns what statements in a subshell print.
+func (w *walker) capture(f frame, s scope, stmts []*syntax.Stmt) string {
+	f.stdout, f.left, f.diverted = new(strings.Builder), nil, false
+	if f.capturedBy == "" {
+		f.capturedBy = "="
+	}
+	w.list(f, []scope{s}, stmts)
+	return f.stdout.String()
+}
+
+func (x *expansion) config() *expand.Config {
+	return &expand.Config{
+		Env: x,
+		CmdSubst: func(out io.Writer, node *syntax.CmdSubst) error {
+			_, err := io.WriteString(out, x.outputs[node])
+			return err
+		},
+		ProcSubst: func(node *syntax.ProcSubst) (string, error) { return x.outputs[node], nil },
+		ReadDir2:  x.readDir,
+		GlobStar:  true,
+		ExtGlob:   true,
+	}
+}
+
+func (x *expansion) readDir(dir string) ([]fs.DirEntry, error) {
+	x.globbed = true
+	if x.f.remote || !Known(dir) {
+		return nil, fs.ErrNotExist
+	}
+	entries, err := os.ReadDir(dir)
+	spend(&x.w.listed, len(entries)+1, maxListed, "globbed file")
+	return entries, err
+}
+
+// Get implements expand.Environ.
+func (x *expansion) Get(name string) expand.Variable {
+	value := x.lookup(name)
+	spend(&x.w.expanded, len(value.Str)+len(value.List), maxExpanded, "expanded byte")
+	return value
+}
+
+// Each implements expand.Environ. The names of all variables are not known.
+func (x *expansion) Each(func(string, expand.Variable) bool) {}
+
+// Set implements expand.WriteEnviron. What an expansion assigns lasts for its word.
+func (x *expansion) Set(name string, value expand.Variable) error {
+	x.s = x.s.bind(name, value)
+	return nil
+}
+
+func (x *expansion) lookup(name string) expand.Variable {
+	if value, ok := x.s.get(name); ok {
+		return value
+	}
+	if value, ok := x.parameter(name); ok {
+		return value
+	}
+	switch {
+	case name == "PWD":
+		return stringVar(x.s.dir)
+	case name == "IFS" || strings.HasPrefix(name, "HOME "): // "HOME user" is ~user
+		return expand.Variable{}
+	case name == "HOME" && x.f.remote:
+		return stringVar("/home/remote")
+	case name == "HOME":
+		return stringVar(x.w.Home)
+	}
+	if value, ok := x.w.Lookup(name); ok && (!x.f.remote || !Known(value)) {
+		return stringVar(value)
+	}
+	switch {
+	case slices.Contains(x.defaulted, name):
+		return expand.Variable{}
+	case name == "TMPDIR":
+		return stringVar("/tmp")
+	}
+	return stringVar(Unknown(name))
+}
+
+func (x *expansion) parameter(name string) (expand.Variable, bool) {
+	if x.s.params == nil {
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: []string{Unknown(name)}}, name == "@" || name == "*"
+	}
+	params := *x.s.params
+	switch n, err := strconv.Atoi(name); {
+	case name == "@" || name == "*":
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: params[1:]}, true
+	case name == "BASH_SOURCE":
+		return stringVar(params[0]), true
+	case err != nil || n < 0:
+		return expand.Variable{}, false
+	case n < len(params):
+		return stringVar(params[n]), true
+	}
+	return expand.Variable{}, true
+}
+
+// fields expands words into arguments, and notes in f which came from globs.
+func (w *walker) fields(f *frame, s scope, words []*syntax.Word) []string {
+	var fields []string
+	var globbed map[string]bool
+	for _, word := range words {
+		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\*?[{~`) {
+			fields = append(fields, plain)
+			continue
+		}
+		x := w.substitutions(*f, s, word)
+		expanded, err := safely(func() ([]string, error) { return expand.Fields(x.config(), word) })
+		if err != nil && strings.Contains(err.Error(), "brace expansion") {
+			panic(LimitError{"16,384 words in a brace expansion"})
+		} else if err != nil {
+			expanded = []string{Unknown("…")}
+		}
+		for _, field := range expanded {
+			const overhead = 64
+			spend(&w.expanded, len(field)+overhead, maxExpanded, "expanded byte")
+			if x.globbed {
+				put(&globbed, field, true)
+			}
+		}
+		fields = append(fields, expanded...)
+	}
+	if globbed != nil {
+		f.globbed = append(slices.Clip(f.globbed), globbed)
+	}
+	return fields
+}
+
+// single expands a word that is not split, with expand.Literal or expand.Document.
+func (w *walker) single(f frame, s scope, word *syntax.Word, how func(*expand.Config, *syntax.Word) (string, error)) string {
+	if word == nil {
+		return ""
+	}
+	x := w.substitutions(f, s, word)
+	value, err := safely(func() (string, error) { return how(x.config(), word) })
+	if err != nil {
+		return Unknown("…")
+	}
+	spend(&w.expanded, len(value), maxExpanded, "expanded byte")
+	return value
+}
+
+// safely turns the panics of package expand, which lacks much of zsh, into errors.
+func safely[T any](expandWord func() (T, error)) (value T, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case LimitError:
+			panic(cause)
+		default:
+			err = fs.ErrInvalid
+		}
+	}()
+	return expandWord()
+}
+
+func (w *walker) assign(f frame, s scope, a *syntax.Assign) scope {
+	switch {
+	case a.Name == nil: // as in export $(…)
+		w.single(f, s, a.Value, expand.Literal)
+		return s
+	case a.Naked:
+		return s
+	case a.Index != nil:
+		w.substitutions(f, s, a)
+		return s.set(a.Name.Value, Unknown(a.Name.Value))
+	}
+	var old expand.Variable
+	if a.Append {
+		old = (&expansion{w: w, f: f, s: s}).Get(a.Name.Value)
+	}
+	f.capturedBy = "="
+	if a.Array == nil {
+		return s.set(a.Name.Value, old.Str+w.single(f, s, a.Value, expand.Literal))
+	}
+	var words []*syntax.Word
+	for _, element := range a.Array.Elems {
+		if element.Value != nil {
+			words = append(words, element.Value)
+		}
+	}
+	return s.bind(a.Name.Value, expand.Variable{Set: true, Kind: expand.Indexed, List: slices.Concat(old.List, w.fields(&f, s, words))})
+}
+
+func (w *walker) declare(f frame, s scope, decl *syntax.DeclClause) scope {
+	f.capturedBy = decl.Variant.Value
+	for _, a := range decl.Args {
+		s = w.assign(f, s, a)
+	}
+	return s
+}
+
+// content returns the text of a file as the line so far would leave it, and
+// whether that came from the disk.
+func (w *walker) content(f frame, path string) (content string, onDisk, ok bool) {
+	if content, ok := w.written[path]; ok {
+		return content, false, true
+	}
+	if f.remote || !Known(path) {
+		return "", false, false
+	}
+	data, err := fspath.Read(path, MaxSize)
+	return string(data), true, err == nil
+}
