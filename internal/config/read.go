@@ -140,6 +140,8 @@ func (r reader) checkGuard(g *Guard) {
 		switch {
 		case custom.ID == "":
 			return errors.New("the rule has no id")
+		case strings.HasPrefix(custom.ID, rule.LessonPrefix):
+			return fmt.Errorf("ids that start with %q belong to lessons", rule.LessonPrefix)
 		case rule.Find(rule.Builtin, custom.ID) != nil:
 			return fmt.Errorf("%q is a built-in rule: set its verdict under [guard.verdicts]", custom.ID)
 		case (custom.Command == "") == (custom.Path == ""):

@@ -30,7 +30,7 @@ const TempPrefix = ".grapnel-"
 
 // Replace puts the content at p in one step, so that no reader and no crash sees a part of it.
 func Replace(p string, content io.Reader, mode fs.FileMode) error {
-	temp, err := WriteTemp(filepath.Dir(p), "", content, mode)
+	temp, err := WriteTemp(filepath.Dir(p), content, mode)
 	if err != nil {
 		return err
 	}
@@ -40,9 +40,9 @@ func Replace(p string, content io.Reader, mode fs.FileMode) error {
 	return nil
 }
 
-// WriteTemp writes a new file in dir, whose name ends in suffix, and returns its path.
-func WriteTemp(dir, suffix string, content io.Reader, mode fs.FileMode) (string, error) {
-	file, err := os.CreateTemp(dir, TempPrefix+"*"+suffix)
+// WriteTemp writes a new file in dir and returns its path.
+func WriteTemp(dir string, content io.Reader, mode fs.FileMode) (string, error) {
+	file, err := os.CreateTemp(dir, TempPrefix+"*")
 	if err != nil {
 		return "", err
 	}

@@ -22,6 +22,7 @@ func (c Change) Tracked() bool { return c.Tree != '?' && c.Tree != '!' }
 type Status struct {
 	Commit        string // "" on an unborn branch
 	Upstream      string
+	Compared      bool // false if the upstream is gone
 	Ahead, Behind int
 	Changes       []Change
 }
@@ -52,7 +53,8 @@ func (s *Status) header(line string) {
 	case "branch.upstream":
 		s.Upstream = value
 	case "branch.ab":
-		_, _ = fmt.Sscanf(value, "+%d -%d", &s.Ahead, &s.Behind)
+		_, err := fmt.Sscanf(value, "+%d -%d", &s.Ahead, &s.Behind)
+		s.Compared = err == nil
 	}
 }
 

@@ -134,6 +134,9 @@ func (j *judgement) isScratch(dir string) bool {
 
 func (j *judgement) objectToLoss(id string, c *shell.Command, lead string, lost loss.Loss) {
 	j.Unsaved = append(j.Unsaved, lost.Files...)
+	for _, root := range lost.Repositories {
+		j.Unsaved = append(j.Unsaved, root+"/.git")
+	}
 	var secrets, others []string
 	for _, file := range lost.Files {
 		if j.secrets.IsFile(file) {

@@ -71,10 +71,11 @@ func Analyze(ctx context.Context, ws *workspace.Workspace, tool string, in proto
 		line := shell.Analyze(*in.Command, shell.Options{
 			Dir: ws.Cwd, Home: ws.Home, PowerShell: tool == "PowerShell",
 			Lookup: func(name string) (string, bool) {
-				if secret.IsName(name) { // its value must never reach a message
+				value, set := ws.Env.Lookup(name)
+				if secret.IsVariable(name, value) { // its value must never reach a message
 					return shell.Unknown(name), true
 				}
-				return ws.Env.Lookup(name)
+				return value, set
 			},
 			GitAlias: func(dir, name string) string {
 				repo, _ := ws.Repo(dir)

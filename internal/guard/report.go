@@ -30,7 +30,7 @@ type Report struct {
 	Call
 	Findings []Finding
 	// What the call would destroy. Nothing is looked at for a call that is denied anyway.
-	Unsaved   []string // files that git could not give back
+	Unsaved   []string // paths that git could not give back
 	Discarded []string // paths that git itself would change
 	Refs      []loss.Ref
 	Assessor  *loss.Assessor

@@ -22,7 +22,6 @@ const MaxFiles = 20_000
 // Loss is what git could not give back.
 type Loss struct {
 	Files        []string // with unsaved work; more than MaxFiles means that there are yet more
-	Litter       []string // logs, backups and the like
 	Repositories []string // with commits that no remote has
 	Refs         []Ref
 }
@@ -168,9 +167,7 @@ func (a *Assessor) addUntracked(ctx context.Context, l *Loss, paths ...string) e
 				if err := a.addRepository(ctx, l, p); err == nil {
 					return fs.SkipDir
 				} // otherwise its files count as unsaved
-			case entry.IsDir():
-			case litter.Has(path.Ext(p)) || strings.HasSuffix(p, "~"):
-				l.Litter = append(l.Litter, p)
+			case entry.IsDir(), litter.Has(path.Ext(p)), strings.HasSuffix(p, "~"):
 			default:
 				l.Files = append(l.Files, p)
 			}

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 )
@@ -40,7 +41,7 @@ func (e Env) Get(name string) string {
 
 // Find returns the path of a program, looking in the folders given and then on PATH.
 func (e Env) Find(name string, first ...string) (string, error) {
-	for _, dir := range append(first, filepath.SplitList(e.Get("PATH"))...) {
+	for _, dir := range slices.Concat(first, filepath.SplitList(e.Get("PATH"))) {
 		if !filepath.IsAbs(dir) {
 			continue // a relative entry would run whatever the project holds
 		}
@@ -57,6 +58,8 @@ type Cmd struct {
 	Dir   string
 	Env   Env
 	Stdin string
+	// Prefer lists folders in which to look for the program before PATH.
+	Prefer []string
 	// Log interleaves both streams in Stdout and keeps only the end of a long output.
 	Log bool
 }
@@ -105,7 +108,7 @@ func (c Cmd) Detach() error {
 }
 
 func (c Cmd) command(ctx context.Context) (*exec.Cmd, error) {
-	program, err := c.program()
+	program, err := c.Program()
 	if err != nil {
 		return nil, err
 	}
@@ -114,10 +117,11 @@ func (c Cmd) command(ctx context.Context) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-func (c Cmd) program() (string, error) {
+// Program returns the path of the program, or ErrNotInstalled.
+func (c Cmd) Program() (string, error) {
 	name := c.Args[0]
 	if filepath.Base(name) == name {
-		return c.Env.Find(name)
+		return c.Env.Find(name, c.Prefer...)
 	}
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(c.Dir, name)

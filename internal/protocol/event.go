@@ -47,6 +47,7 @@ type Event struct {
 type Input struct {
 	Command      *string `json:"command,omitempty"`
 	Background   bool    `json:"run_in_background,omitempty"`
+	Description  string  `json:"description,omitempty"`
 	FilePath     string  `json:"file_path,omitempty"`
 	NotebookPath string  `json:"notebook_path,omitempty"`
 	Content      string  `json:"content,omitempty"`

@@ -54,6 +54,9 @@ type Rule struct {
 	Passes []string `json:"passes,omitempty"`
 }
 
+// LessonPrefix starts the id of the rule that an enforced lesson is.
+const LessonPrefix = "lesson:"
+
 // Find returns the rule with an id, or nil.
 func Find(rules []Rule, id string) *Rule {
 	for i := range rules {

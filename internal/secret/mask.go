@@ -43,7 +43,7 @@ func NewMasker(f Files, mentions string) *Masker {
 		}
 	}
 	for _, pair := range f.Workspace.Env {
-		if key, value, _ := strings.Cut(pair, "="); len(value) >= shortest && (IsName(key) || urlPassword(value) != "") {
+		if key, value, _ := strings.Cut(pair, "="); len(value) >= shortest && IsVariable(key, value) {
 			found = append(found, known{key, value})
 		}
 	}
@@ -84,7 +84,7 @@ func isPlain(key, value string) bool {
 	switch {
 	case len(value) < shortest || defaults.Has(strings.ToLower(value)) || strings.HasPrefix(value, "${") || slices.Contains(parts, "public"):
 		return true
-	case IsName(key) || urlPassword(value) != "":
+	case IsVariable(key, value):
 		return false
 	}
 	words := strings.FieldsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -99,6 +99,9 @@ func isPlain(key, value string) bool {
 func isRandom(word string) bool {
 	return len(word) >= 20 || len(word) >= shortest && strings.ContainsFunc(word, unicode.IsLetter) && strings.ContainsFunc(word, unicode.IsDigit)
 }
+
+// IsVariable reports whether a variable is secret by its name, or holds an address with a password.
+func IsVariable(name, value string) bool { return IsName(name) || urlPassword(value) != "" }
 
 func urlPassword(value string) string {
 	_, rest, _ := strings.Cut(value, "://")

@@ -136,15 +136,11 @@ func (d Dir) First(key string) bool {
 	}), fs.ErrExist)
 }
 
-// Lock waits for the named lock. Any number of holders may share one.
-func (d Dir) Lock(ctx context.Context, name string, shared bool) (unlock func(), err error) {
+// Lock waits for the named lock, which the system releases if its holder dies.
+func (d Dir) Lock(ctx context.Context, name string) (unlock func(), err error) {
 	lock := flock.New(d.Path(name + ".lock"))
-	try := lock.TryLockContext
-	if shared {
-		try = lock.TryRLockContext
-	}
 	err = d.making(func() error {
-		_, err := try(ctx, 2*time.Millisecond)
+		_, err := lock.TryLockContext(ctx, 2*time.Millisecond)
 		return err
 	})
 	return func() { _ = lock.Close() }, err
@@ -172,6 +168,37 @@ func (d Dir) Modified(name string) time.Time {
 		return time.Time{}
 	}
 	return info.ModTime()
+}
+
+// Touch sets a marker file's time, and makes the file if need be.
+func (d Dir) Touch(name string, now time.Time) error {
+	if os.Chtimes(d.Path(name), now, now) == nil {
+		return nil
+	}
+	if err := d.Put(name, strings.NewReader("")); err != nil {
+		return err
+	}
+	return os.Chtimes(d.Path(name), now, now)
+}
+
+// Rotate renames a file to older once it is over limit bytes.
+func (d Dir) Rotate(ctx context.Context, name, older string, limit int64) error {
+	full := func() bool {
+		info, err := os.Stat(d.Path(name))
+		return err == nil && info.Size() > limit
+	}
+	if !full() {
+		return nil
+	}
+	unlock, err := d.Lock(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if !full() { // another hook came first
+		return nil
+	}
+	return os.Rename(d.Path(name), d.Path(older))
 }
 
 // Expire removes what in d has not changed since cutoff, unfinished files included.

@@ -141,5 +141,14 @@ func List(items []string, n int) string {
 	return strings.Join(shown, ", ")
 }
 
+// Fit is List for as many items as fit in about limit bytes.
+func Fit(items []string, limit int) string {
+	n := 1
+	for n < len(items) && len(List(items[:n+1], n+1)) <= limit {
+		n++
+	}
+	return List(items, n)
+}
+
 // Quote returns s as one word of a POSIX shell.
 func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

@@ -112,6 +112,32 @@ func (w *Workspace) ClaudeDir() string {
 // Repo returns the checkout that holds dir.
 func (w *Workspace) Repo(dir string) (git.Repo, bool) { return git.Find(w.Env, dir) }
 
+// Above returns dir and the folders above it, as far as they belong to its project or checkout.
+func (w *Workspace) Above(dir string) (dirs []string) {
+	_, top := w.Locate(dir)
+	if repo, ok := w.Repo(top); ok && repo.Root != w.Home {
+		top = repo.Root
+	}
+	for dir := range fspath.Upward(dir) {
+		if fspath.Within(top, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// LocalBins returns the folders in which the project's own tools may be installed, nearest to dir first.
+func (w *Workspace) LocalBins(dir string) (bins []string) {
+	python := "bin"
+	if runtime.GOOS == "windows" {
+		python = "Scripts"
+	}
+	for _, dir := range w.Above(dir) {
+		bins = append(bins, dir+"/node_modules/.bin", dir+"/.venv/"+python, dir+"/venv/"+python, dir+"/vendor/bin")
+	}
+	return bins
+}
+
 // Show returns a path as people would write it: from the project, or from ~.
 func (w *Workspace) Show(p string) string {
 	if rel, ok := fspath.Rel(w.Project, p); ok && rel != "." {

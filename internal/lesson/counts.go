@@ -1,0 +1,78 @@
+package lesson
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"grapnel/internal/state"
+)
+
+// Counts is what has happened to a lesson. It is kept in the state folder, out of the committed files.
+type Counts struct {
+	Shown    int       `json:"shown"`
+	Stopped  int       `json:"stopped"`
+	Recurred int       `json:"recurred"`
+	Last     time.Time `json:"last,omitzero"`
+}
+
+// An Event is something to count.
+type Event func(*Counts)
+
+// Shown counts that Claude was told the lesson.
+func Shown(c *Counts) { c.Shown++ }
+
+// Stopped counts that the lesson stopped a call.
+func Stopped(c *Counts) { c.Stopped++ }
+
+// Recurred counts that the mistake was made although the lesson had been shown.
+func Recurred(c *Counts) { c.Recurred++ }
+
+const countsFile = "lesson-counts.json"
+
+func (s Shelf) countsDir(scope Scope) state.Dir {
+	if scope == User {
+		return s.Workspace.State
+	}
+	return s.Workspace.State.Project(s.Workspace.MainProject())
+}
+
+// Counts returns the counts of a scope's lessons, by id.
+func (s Shelf) Counts(scope Scope) map[string]Counts {
+	counts, _ := state.Read[map[string]Counts](s.countsDir(scope), countsFile) // nothing counted yet
+	return counts
+}
+
+// Count records an event for each lesson. A count that cannot be written is dropped: it must not hold up a call.
+func (s Shelf) Count(ctx context.Context, event Event, lessons []*Lesson, now time.Time) {
+	byScope := map[Scope][]*Lesson{}
+	for _, l := range lessons {
+		byScope[l.Scope] = append(byScope[l.Scope], l)
+	}
+	for scope, lessons := range byScope {
+		_ = count(ctx, s.countsDir(scope), event, lessons, now)
+	}
+}
+
+func count(ctx context.Context, dir state.Dir, event Event, lessons []*Lesson, now time.Time) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	unlock, err := dir.Lock(ctx, countsFile)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	all, err := state.Read[map[string]Counts](dir, countsFile)
+	if errors.Is(err, state.ErrNewer) {
+		return err
+	} else if all == nil {
+		all = map[string]Counts{}
+	}
+	for _, l := range lessons {
+		counts := all[l.ID]
+		event(&counts)
+		counts.Last = now
+		all[l.ID] = counts
+	}
+	return state.Write(dir, countsFile, all)
+}

@@ -1,0 +1,175 @@
+package lesson
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
+)
+
+// Shelf is the lesson files of a project and of its user.
+type Shelf struct{ Workspace *workspace.Workspace }
+
+// Folder returns where a scope's lessons are, or "" if the user has no home.
+func (s Shelf) Folder(scope Scope, archived bool) string {
+	dir := s.Workspace.Project + "/" + workspace.ProjectLessons
+	if scope == User {
+		if dir = s.Workspace.ConfigDir + "/lessons"; s.Workspace.ConfigDir == "" {
+			return ""
+		}
+	}
+	if archived {
+		return dir + "/archive"
+	}
+	return dir
+}
+
+// File returns the path of a lesson's file.
+func (s Shelf) File(l *Lesson) string {
+	dir := s.Folder(l.Scope, l.Archived)
+	if plain := dir + "/" + l.ID + ".md"; fspath.Exists(plain) || !fspath.Exists(dir+"/"+l.ID+".MD") {
+		return plain
+	}
+	return dir + "/" + l.ID + ".MD"
+}
+
+func lessonFiles(dir string) []fs.DirEntry {
+	entries, _ := os.ReadDir(dir) // most projects have no such folder
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		name := strings.ToLower(e.Name())
+		return e.IsDir() || path.Ext(name) != ".md" || name[0] == '.' || name == "readme.md"
+	})
+}
+
+// Read returns the project's lessons and then the user's, and a line on each file that is broken.
+func (s Shelf) Read(archived bool) (lessons []Lesson, problems []string) {
+	for _, scope := range []Scope{Project, User} {
+		dir := s.Folder(scope, archived)
+		for _, entry := range lessonFiles(dir) {
+			l, err := ReadFile(dir + "/" + entry.Name())
+			if err != nil {
+				problems = append(problems, text.Line(fmt.Sprintf("the lesson %s is skipped: %v", s.Workspace.Show(dir+"/"+entry.Name()), err), 400))
+				continue
+			}
+			l.Scope, l.Archived = scope, archived
+			lessons = append(lessons, l)
+		}
+	}
+	return lessons, problems
+}
+
+// ReadFile reads one lesson, without its scope.
+func ReadFile(file string) (Lesson, error) {
+	data, err := fspath.Read(file, maxFile)
+	if err != nil {
+		return Lesson{}, err
+	}
+	l, err := decode(data)
+	l.ID = strings.TrimSuffix(path.Base(file), path.Ext(file))
+	return l, cmp.Or(err, CheckID(l.ID))
+}
+
+// Locate returns a lesson with only its place filled in. Without a scope, the project's comes first.
+func (s Shelf) Locate(id string, scope Scope, archived bool) (Lesson, error) {
+	if err := CheckID(id); err != nil {
+		return Lesson{}, err
+	}
+	for _, in := range []Scope{Project, User} {
+		if l := (Lesson{ID: id, Scope: in, Archived: archived}); cmp.Or(scope, in) == in && fspath.Exists(s.File(&l)) {
+			return l, nil
+		}
+	}
+	if archived {
+		return Lesson{}, fmt.Errorf("there is no archived lesson %q (`grapnel lesson list --archived` shows them)", id)
+	}
+	return Lesson{}, fmt.Errorf("there is no lesson %q (`grapnel lesson list` shows them)", id)
+}
+
+// Find is Locate, and reads the lesson.
+func (s Shelf) Find(id string, scope Scope, archived bool) (Lesson, error) {
+	place, err := s.Locate(id, scope, archived)
+	if err != nil {
+		return place, err
+	}
+	l, err := ReadFile(s.File(&place))
+	if l.Scope, l.Archived = place.Scope, archived; err != nil {
+		return l, fmt.Errorf("%s: %w", s.Workspace.Show(s.File(&place)), err)
+	}
+	return l, nil
+}
+
+// Add writes a new lesson, and never over another. One without an id gets one.
+func (s Shelf) Add(l *Lesson) error {
+	content, err := l.encode()
+	if err != nil {
+		return err
+	}
+	temp, err := s.writeTemp(l, content)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp)
+	if l.ID != "" {
+		return s.link(temp, l, false)
+	}
+	l.ID = slug(l.Text)
+	return s.link(temp, l, true)
+}
+
+func (s Shelf) writeTemp(l *Lesson, content string) (string, error) {
+	dir := s.Folder(l.Scope, l.Archived)
+	if dir == "" {
+		return "", errors.New("there is no folder for user lessons: set HOME or XDG_CONFIG_HOME")
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	return fspath.WriteTemp(dir, strings.NewReader(content), 0o644)
+}
+
+// link gives a file a lesson's name. Unlike a rename, it fails if that is taken; then it may number the id.
+func (s Shelf) link(file string, l *Lesson, number bool) error {
+	for n, base := 2, l.ID; ; n++ {
+		if err := CheckID(l.ID); err != nil {
+			return err
+		}
+		switch err := os.Link(file, s.File(l)); {
+		case !errors.Is(err, fs.ErrExist):
+			return err
+		case !number:
+			return fmt.Errorf("there already is a %s lesson %q", l.Scope, l.ID)
+		}
+		l.ID = base + "-" + strconv.Itoa(n)
+	}
+}
+
+// Update rewrites a lesson's file.
+func (s Shelf) Update(l *Lesson) error {
+	content, err := l.encode()
+	if err != nil {
+		return err
+	}
+	return fspath.Replace(s.File(l), strings.NewReader(content), 0o644)
+}
+
+// Move archives a lesson's file as it is, or restores an archived one.
+func (s Shelf) Move(l *Lesson) error {
+	from := s.File(l)
+	l.Archived = !l.Archived
+	if err := os.MkdirAll(s.Folder(l.Scope, l.Archived), 0o777); err != nil {
+		return err
+	}
+	if err := s.link(from, l, l.Archived); err != nil {
+		return err
+	}
+	return os.Remove(from)
+}
