@@ -27,8 +27,8 @@ const (
 
 // Failure is a check that did not pass.
 type Failure struct {
-	Summary string // such as "`go test ./...` failed (exit status 1)"
-	Output  string // neither capped nor redacted
+	Summary string `json:"summary"` // such as "`go test ./...` failed (exit status 1)"
+	Output  string `json:"output"`  // neither capped nor redacted
 }
 
 // OnEdit runs the checks that apply to an edited file.

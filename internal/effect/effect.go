@@ -58,6 +58,13 @@ func (e Effect) Remote() bool {
 // Local reports whether Path is a known path on this machine.
 func (e Effect) Local() bool { return !e.Remote() && shell.Known(e.Path) }
 
+// Authored reports whether a shell command writes the caller's own text, and not a copy or a program's output.
+func (e Effect) Authored() bool {
+	c := e.Command
+	return e.Kind.Writes() && e.From == "" && c.Script == "" && (e.Kind == Edit || c.Inline || c.Name == "echo" || c.Name == "printf" ||
+		(c.Name == "tee" || c.Name == "cat" && len(c.Args) == 0) && c.Stdin != "" && !shell.StartsUnknown(c.Stdin))
+}
+
 const remoteMark = "remote:"
 
 // Set is all that a call would do.

@@ -64,6 +64,11 @@ func (c *Call) Matches(ws *workspace.Workspace, t rule.Trigger, reads bool) (*sh
 	return nil, false
 }
 
+// Commits reports whether the call runs git commit.
+func (c *Call) Commits() bool {
+	return slices.ContainsFunc(c.Commands, func(command *shell.Command) bool { return command.Git().Verb == "commit" })
+}
+
 // Analyze finds what a call would do, without judging it.
 func Analyze(ctx context.Context, ws *workspace.Workspace, tool string, in protocol.Input) (Call, error) {
 	switch {

@@ -43,15 +43,16 @@ func (s Shelf) Counts(scope Scope) map[string]Counts {
 	return counts
 }
 
-// Count records an event for each lesson. A count that cannot be written is dropped: it must not hold up a call.
-func (s Shelf) Count(ctx context.Context, event Event, lessons []*Lesson, now time.Time) {
+// Count records an event for each lesson.
+func (s Shelf) Count(ctx context.Context, event Event, lessons []*Lesson, now time.Time) (err error) {
 	byScope := map[Scope][]*Lesson{}
 	for _, l := range lessons {
 		byScope[l.Scope] = append(byScope[l.Scope], l)
 	}
 	for scope, lessons := range byScope {
-		_ = count(ctx, s.countsDir(scope), event, lessons, now)
+		err = errors.Join(err, count(ctx, s.countsDir(scope), event, lessons, now))
 	}
+	return err
 }
 
 func count(ctx context.Context, dir state.Dir, event Event, lessons []*Lesson, now time.Time) error {

@@ -114,8 +114,8 @@ func CheckID(id string) error {
 	return nil
 }
 
-// slug makes an id of a lesson's first words.
-func slug(rule string) string {
+// Slug makes an id of a lesson's first words.
+func Slug(rule string) string {
 	words := text.Parts(strings.ReplaceAll(strings.ToLower(rule), "'", ""))
 	id := []rune(strings.Join(words[:min(5, len(words))], "-"))
 	if id := strings.TrimSuffix(string(id[:min(40, len(id))]), "-"); CheckID(id) == nil {

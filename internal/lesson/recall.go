@@ -103,15 +103,15 @@ func (r Recall) OnCall(ctx context.Context, report *guard.Report) string {
 			again = append(again, l)
 		}
 	}
-	r.Shelf.Count(ctx, Stopped, stopped, r.Now)
-	r.Shelf.Count(ctx, Recurred, again, r.Now)
+	r.count(ctx, Stopped, stopped)
+	r.count(ctx, Recurred, again)
 	return r.show(ctx, "Lessons that apply to this call:", fresh)
 }
 
 // OnError returns the lessons that a failed call's output triggers.
 func (r Recall) OnError(ctx context.Context, output string) string {
 	shown, _ := Fit(r.Where(func(l *Lesson) bool { return l.MatchesError(output) }))
-	r.Shelf.Count(ctx, Recurred, slices.DeleteFunc(slices.Clone(shown), r.first), r.Now)
+	r.count(ctx, Recurred, slices.DeleteFunc(slices.Clone(shown), r.first))
 	return r.show(ctx, "Lessons about this error:", shown)
 }
 
@@ -128,10 +128,14 @@ func (r Recall) show(ctx context.Context, heading string, lessons []*Lesson) str
 	if len(lessons) == 0 {
 		return ""
 	}
-	r.Shelf.Count(ctx, Shown, lessons, r.Now)
+	r.count(ctx, Shown, lessons)
 	lines := []string{heading}
 	for _, l := range lessons {
 		lines = append(lines, "- "+l.Line())
 	}
 	return strings.Join(lines, "\n")
+}
+
+func (r Recall) count(ctx context.Context, event Event, lessons []*Lesson) {
+	_ = r.Shelf.Count(ctx, event, lessons, r.Now) // a lost count must not hold up a call
 }

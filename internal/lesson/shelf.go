@@ -121,7 +121,7 @@ func (s Shelf) Add(l *Lesson) error {
 	if l.ID != "" {
 		return s.link(temp, l, false)
 	}
-	l.ID = slug(l.Text)
+	l.ID = Slug(l.Text)
 	return s.link(temp, l, true)
 }
 

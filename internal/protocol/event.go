@@ -72,16 +72,12 @@ func (in Input) Subject() string {
 // Written returns the text that a file tool puts into its file.
 func (in Input) Written() string { return cmp.Or(in.Content, in.NewString, in.NewSource) }
 
-// Original returns the text that a file had before an Edit or Write.
-// It is nil if the client did not say, and empty for a new file.
-func (e *Event) Original() *string {
+// Original returns the text that a file had before an Edit or Write, which is "" for a new file.
+func (e *Event) Original() string {
 	var response struct {
-		Type         string  `json:"type"`
-		OriginalFile *string `json:"originalFile"`
+		OriginalFile string `json:"originalFile"`
 	}
-	if json.Unmarshal(e.Response, &response) == nil && response.Type == "create" {
-		return new(string)
-	}
+	_ = json.Unmarshal(e.Response, &response) // without it, the file counts as new
 	return response.OriginalFile
 }
 

@@ -169,10 +169,11 @@ func (m *Masker) MaskJSON(raw []byte) json.RawMessage {
 	return append(out, raw[copied:]...)
 }
 
-// shapes matches credentials by their look. Each match is secret but for its first group.
+// shapes matches credentials by their look. Each match is secret but for its groups.
 var shapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(\b[\w-]*(?:secret|token|passw(?:or)?d|api[_-]?key|access[_-]?key)["']?\s?[=:]\s?["']?` +
-		`|--(?:password|token|secret|api-key) ["']?|\b(?:bearer|authorization: basic) )[^\s"'$\[][^\s"']{3,}` +
+	const name = `\b[\w-]*(?:secret|token|passw(?:or)?d|api[_-]?key|access[_-]?key)["']?`
+	return regexp.MustCompile(`(?i)(` + name + `(?:=["']?|\s?[=:]\s?["'])|--(?:password|token|secret|api-key) ["']?|\bauthorization: \w+ )[^\s"'$\[][^\s"']{3,}` +
+		`|(` + name + `\s?[=:]\s?|\bbearer )[\w.+/-]*\d[^\s"']{2,}` + // without a digit it is more likely prose
 		`|(://[^\s/:@]*:)[^\s/@$\[]+(@)` +
 		`|(?-i:\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|sk_live_|sk_test_|npm_|AKIA|ASIA|AIza|eyJ)[\w.-]{16,})` +
 		`|(hooks\.slack\.com/services/)\S+|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*`)
@@ -180,7 +181,7 @@ var shapes = sync.OnceValue(func() *regexp.Regexp {
 
 // Redact is Mask for text that Grapnel stores or quotes. It also hides what only looks like a credential.
 func (m *Masker) Redact(s string) string {
-	return shapes().ReplaceAllString(m.Mask(s), "${1}${2}${4}[redacted]${3}")
+	return shapes().ReplaceAllString(m.Mask(s), "${1}${2}${3}${5}[redacted]${4}")
 }
 
 // Excerpt returns the redacted start of s as one line of at most limit characters.

@@ -1,0 +1,12 @@
+// Command grapnel-hook answers Claude Code's hook events. It starts on every
+// tool call, so it links as little as it can.
+package main
+
+import (
+	"os"
+
+	"grapnel/internal/hook"
+)
+
+// The exit status is always 0: the client reads any other as a verdict.
+func main() { hook.Main(os.Args[1:], os.Stdin, os.Stdout, os.Environ()) }

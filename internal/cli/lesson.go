@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"grapnel/internal/lesson"
+	"grapnel/internal/review"
+	"grapnel/internal/text"
+)
+
+type lessonCmd struct {
+	Add     addCmd     `cmd:"" help:"Save a lesson, after testing its trigger."`
+	List    listCmd    `cmd:"" help:"List the lessons."`
+	Show    showCmd    `cmd:"" help:"Show a lesson with its counts."`
+	Edit    editCmd    `cmd:"" help:"Change a lesson by flags or, without any, in $EDITOR."`
+	Archive archiveCmd `cmd:"" help:"Put a lesson out of use, reversibly."`
+	Restore restoreCmd `cmd:"" help:"Bring back an archived lesson."`
+	Promote promoteCmd `cmd:"" help:"Copy a project's lesson to all your projects."`
+	Recur   recurCmd   `cmd:"" help:"Count that a lesson's mistake was made again."`
+}
+
+// Which names a lesson.
+type Which struct {
+	ID      string       `arg:"" help:"The lesson's id."`
+	Scope   lesson.Scope `enum:"project,user," default:"" placeholder:"SCOPE" help:"project or user, if both have that id."`
+	Project string       `placeholder:"DIR" help:"Another project than the current one."`
+}
+
+func (w Which) shelf(a *app) lesson.Shelf { return lesson.Shelf{Workspace: a.projectAt(w.Project)} }
+
+type lessonReport struct {
+	lesson.Lesson
+	File    string          `json:"file"`
+	Counts  lesson.Counts   `json:"counts"`
+	Replay  *review.Replay  `json:"replay,omitempty"`
+	Similar []lesson.Lesson `json:"similar,omitempty"`
+}
+
+func newLessonReport(shelf lesson.Shelf, l lesson.Lesson) lessonReport {
+	return lessonReport{Lesson: l, File: shelf.File(&l), Counts: shelf.Counts(l.Scope)[l.ID]}
+}
+
+// done reports what was done to a lesson.
+func (r lessonReport) done(a *app, what string) error {
+	return report(a, r, func() {
+		a.say("%s %s (%s).", what, r.ID, a.ws.Show(r.File))
+		if r.Replay != nil && r.Replay.Calls > 0 {
+			a.say("It would have fired %s in %s.", text.Count(r.Replay.Fired, "time"), text.Count(r.Replay.Calls, "call"))
+		}
+		for _, other := range r.Similar {
+			a.say("It is similar to the %s lesson %s: %s", other.Scope, other.ID, other.Text)
+		}
+	})
+}
+
+func tally(c lesson.Counts) string {
+	return fmt.Sprintf("shown %d, stopped %d, recurred %d", c.Shown, c.Stopped, c.Recurred)
+}
+
+func trigger(l lesson.Lesson) string {
+	if l.Enforce != "" {
+		return l.When() + " (" + string(l.Enforce) + ")"
+	}
+	return l.When()
+}
+
+type listCmd struct {
+	Scope    lesson.Scope `enum:"project,user," default:"" placeholder:"SCOPE" help:"Only project or user."`
+	Archived bool         `help:"List the archived ones."`
+}
+
+func (c *listCmd) Run(a *app) error {
+	all, problems := review.Items(lesson.Shelf{Workspace: a.ws}, c.Archived)
+	a.warn(problems...)
+	items := []review.Item{}
+	var rows [][]string
+	for _, item := range all {
+		if c.Scope == "" || c.Scope == item.Scope {
+			items, rows = append(items, item), append(rows, []string{item.ID, string(item.Scope), text.Line(trigger(item.Lesson), 50), item.Text})
+		}
+	}
+	return report(a, items, func() {
+		a.tableOr(rows, "No lessons. /grapnel:reflect proposes some, and `grapnel lesson add` saves one.")
+	})
+}
+
+type showCmd struct{ Which }
+
+func (c *showCmd) Run(a *app) error {
+	shelf := c.shelf(a)
+	_, inUse := shelf.Locate(c.ID, c.Scope, false)
+	_, archived := shelf.Locate(c.ID, c.Scope, true)
+	l, err := shelf.Find(c.ID, c.Scope, inUse != nil && archived == nil)
+	if err != nil {
+		return err
+	}
+	r := newLessonReport(shelf, l)
+	return report(a, r, func() {
+		a.table(withValues([][]string{
+			{"lesson", l.Text}, {"why", l.Why}, {"when", trigger(l)}, {"hit", l.Hit}, {"miss", l.Miss}, {"also", strings.Join(l.Also, "; ")},
+			{"scope", string(l.Scope)}, {"file", a.ws.Show(r.File)}, {"counts", tally(r.Counts)},
+		}))
+	})
+}
+
+type archiveCmd struct{ Which }
+
+func (c *archiveCmd) Run(a *app) error { return c.move(a, false, "Archived") }
+
+type restoreCmd struct{ Which }
+
+func (c *restoreCmd) Run(a *app) error { return c.move(a, true, "Restored") }
+
+func (w Which) move(a *app, archived bool, what string) error {
+	shelf := w.shelf(a)
+	l, err := shelf.Find(w.ID, w.Scope, archived)
+	if l.Scope == "" { // a broken file can be moved too
+		return err
+	}
+	l.ID = w.ID
+	if err := shelf.Move(&l); err != nil {
+		return err
+	}
+	return newLessonReport(shelf, l).done(a, what)
+}
+
+type promoteCmd struct {
+	ID      string   `arg:"" help:"The lesson's id."`
+	Project string   `placeholder:"DIR" help:"The project that has it, if not the current one."`
+	Also    []string `sep:"none" placeholder:"TEXT" help:"Another project's wording of it, which then is no longer shown."`
+}
+
+func (c *promoteCmd) Run(a *app) error {
+	shelf := lesson.Shelf{Workspace: a.projectAt(c.Project)}
+	l, err := shelf.Find(c.ID, lesson.Project, false)
+	if err != nil {
+		return err
+	}
+	l.Scope, l.Also = lesson.User, c.Also
+	if old, err := shelf.Find(c.ID, lesson.User, false); err == nil && old.Covers(&l) {
+		if old.Also = append(old.Also, c.Also...); c.Also != nil {
+			if err := shelf.Update(&old); err != nil {
+				return err
+			}
+		}
+		return newLessonReport(shelf, old).done(a, "Already promoted:")
+	} else if err == nil {
+		l.ID = "" // that id is another lesson's
+	}
+	if err := shelf.Add(&l); err != nil {
+		return err
+	}
+	return newLessonReport(shelf, l).done(a, "Promoted")
+}
+
+type recurCmd struct{ Which }
+
+func (c *recurCmd) Run(a *app) error {
+	shelf := c.shelf(a)
+	l, err := shelf.Find(c.ID, c.Scope, false)
+	if err != nil {
+		return err
+	}
+	if err := shelf.Count(a.ctx, lesson.Recurred, []*lesson.Lesson{&l}, a.now); err != nil {
+		return fmt.Errorf("record the count: %w", err)
+	}
+	return newLessonReport(shelf, l).done(a, "Counted a recurrence of")
+}

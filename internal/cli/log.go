@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"grapnel/internal/audit"
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
+)
+
+type logCmd struct {
+	Project string `placeholder:"DIR" help:"Only this project; . is the current one."`
+	Kind    string `enum:"deny,ask,snapshot," default:"" placeholder:"KIND" help:"Only deny, ask or snapshot."`
+	Rule    string `placeholder:"ID" help:"Only this rule."`
+	Since   string `placeholder:"AGE" help:"Only the last 30m, 12h or 7d, or from a date such as 2026-01-31."`
+	Limit   uint   `short:"n" default:"50" help:"How many of the latest entries to show; 0 for all."`
+	Summary bool   `help:"Count how often each rule fired."`
+}
+
+type ruleCount struct {
+	Rule  string `json:"rule"`
+	Count int    `json:"count"`
+}
+
+func (c *logCmd) Run(a *app) error {
+	since, err := parseSince(c.Since, a.now)
+	if err != nil {
+		return err
+	}
+	entries, err := audit.Read(a.ws.State)
+	if err != nil {
+		return fmt.Errorf("read the log: %w", err)
+	}
+	project := ""
+	if c.Project != "" {
+		project = a.projectAt(c.Project).Project
+	}
+	entries = slices.DeleteFunc(append([]audit.Entry{}, entries...), func(e audit.Entry) bool {
+		return e.Time.Before(since) || cmp.Or(c.Kind, e.Kind) != e.Kind || cmp.Or(c.Rule, e.Rule) != e.Rule || !fspath.Same(cmp.Or(project, e.Project), e.Project)
+	})
+	var rows [][]string
+	counts := countRules(entries)
+	if c.Summary {
+		for _, count := range counts {
+			rows = append(rows, []string{strconv.Itoa(count.Count), count.Rule})
+		}
+		return report(a, counts, func() { a.tableOr(rows, "No rule has fired.") })
+	}
+	if c.Limit > 0 && uint(len(entries)) > c.Limit {
+		entries = entries[len(entries)-int(c.Limit):]
+	}
+	for _, e := range entries {
+		rows = append(rows, []string{e.Kind, a.when(e.Time), path.Base(e.Project), cmp.Or(e.Rule, "undo "+e.Snapshot), text.Line(e.Command, 100)})
+	}
+	return report(a, entries, func() {
+		a.tableOr(rows, "The log has no such entries.")
+		var top []string
+		for _, count := range counts {
+			top = append(top, fmt.Sprintf("%s (%d)", count.Rule, count.Count))
+		}
+		if len(top) > 1 {
+			a.say("\nFired most: %s", text.List(top, 3))
+		}
+	})
+}
+
+func countRules(entries []audit.Entry) []ruleCount {
+	byRule := map[string]int{}
+	for _, e := range entries {
+		byRule[e.Rule]++
+	}
+	delete(byRule, "")
+	counts := []ruleCount{}
+	for _, id := range slices.Sorted(maps.Keys(byRule)) {
+		counts = append(counts, ruleCount{id, byRule[id]})
+	}
+	slices.SortStableFunc(counts, func(a, b ruleCount) int { return b.Count - a.Count })
+	return counts
+}
+
+func parseSince(age string, now time.Time) (time.Time, error) {
+	if days, err := strconv.ParseUint(strings.TrimSuffix(age, "d"), 10, 16); err == nil && strings.HasSuffix(age, "d") {
+		return now.AddDate(0, 0, -int(days)), nil
+	}
+	if duration, err := time.ParseDuration(age); err == nil {
+		return now.Add(-duration), nil
+	}
+	date, err := time.ParseInLocation(time.DateOnly, cmp.Or(age, "0001-01-01"), now.Location())
+	if err != nil {
+		return date, fmt.Errorf("--since is %q, not an age such as 12h or 7d, or a date such as 2026-01-31", age)
+	}
+	return date, nil
+}

@@ -1,0 +1,214 @@
+// Package doctor proves that Grapnel is on, and lints the user's own hooks.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"grapnel"
+	"grapnel/internal/config"
+	"grapnel/internal/format"
+	"grapnel/internal/fspath"
+	"grapnel/internal/hooklint"
+	"grapnel/internal/lesson"
+	"grapnel/internal/loss"
+	"grapnel/internal/proc"
+	"grapnel/internal/protocol"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
+)
+
+// Status is how a check came out.
+type Status string
+
+// The statuses. Only Problem is unhealthy.
+const (
+	OK      Status = "ok"
+	Note    Status = "note"
+	Problem Status = "problem"
+)
+
+// Check is one line of the report.
+type Check struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// Report is all that the doctor found.
+type Report struct {
+	Healthy  bool               `json:"healthy"`
+	Version  string             `json:"version"`
+	Checks   []Check            `json:"checks"`
+	Findings []hooklint.Finding `json:"findings"`
+}
+
+type exam struct {
+	Report
+	ws     *workspace.Workspace
+	config *config.Config
+}
+
+func (e *exam) add(name string, status Status, format string, args ...any) {
+	e.Checks = append(e.Checks, Check{name, status, fmt.Sprintf(format, args...)})
+}
+
+// Examine checks the plugin that holds the program at self. It lints the files given, or else the user's settings.
+func Examine(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, self string, files []string, now time.Time) Report {
+	e := &exam{Report{Version: grapnel.Version(), Checks: []Check{}, Findings: []hooklint.Finding{}}, ws, cfg}
+	settings := slices.DeleteFunc(slices.Compact([]string{
+		ws.ClaudeDir() + "/settings.json", ws.Project + "/.claude/settings.json", ws.Project + "/.claude/settings.local.json",
+	}), func(file string) bool { return !fspath.Exists(file) })
+	e.add("grapnel", OK, "version %s", e.Version)
+	e.programs(ctx)
+	e.handlers(ctx, self)
+	e.enabled(settings)
+	e.lastRun(now)
+	e.configuration()
+	e.formatters(ctx)
+	if len(files) == 0 {
+		files = settings
+	}
+	for _, file := range files {
+		found := hooklint.File(ws, file)
+		if e.Findings = append(e.Findings, found...); len(found) == 0 {
+			e.add("your hooks", OK, "no mistakes in %s", ws.Show(file))
+		}
+	}
+	e.Healthy = !slices.ContainsFunc(e.Checks, func(c Check) bool { return c.Status == Problem }) &&
+		!slices.ContainsFunc(e.Findings, func(f hooklint.Finding) bool { return !f.Note })
+	return e.Report
+}
+
+func (e *exam) programs(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	out, err := proc.Cmd{Args: []string{"claude", "--version"}, Env: e.ws.Env}.Run(ctx)
+	var major, minor, patch int
+	_, unparsed := fmt.Sscanf(out.Stdout, "%d.%d.%d", &major, &minor, &patch)
+	switch version := text.Line(out.Stdout, 60); {
+	case err != nil:
+		e.add("client", Note, "version unknown: %v", err)
+	case unparsed == nil && slices.Compare([]int{major, minor, patch}, []int{2, 1, 259}) < 0:
+		e.add("client", Note, "%s; clients before 2.1.259 may drop Grapnel's hooks without a word, so update it", version)
+	default:
+		e.add("client", OK, "%s", version)
+	}
+	if _, err := e.ws.Env.Find("git"); err != nil {
+		e.add("git", Note, "not installed, so every file counts as unsaved")
+	}
+}
+
+// enabled looks for a setting that turns Grapnel off. Later files override earlier ones.
+func (e *exam) enabled(files []string) {
+	var allOff, pluginOff string
+	for _, file := range files {
+		settings, _ := protocol.ReadSettings(file) // the linter reports a broken file
+		if settings.DisableAllHooks {
+			allOff = file
+		}
+		for name, value := range settings.EnabledPlugins {
+			if strings.HasPrefix(name, "grapnel@") {
+				pluginOff = map[string]string{"false": file}[string(value)]
+			}
+		}
+	}
+	if allOff != "" {
+		e.add("enabled", Problem, "disableAllHooks in %s turns every hook off", e.ws.Show(allOff))
+	}
+	if pluginOff != "" {
+		e.add("enabled", Problem, "the plugin is disabled in %s: run `claude plugin enable grapnel`", e.ws.Show(pluginOff))
+	}
+}
+
+func (e *exam) lastRun(now time.Time) {
+	var latest, here time.Time
+	for _, visit := range e.ws.State.Visits() {
+		if visit.Time.After(latest) {
+			latest = visit.Time
+		}
+		if visit.Root == e.ws.Project {
+			here = visit.Time
+		}
+	}
+	switch {
+	case !here.IsZero():
+		e.add("last hook", OK, "ran in this project %v ago", now.Sub(here).Round(time.Second))
+	case !latest.IsZero():
+		e.add("last hook", Note, "none in this project yet; one ran elsewhere %v ago", now.Sub(latest).Round(time.Second))
+	default:
+		e.add("last hook", Note, "none has run yet: start a Claude Code session with the plugin installed")
+	}
+	const probe = "doctor.probe"
+	if err := e.ws.State.Put(probe, strings.NewReader(probe)); err != nil {
+		e.add("state", Problem, "cannot be written, so there is no undo: %v", err)
+		return
+	}
+	e.ws.State.Remove(probe)
+	e.add("state", OK, "%s", e.ws.Show(string(e.ws.State)))
+}
+
+func (e *exam) configuration() {
+	var files []string
+	for _, file := range []string{config.UserFile(e.ws), config.ProjectFile(e.ws)} {
+		if fspath.Exists(file) {
+			files = append(files, e.ws.Show(file))
+		}
+	}
+	for _, problem := range e.config.Problems {
+		e.add("config", Problem, "%s", problem)
+	}
+	if files == nil {
+		e.add("config", OK, "none, so the defaults apply")
+	} else if e.config.Problems == nil {
+		e.add("config", OK, "%s", strings.Join(files, " and "))
+	}
+	switch notices := e.config.Notices()[len(e.config.Problems):]; {
+	case len(notices) > 0:
+		e.add("trust", Note, "%s", notices[0])
+	case e.config.Trusted:
+		e.add("trust", OK, "the project's file is trusted")
+	default:
+		e.add("trust", OK, "nothing here needs it")
+	}
+	lessons, problems := lesson.Shelf{Workspace: e.ws}.Read(false)
+	e.add("lessons", OK, "%s", text.Count(len(lessons), "lesson"))
+	for _, problem := range problems {
+		e.add("lessons", Problem, "%s", problem)
+	}
+}
+
+// formatters shows what a first file of each language would get.
+func (e *exam) formatters(ctx context.Context) {
+	if e.config.Format.Scope == config.ScopeOff {
+		e.add("formatter", Note, "formatting is off")
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	formatter := format.Formatter{Workspace: e.ws, Config: &e.config.Format}
+	seen := map[string]bool{}
+	_ = loss.NewAssessor(e.ws).Walk(ctx, e.ws.Project, func(file string, entry fs.DirEntry) error { // a large project is sampled
+		if entry.IsDir() && file != e.ws.Project && (entry.Name()[0] == '.' || entry.Name() == "vendor") {
+			return fs.SkipDir
+		}
+		language := format.LanguageOf(file)
+		if entry.IsDir() || language == nil || seen[language.Name] {
+			return nil
+		}
+		seen[language.Name] = true
+		switch choice := formatter.Choose(file); {
+		case choice == nil:
+			e.add("formatter", OK, "%s: none", language.Name)
+		case choice.Program == "":
+			e.add("formatter", Note, "%s: %s is %s, but is not installed", language.Name, choice.Name, choice.Why)
+		default:
+			e.add("formatter", OK, "%s: %s (%s)", language.Name, choice.Name, choice.Why)
+		}
+		return nil
+	})
+}

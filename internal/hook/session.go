@@ -1,0 +1,119 @@
+package hook
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"grapnel/internal/brief"
+	"grapnel/internal/config"
+	"grapnel/internal/journal"
+	"grapnel/internal/notify"
+	"grapnel/internal/secret"
+	"grapnel/internal/state"
+	"grapnel/internal/undo"
+)
+
+// Files in a session's folder. What fails to be written there costs a line of context or a notice, and no more.
+const (
+	branchFile = "branch.json" // the branch that Claude was last told
+	turnFile   = "turn"        // its time is when the turn began
+)
+
+func (h *handler) sessionStart(ctx context.Context) {
+	survey, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	surveyed := make(chan error, 1)
+	go func() { surveyed <- contain(func() error { secret.Survey(survey, h.ws); return nil }) }()
+	var repository string
+	if h.config.Context.Git {
+		repository = brief.Git(ctx, h.ws)
+		h.branchChanged(ctx)
+	}
+	<-surveyed
+	if repository != "" {
+		h.answer.Tell(h.secrets().Mask(repository))
+	}
+	h.answer.Tell(h.journal().Recall(h.now))
+	lessons, overflow := h.lessons(true).AtStart(ctx, h.Source != "resume")
+	h.answer.Tell(lessons, overflow)
+	h.warnOnce(overflow)
+}
+
+// branchChanged returns the branch if it is not the one that Claude was last told.
+func (h *handler) branchChanged(ctx context.Context) string {
+	branch := brief.Branch(ctx, h.ws)
+	told, err := state.Read[string](h.session(), branchFile)
+	if err == nil && told == branch {
+		return ""
+	}
+	if _ = state.Write(h.session(), branchFile, branch); err != nil {
+		return ""
+	}
+	return branch
+}
+
+func (h *handler) prompt(ctx context.Context) {
+	if strings.HasPrefix(strings.TrimSpace(h.Prompt), "<task-notification>") {
+		return
+	}
+	var line []string
+	if h.config.Context.Time {
+		line = append(line, brief.Clock(h.now, h.config.Context.Timezone))
+	}
+	if h.config.Context.Git {
+		if branch := h.branchChanged(ctx); branch != "" {
+			line = append(line, "The branch is now "+branch+".")
+		}
+	}
+	h.answer.Tell(strings.Join(line, " "))
+	_ = h.session().Touch(turnFile, h.now)
+	_ = h.journal().Open(ctx, h.Prompt, h.now)
+	h.settleAbandoned()
+	h.lessons(true)
+}
+
+func (h *handler) stop(ctx context.Context) {
+	// With tasks in the background, the turn goes on when they report.
+	if began := h.session().Modified(turnFile); !began.IsZero() && len(h.BackgroundTasks) == 0 {
+		h.session().Remove(turnFile)
+		if h.now.Sub(began) >= time.Duration(h.config.Notify.AfterSeconds)*time.Second {
+			h.notify("has finished")
+		}
+	}
+	_ = h.journal().Write(ctx, h.now)
+}
+
+func (h *handler) notification() {
+	if h.NotificationType == "permission_prompt" { // idle_prompt follows Stop, which has spoken
+		h.notify("needs your permission")
+	}
+}
+
+func (h *handler) notify(event string) {
+	self, _ := os.Executable()
+	var err error
+	if h.answer.Terminal, err = notify.Send(h.ws, h.config.Notify, filepath.Join(filepath.Dir(self), "grapnel"), event); err != nil {
+		h.warnOnce("a notification could not be sent: " + err.Error())
+	}
+}
+
+// sessionEnd expires old state in every project, this one first. The client allows it one second.
+func (h *handler) sessionEnd(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 600*time.Millisecond)
+	defer cancel()
+	h.pendingDir().Remove("")
+	const sessionDays = 14
+	h.ws.State.Sessions().Expire(ctx, h.now.AddDate(0, 0, -sessionDays))
+	for _, visit := range append([]state.Visit{{Root: h.ws.Project}}, h.ws.State.Visits()...) {
+		if ctx.Err() != nil {
+			return
+		}
+		ws := h.ws.At(visit.Root)
+		cfg := config.Load(ws)
+		undo.Store{Workspace: ws, Limits: cfg.Undo}.Expire(ctx, h.now)
+		journal.Journal{Workspace: ws, Days: cfg.Context.JournalDays}.Expire(ctx, h.now)
+	}
+}

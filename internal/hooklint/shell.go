@@ -1,0 +1,124 @@
+package hooklint
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"grapnel/internal/text"
+)
+
+func (s source) quote(node syntax.Node) string {
+	return s.code[node.Pos().Offset():node.End().Offset()]
+}
+
+func (l *linter) reportNode(m mistake, s source, node syntax.Node) {
+	l.report(m, s.at(int(node.Pos().Line())), s.quote(node))
+}
+
+// shellSteps applies the checks that need a shell's grammar, and returns the simple commands in order.
+func (l *linter) shellSteps(s source, file *syntax.File) (steps []step) {
+	var path []syntax.Node
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case nil:
+			path = path[:len(path)-1]
+			return true
+		case *syntax.BinaryCmd:
+			// These fail in the normal course of things.
+			const probes text.Words = "grep rg test [ command which type read cat jq kill pkill rm mkdir git diff shift"
+			if node.Op == syntax.OrStmt && text.Words("true :").Has(program(node.Y)) && !probes.Has(program(node.X)) && program(node.X) != "" {
+				l.reportNode(hiddenFailure, s, node)
+			}
+		case *syntax.CallExpr:
+			l.unquoted(s, node)
+			if len(node.Args) > 0 {
+				steps = append(steps, callStep(s, node, path))
+			}
+		}
+		path = append(path, node)
+		return true
+	})
+	l.lastStatement(s, file.Stmts)
+	return steps
+}
+
+// program returns the name of the last program in a list or pipeline: "…" if it is not plain, "" if there is none.
+func program(stmt *syntax.Stmt) string {
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		return program(cmd.Y)
+	case *syntax.CallExpr:
+		if len(cmd.Args) == 0 {
+			return ""
+		} else if name := cmd.Args[0].Lit(); name != "" {
+			return name
+		}
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		return ""
+	}
+	return "…"
+}
+
+func callStep(s source, call *syntax.CallExpr, path []syntax.Node) step {
+	name := call.Args[0].Lit()
+	st := step{line: int(call.Pos().Line()), text: s.quote(call), prints: name == "echo" || name == "printf"}
+	if name == "exit" && len(call.Args) > 1 {
+		st.exit = call.Args[1].Lit()
+	}
+	for i, outer := range path {
+		switch outer := outer.(type) {
+		case *syntax.CmdSubst:
+			st.prints = false
+		case *syntax.BinaryCmd:
+			st.prints = st.prints && (outer.Op != syntax.Pipe || path[i+1] != outer.X)
+		case *syntax.Stmt:
+			for _, r := range outer.Redirs {
+				if target := r.Word.Lit(); target == "2" || target == "/dev/stderr" {
+					st.stderr = true
+				} else if r.N == nil && (r.Op == syntax.RdrOut || r.Op == syntax.AppOut) {
+					st.prints = false
+				}
+			}
+		}
+	}
+	return st
+}
+
+func (l *linter) unquoted(s source, call *syntax.CallExpr) {
+	for _, word := range call.Args {
+		if slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+			p, ok := part.(*syntax.ParamExp)
+			return ok && p.Param != nil && placeholders.Has(p.Param.Value)
+		}) {
+			l.reportNode(unquoted, s, word)
+		}
+	}
+}
+
+// lastStatement looks at the statements whose status becomes the hook's.
+func (l *linter) lastStatement(s source, stmts []*syntax.Stmt) {
+	if len(stmts) == 0 {
+		return
+	}
+	switch cmd := stmts[len(stmts)-1].Cmd.(type) {
+	case *syntax.Block:
+		l.lastStatement(s, cmd.Stmts)
+	case *syntax.Subshell:
+		l.lastStatement(s, cmd.Stmts)
+	case *syntax.IfClause:
+		for ; cmd != nil; cmd = cmd.Else {
+			l.lastStatement(s, cmd.Then)
+		}
+	case *syntax.CaseClause:
+		for _, item := range cmd.Items {
+			l.lastStatement(s, item.Stmts)
+		}
+	case *syntax.BinaryCmd:
+		for link := cmd; link != nil && link.Op == syntax.AndStmt; link, _ = link.X.Cmd.(*syntax.BinaryCmd) {
+			if text.Words("command which type hash").Has(program(link.X)) {
+				l.reportNode(absentTool, s, cmd)
+			}
+		}
+	}
+}

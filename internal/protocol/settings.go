@@ -1,0 +1,59 @@
+package protocol
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
+)
+
+// Settings is the part of a settings file or hooks.json that concerns hooks.
+type Settings struct {
+	Hooks           map[string][]Group         `json:"hooks"`
+	DisableAllHooks bool                       `json:"disableAllHooks"`
+	EnabledPlugins  map[string]json.RawMessage `json:"enabledPlugins"`
+}
+
+// Group is the handlers that share a matcher.
+type Group struct {
+	Matcher string    `json:"matcher"`
+	Hooks   []Handler `json:"hooks"`
+}
+
+// Handler is one hook, of any of the five types.
+type Handler struct {
+	Type    string   `json:"type"`
+	Command string   `json:"command"`
+	Args    []string `json:"args"` // if present, even empty, no shell is involved
+	Shell   string   `json:"shell"`
+	URL     string   `json:"url"`
+	Server  string   `json:"server"`
+	Tool    string   `json:"tool"`
+	Prompt  string   `json:"prompt"`
+	If      string   `json:"if"`
+	Timeout float64  `json:"timeout"`
+}
+
+// ReadSettings reads a settings file or hooks.json.
+func ReadSettings(file string) (Settings, error) {
+	var settings Settings
+	data, err := fspath.Read(file, 8<<20)
+	if err != nil {
+		return settings, err
+	}
+	source := text.Normalize(data)
+	lineAt := func(offset int64) int { return 1 + strings.Count(source[:min(int(offset), len(source))], "\n") }
+	if strings.TrimSpace(source) == "" {
+		return settings, nil
+	}
+	err = json.Unmarshal([]byte(source), &settings)
+	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d is not valid JSON: %w", lineAt(e.Offset), err)
+	} else if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("line %d: %s cannot be a JSON %s", lineAt(e.Offset), e.Field, e.Value)
+	}
+	return settings, err
+}

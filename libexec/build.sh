@@ -1,0 +1,75 @@
+# Sourced by launch.sh when the binaries are missing or may be stale. It returns
+# once they match the sources, and otherwise answers in the program's place.
+
+# give_up CAUSE: the cause holds no quote or backslash, so it is safe in JSON.
+give_up() {
+	if [ "$program" = grapnel ]; then
+		echo "grapnel: $1" >&2
+		[ -s "$built/build.log" ] && cat "$built/build.log" >&2
+		exit 1
+	fi
+	case $event in
+	PreToolUse) printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"Grapnel cannot check this call: %s"}}\n' "$1" ;;
+	SessionStart) printf '{"systemMessage":"Grapnel is not running, so it asks about every call: %s"}\n' "$1" ;;
+	esac
+	exit 0
+}
+
+# In a subshell, so that the variables and folder of the hook stay as they were.
+fingerprint() (
+	cd "$root" && cat .claude-plugin/plugin.json go.mod go.sum ./*.go cmd/*/*.go internal/*/*.go | cksum
+)
+
+matches() {
+	[ -x "$built/$program" ] && [ "$(cat "$built/sources")" = "$sum" ]
+}
+
+compile() (
+	work=$built/work.$$
+	trap 'rm -rf "$work" "$built/lock"' EXIT
+	trap 'exit 1' HUP INT TERM
+	matches && exit # another hook came first
+	mkdir -p "$work" && work=$(cd "$work" && pwd) || exit
+	(cd "$root" && GOOS='' GOARCH='' GOWORK=off CGO_ENABLED=0 \
+		go build -buildvcs=false -trimpath -ldflags='-s -w' -o "$work/" ./cmd/...) </dev/null >"$built/build.log" 2>&1 || exit
+	mv -f "$work"/* "$built/" && rm -f "$built/build.log" && echo "$sum" >"$built/sources"
+)
+
+lock() {
+	until (set -C && echo $$ >"$built/lock"); do
+		[ -w "$built" ] || return
+		holder=$(cat "$built/lock")
+		sleep 1
+		# Its holder was killed, if it is gone and the lock is still the same.
+		kill -0 "$holder" || [ "$(cat "$built/lock")" != "$holder" ] || rm -f "$built/lock"
+	done
+}
+
+ensure_built() {
+	mkdir -p "$built"
+	touch "$built/checking.$$" # made first, so that an edit during the build still counts
+	sum=$(fingerprint)
+	if matches; then
+		cause=
+	elif [ "$event" = SessionEnd ]; then
+		cause='there is no time to build it'
+	elif ! command -v go >/dev/null; then
+		cause='this copy has no binaries and Go is not on PATH. Install Go (go.dev/dl), or install a release archive of Grapnel.'
+	elif ! lock; then
+		cause='its folder is read-only, so it cannot be built. Install a release archive of Grapnel.'
+	elif ! compile; then
+		cause='building it with Go failed. Run grapnel doctor to see why.'
+	else
+		cause=
+	fi
+	if [ -z "$cause" ]; then
+		touch -r "$root/.claude-plugin/plugin.json" "$built/manifest"
+		mv -f "$built/checking.$$" "$built/checked"
+	fi
+	rm -f "$built/checking.$$"
+}
+
+event=${1-PreToolUse}
+[ -e "$root/go.mod" ] || give_up "this release has no binary for $platform. Install it from source."
+ensure_built 2>/dev/null
+[ -z "$cause" ] || give_up "$cause"

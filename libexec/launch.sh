@@ -1,0 +1,44 @@
+# Sourced by the launchers in bin/, which set $root and $program. This runs on
+# every tool call, so it uses the shell's builtins alone.
+
+os=linux machine=
+if [ -r /proc/sys/kernel/arch ]; then
+	read -r machine </proc/sys/kernel/arch
+elif [ -d /System/Library/CoreServices ]; then
+	os=darwin machine=${HOSTTYPE-}
+	[ -e /usr/libexec/rosetta ] && machine=arm64
+elif [ "${OS-}" = Windows_NT ]; then
+	os=windows machine=${PROCESSOR_ARCHITECTURE-}
+elif [ -e /lib/ld-linux-aarch64.so.1 ] || [ -e /lib/ld-musl-aarch64.so.1 ]; then
+	[ -e /lib64/ld-linux-x86-64.so.2 ] || machine=arm64
+fi
+case $machine in
+arm64 | aarch64 | ARM64) platform=$os-arm64 ;;
+x86_64 | AMD64 | '') platform=$os-amd64 ;;
+*) platform=$os-$machine ;;
+esac
+built=$root/libexec/$platform
+
+unchanged() {
+	for source; do
+		[ "$built/checked" -nt "$source" ] || return
+	done
+}
+
+# An update through git or an archive changes a folder's time or the manifest's.
+# A file edited in place is looked for too, but not on a tool call.
+fresh() {
+	[ ! "$root/.claude-plugin/plugin.json" -nt "$built/manifest" ] &&
+		[ ! "$root/.claude-plugin/plugin.json" -ot "$built/manifest" ] &&
+		unchanged "$root/go.mod" "$root/cmd/$program/main.go" "$root"/internal/* || return
+	case ${1-PreToolUse} in
+	*ToolUse*) ;;
+	*) unchanged "$root/go.sum" "$root"/*.go "$root"/cmd/*/*.go "$root"/internal/*/*.go ;;
+	esac
+}
+
+# A release has no sources, and so nothing to be stale against.
+if [ ! -x "$built/$program" ] || { [ -e "$root/go.mod" ] && ! fresh "$@"; }; then
+	. "$root/libexec/build.sh"
+fi
+exec "$built/$program" "$@"
