@@ -44,15 +44,7 @@ func (c *collector) listed(e Effect, source *shell.Command) bool {
 // found records an effect on what a call of find matches. Only for a local
 // change does it search; otherwise the names in the call stand for the matches.
 func (c *collector) found(e Effect, find *shell.Command) {
-	args := find.Args
-	for len(args) > 0 && text.Words("-H -L -P -E -x").Has(args[0]) {
-		args = args[1:]
-	}
-	n := slices.IndexFunc(append(slices.Clip(args), "-"), func(arg string) bool { return arg == "(" || arg == "!" || strings.HasPrefix(arg, "-") })
-	roots, q := args[:n], parseQuery(args[n:])
-	if n == 0 {
-		roots = []string{"."}
-	}
+	roots, q := parseFind(find.Args)
 	if q.onlyEmpty && e.Kind == Delete {
 		return
 	}
@@ -74,6 +66,17 @@ func (c *collector) found(e Effect, find *shell.Command) {
 			c.searched(e, whole, root, q)
 		}
 	}
+}
+
+func parseFind(args []string) (roots []string, q *query) {
+	for len(args) > 0 && text.Words("-H -L -P -E -x").Has(args[0]) {
+		args = args[1:]
+	}
+	n := slices.IndexFunc(append(slices.Clip(args), "-"), func(arg string) bool { return arg == "(" || arg == "!" || strings.HasPrefix(arg, "-") })
+	if n == 0 {
+		return []string{"."}, parseQuery(args)
+	}
+	return args[:n], parseQuery(args[n:])
 }
 
 // searched records the matches under one root. A search too large to repeat stands for its root.
@@ -135,7 +138,7 @@ type query struct {
 	names              []string // that it looks for
 	minDepth, maxDepth int
 	filters, acts      bool
-	onlyEmpty          bool
+	deletes, onlyEmpty bool
 	negations, nesting int
 }
 
@@ -214,7 +217,7 @@ func (q *query) primary() test {
 		for takesCommand := strings.Contains(arg, "exec") || strings.Contains(arg, "ok"); takesCommand && len(q.args) > 0; {
 			takesCommand = !text.Words("; +").Has(q.next())
 		}
-		q.acts = true
+		q.acts, q.deletes = true, q.deletes || arg == "-delete"
 		return func(f *foundFile) bool { f.acted = true; return true }
 	case !text.Words("-depth -xdev -a -and -mount").Has(arg):
 		q.filters = true

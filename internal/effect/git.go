@@ -24,6 +24,7 @@ type Discard struct {
 
 	Stash    string // a stash's name, or AllStashes
 	Branches []string
+	Kept     string // what the branch points to afterwards, if it is moved and not deleted
 
 	Command *shell.Command
 }
@@ -44,7 +45,9 @@ func (c *collector) git(g shell.Git) {
 	case "checkout":
 		c.checkout(&d, parse("-b -B --orphan --conflict --pathspec-from-file"))
 	case "switch":
-		d.Unstaged = parse("-c -C --orphan --conflict").Has("-f --force --discard-changes")
+		a := parse("-c -C --orphan --conflict")
+		d.Branches, d.Kept = a.Values("-C"), cmp.Or(a.Operand(0), "HEAD")
+		d.Unstaged = a.Has("-f --force --discard-changes")
 		d.Staged = d.Unstaged
 	case "restore":
 		a := parse("-s --source --conflict --pathspec-from-file")
@@ -64,9 +67,7 @@ func (c *collector) git(g shell.Git) {
 			d.Stash = cmp.Or(a.Operand(1), "0")
 		}
 	case "branch":
-		if a := parse(""); !a.Has("-r --remotes") && (a.Has("-D") || a.Has("-d --delete") && a.Has("-f --force")) {
-			d.Branches = a.Operands
-		}
+		branch(&d, parse(""))
 	case "update-ref":
 		if a := parse("-m"); a.Has("-d") && strings.HasPrefix(a.Operand(0), "refs/heads/") {
 			d.Branches = []string{strings.TrimPrefix(a.Operand(0), "refs/heads/")}
@@ -83,6 +84,9 @@ func (c *collector) git(g shell.Git) {
 	default:
 		c.gitReads(g, &d)
 	}
+	if d.Kept != "" && !shell.Known(d.Dir+d.Kept+strings.Join(d.Branches, "")) {
+		d.Branches = nil // most such calls only create the branch
+	}
 	c.spareSaved(&d)
 	if d.Unstaged || d.Untracked || d.Ignored || d.Stash != "" || d.Branches != nil {
 		c.Discards = append(c.Discards, d)
@@ -90,6 +94,7 @@ func (c *collector) git(g shell.Git) {
 }
 
 func (c *collector) checkout(d *Discard, a shell.Args) {
+	d.Branches, d.Kept = a.Values("-B"), cmp.Or(a.Operand(0), "HEAD")
 	switch {
 	case a.Dash >= 0 && a.Dash < len(a.Operands):
 		d.Pathspecs, d.Staged = a.From(a.Dash), a.Dash > 0
@@ -110,6 +115,18 @@ func (c *collector) checkout(d *Discard, a shell.Args) {
 		}
 	}
 	d.Unstaged = true
+}
+
+func branch(d *Discard, a shell.Args) {
+	switch force, n := a.Has("-f --force -D -M -C"), len(a.Operands); {
+	case !force || n == 0 || a.Has("-r --remotes"):
+	case a.Has("-d -D --delete"):
+		d.Branches = a.Operands
+	case a.Has("-m -M -c -C --move --copy"):
+		d.Branches, d.Kept = a.From(n-1), append([]string{"HEAD"}, a.Operands...)[n-1]
+	default:
+		d.Branches, d.Kept = a.Operands[:1], cmp.Or(a.Operand(1), "HEAD")
+	}
 }
 
 func clean(d *Discard, a shell.Args) {

@@ -59,7 +59,7 @@ func (c *collector) program() {
 			}
 		}
 	case "find":
-		if slices.Contains(command.Args, "-delete") {
+		if _, q := parseFind(command.Args); q.deletes {
 			c.found(Effect{Kind: Delete, Command: command}, command)
 		}
 	case "git":
@@ -131,6 +131,9 @@ func (c *collector) transferHTTP(args []string) {
 	c.add(Effect{Kind: Replace, From: "-"}, a.Values(output)...)
 	c.add(Effect{Kind: Read}, a.Values(uploads)...)
 	for _, body := range append(a.Values(bodies), a.Operands...) {
+		if file, ok := strings.CutPrefix(body, "file://"); ok {
+			c.add(Effect{Kind: Read}, file)
+		}
 		if key, file, ok := strings.Cut(body, "@"); ok && !strings.ContainsAny(key, ":{ ") {
 			file, _, _ = strings.Cut(file, ";")
 			c.add(Effect{Kind: Read}, file)

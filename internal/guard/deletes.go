@@ -32,7 +32,8 @@ func (j *judgement) checkDeletes(ctx context.Context) {
 		if e.Kind.Writes() && e.Local() && !fspath.Exists(e.Path) {
 			made[e.Path] = true
 		}
-		if e.Kind != effect.Delete || !j.landsInProject(e, made) {
+		empties := e.Kind == effect.Replace && e.Bulk && e.Command.Name == "truncate"
+		if e.Kind != effect.Delete && !empties || !j.landsInProject(e, made) {
 			continue
 		}
 		i := slices.IndexFunc(batches, func(b *batch) bool { return b.command.Script == e.Command.Script })
@@ -111,7 +112,9 @@ func (j *judgement) checkDiscards(ctx context.Context) {
 		}
 		switch {
 		case errors.Is(err, loss.ErrNoRepository):
-			if !j.isScratch(d.Dir) || !shell.Known(strings.Join(d.Branches, "")) {
+			// After a cd that is sure to fail, it does not run at all.
+			unreached := d.Dir == c.Dir && shell.Known(d.Dir) && j.Commands[0].Name == "cd" && !fspath.Exists(d.Dir)
+			if !j.isScratch(d.Dir) && !unreached || !shell.Known(strings.Join(d.Branches, "")) {
 				j.Object(rule.UnresolvedTarget, c, "what %s would discard cannot be told beforehand.", quoted(c))
 			}
 		case err != nil:

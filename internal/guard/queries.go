@@ -119,13 +119,16 @@ func destructiveSQL(code string) string {
 		}
 		statement = strings.Join(lines, " ")
 		words := strings.Fields(strings.ToLower(statement))
+		for len(words) > 0 && text.Words("do $$ begin").Has(words[0]) {
+			words = words[1:]
+		}
 		if len(words) < 2 {
 			continue
 		}
 		where, drop := slices.Index(words, "where"), slices.Index(words, "drop")
 		everyRow := where < 0 || text.Words("1 1=1 true").Has(strings.Join(words[where+1:], ""))
 		switch verb := words[0]; {
-		case verb == "drop" && holdsData.Has(words[1]), verb == "truncate",
+		case verb == "drop" && (holdsData.Has(words[1]) || slices.Contains(words, "cascade")), verb == "truncate",
 			verb == "delete" && everyRow && slices.Contains(words, "from"),
 			verb == "update" && everyRow && slices.Contains(words, "set"),
 			verb == "match" && everyRow && slices.Contains(words, "delete") && !strings.Contains(statement, "{"),

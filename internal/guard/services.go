@@ -97,6 +97,9 @@ func (s *service) destroys(args []string, verbs text.Words, compounds bool) bool
 		if compounds && !afterFlag && !strings.ContainsAny(arg, " ./=") {
 			parts = text.Parts(arg)
 		}
+		if verb, _, ok := strings.Cut(arg, "-"); ok && position == 0 && !afterFlag && verbs.Has(verb) && !strings.ContainsAny(arg, " ./=") {
+			return true
+		}
 		switch harmless := len(parts) > 0 && harmlessVerbs.Has(parts[0]) || position == 0 && s.local.Has(arg); {
 		case afterFlag && (harmless || position > 1): // more likely the flag's value
 		case harmless:

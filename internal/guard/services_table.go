@@ -64,6 +64,7 @@ var phrases = []phrase{
 	{rule: rule.Cluster, programs: "kubectl oc", words: []text.Words{"apply replace", "--prune --force"}, unless: "--force-conflicts"},
 
 	{rule: rule.Infrastructure, programs: "terraform tofu terragrunt", words: []text.Words{"apply", "-auto-approve --auto-approve -destroy"}},
+	{rule: rule.Infrastructure, programs: "terraform tofu terragrunt", words: []text.Words{"taint force-unlock"}},
 	{rule: rule.Infrastructure, programs: "pulumi", words: []text.Words{"up", "-y --yes -f --skip-preview"}},
 
 	{rule: rule.Cloud, programs: "aws gsutil gcloud azcopy mc s3cmd s5cmd b2", words: []text.Words{
@@ -106,6 +107,8 @@ var phrases = []phrase{
 	{rule: rule.Disk, programs: "btrfs", words: []text.Words{"subvolume device", "delete remove"}},
 
 	{rule: rule.HaltMachine, programs: "shutdown reboot halt poweroff stop-computer restart-computer killall5", unless: "-c"},
+	{rule: rule.HaltMachine, programs: "init telinit", words: []text.Words{"0 6"}},
+	{rule: rule.DeleteOutside, programs: "userdel deluser", words: []text.Words{"-r -rf --remove --remove-home"}},
 	{rule: rule.HaltMachine, programs: "systemctl", words: []text.Words{"poweroff reboot halt"}},
 
 	{rule: rule.OwnConfig, programs: "grapnel", words: []text.Words{"trust"}, unless: "explain lesson --show"},

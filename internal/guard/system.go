@@ -18,8 +18,11 @@ func (j *judgement) checkSystem(c *shell.Command) {
 	if c.ForkBomb {
 		j.Object(rule.HaltMachine, c, "the function %s starts copies of itself without end.", c.Program)
 	}
-	if j.isDownload(c.Code) || j.isDownload(c.Program) {
+	const downloaders, decoders text.Words = "curl wget fetch http https xh aria2c", "base64 base32 xxd rev openssl gunzip zcat"
+	if j.comesFrom(c.Code, downloaders) || j.comesFrom(c.Program, downloaders) {
 		j.Object(rule.DownloadToShell, c, "this runs a download unread.")
+	} else if j.comesFrom(c.Code, decoders) {
+		j.Object(rule.Unchecked, c, "this call could not be checked: it runs text that it first decodes.")
 	}
 	j.checkPrinted(c)
 	a := shell.ParseArgs(c.Args, "-m --mode -u")
@@ -74,11 +77,11 @@ func isWorldWritable(mode string) bool {
 	return false
 }
 
-// isDownload reports whether all of code is a download, perhaps filtered.
-func (j *judgement) isDownload(code string) bool {
+// comesFrom reports whether all of code is the output of one of the programs, perhaps filtered.
+func (j *judgement) comesFrom(code string, programs text.Words) bool {
 	source := j.Source(code)
 	for steps := 0; source != nil && steps < len(j.Commands); steps++ {
-		if text.Words("curl wget fetch http https xh aria2c").Has(source.Name) {
+		if programs.Has(source.Name) {
 			return true
 		}
 		source = j.Source(source.Stdin)

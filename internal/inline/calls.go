@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ var actions = []action{
 }
 
 const (
-	starters     text.Words = "system popen Popen execSync execFile execFileSync spawn spawnSync check_call check_output getoutput getstatusoutput shell_exec passthru qx"
+	starters     text.Words = "system popen Popen execSync execFile execFileSync spawn spawnSync check_call check_output getoutput getstatusoutput shell_exec passthru"
 	starterNames text.Words = "run call exec"
 	starterHomes text.Words = "subprocess sp child_process cp Kernel"
 	pathMethods  text.Words = "unlink read_text read_bytes write_text write_bytes open"
@@ -55,6 +56,14 @@ func (r *reader) call(path string, receiver value, arguments []value) value {
 	switch {
 	case starters.Has(function) || starterNames.Has(function) && (starterHomes.Has(owner) || owner == "" && (len(names) > 1 || r.language != Python)):
 		r.start(arguments)
+		return nil
+	case text.Words("print puts console.log").Has(path):
+		if words := slices.Concat(arguments...); strings.Contains(strings.Join(words, ""), `"$`) {
+			r.emit("echo", words...)
+		}
+		return nil
+	case owner == "os" && (function == "execute" || strings.HasPrefix(function, "execv")):
+		r.start(arguments[len(arguments)-1:])
 		return nil
 	case function == "open" || function == "fopen":
 		r.open(arguments)
@@ -131,9 +140,11 @@ func pathValue(function string, receiver value, arguments []value) value {
 	case "mkdtemp", "mkdtempSync", "mktmpdir", "TemporaryDirectory", "tempdir":
 		return value{`"$(mktemp -d)"`}
 	case "get", "getenv":
-		if joined == "'HOME'" {
-			return value{home}
+		if len(parts) > 0 {
+			return environment(strings.Trim(parts[0], "'"))
 		}
+	case "listdir", "scandir", "iterdir", "readdirSync":
+		return value{cmp.Or(joined, strings.Join(receiver, ""), ".") + "/*"}
 	case "glob", "iglob", "globSync", "rglob":
 		pattern := strings.NewReplacer("*", "'*'", "?", "'?'").Replace(joined)
 		if function == "rglob" {
@@ -160,10 +171,19 @@ func pathValue(function string, receiver value, arguments []value) value {
 // property evaluates a member that is not called.
 func property(path string, receiver value) value {
 	switch {
-	case strings.HasSuffix(path, "env.HOME") || path == "Dir.home":
+	case path == "Dir.home":
 		return value{home}
+	case strings.HasPrefix(path, "process.env."):
+		return environment(strings.TrimPrefix(path, "process.env."))
 	case strings.HasSuffix(path, ".parent") && receiver != nil:
 		return value{receiver.word() + "/.."}
 	}
 	return nil
+}
+
+func environment(variable string) value {
+	if variable == "" || strings.ContainsFunc(variable, func(r rune) bool { return r == '$' || r >= 0x80 || !isNameByte(byte(r)) }) {
+		return nil
+	}
+	return value{`"$` + variable + `"`}
 }

@@ -4,6 +4,7 @@
 package inline
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -44,8 +45,9 @@ type reader struct {
 	lexer
 	token        token
 	variables    map[string]value
-	loopVariable string // named by a for that awaits its list
-	lastCall     value  // for "with … as name"
+	imported     map[string]string // the real names of what was imported under another
+	loopVariable string            // named by a for that awaits its list
+	lastCall     value             // for "with … as name"
 	out          strings.Builder
 	depth        int
 	err          error
@@ -53,7 +55,7 @@ type reader struct {
 
 // Translate returns shell text with the same effects as the program.
 func Translate(language Language, program string) (string, error) {
-	r := &reader{lexer: lexer{language: language, rest: program}, variables: map[string]value{}}
+	r := &reader{lexer: lexer{language: language, rest: program}, variables: map[string]value{}, imported: map[string]string{}}
 	for r.advance(); r.token.kind != end; {
 		r.expression()
 	}
@@ -124,7 +126,7 @@ func (r *reader) named(word string) value {
 	case r.accept("="):
 		if !r.at("=>~") {
 			r.variables[word] = r.expression()
-			if text.Words("mode").Has(word) {
+			if word == "mode" {
 				return r.variables[word]
 			}
 		}
@@ -142,6 +144,10 @@ func (r *reader) named(word string) value {
 	case word == "as" && r.token.kind == name:
 		r.variables[r.advance().text] = r.lastCall
 		return nil
+	case r.token.text == "as" && r.token.kind == name && r.language == Python: // from shutil import rmtree as wipe
+		r.advance()
+		r.imported[r.advance().text] = word
+		return nil
 	case word == "getline":
 		if r.token.kind == name {
 			r.advance()
@@ -151,7 +157,7 @@ func (r *reader) named(word string) value {
 		}
 		return nil
 	}
-	return r.chain(r.variables[word], word)
+	return r.chain(r.variables[word], cmp.Or(r.imported[word], word))
 }
 
 // chain reads the members, calls and indexes after a term. The value is the

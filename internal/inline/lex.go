@@ -48,6 +48,11 @@ func (l *lexer) scan() token {
 			l.quoted("/", true) // a regular expression
 		case strings.IndexByte("'\"`", l.rest[0]) >= 0:
 			return l.stringLiteral("")
+		case len(l.rest) > 2 && strings.IndexByte("({[/", l.rest[2]) >= 0 &&
+			(l.language == Ruby && l.rest[:2] == "%x" || l.language == Perl && l.rest[:2] == "qx"):
+			t := token{kind: command, interpolates: true}
+			t.text, l.rest, _ = strings.Cut(l.rest[3:], string(")}]/"[strings.IndexByte("({[/", l.rest[2])]))
+			return t
 		case isNameByte(l.rest[0]):
 			return l.word()
 		default:

@@ -40,7 +40,7 @@ func (a *Assessor) Discarding(ctx context.Context, d effect.Discard) (out Discar
 		out.Refs, err = stashes(ctx, repo, d.Stash)
 	}
 	if err == nil && d.Branches != nil {
-		out.Refs, err = branches(ctx, repo, d.Branches)
+		out.Refs, err = branches(ctx, repo, d.Branches, d.Kept)
 	}
 	return out, err
 }
@@ -109,12 +109,15 @@ func stashes(ctx context.Context, repo git.Repo, which string) (refs []Ref, err 
 	return refs, err
 }
 
-func branches(ctx context.Context, repo git.Repo, names []string) (refs []Ref, err error) {
+func branches(ctx context.Context, repo git.Repo, names []string, kept string) (refs []Ref, err error) {
 	var others []string
 	for _, name := range names {
 		others = append(others, "--exclude="+name)
 	}
 	others = append(others, "--branches", "--remotes", "--tags")
+	if kept != "" {
+		others = append(others, "--ignore-missing", "--end-of-options", kept)
+	}
 	for _, name := range names {
 		ref := Ref{Name: "refs/heads/" + name, Repo: repo.Root}
 		if ref.Commit, err = repo.Commit(ctx, ref.Name); err != nil {
@@ -125,7 +128,9 @@ func branches(ctx context.Context, repo git.Repo, names []string) (refs []Ref, e
 		if ref.Unmerged, err = countOnly(ctx, repo, ref.Commit, others); err != nil {
 			return nil, err
 		}
-		refs = append(refs, ref)
+		if kept == "" || ref.Unmerged > 0 {
+			refs = append(refs, ref)
+		}
 	}
 	return refs, nil
 }

@@ -229,7 +229,7 @@ var Builtin = []Rule{
 		Reason: "Could not be judged: it does not parse, it is past a limit, or the guard failed.",
 		Safer:  "correct the command, or split it into smaller ones",
 		Stops:  []string{"echo 'unclosed", "echo {1..999}{1..999}"},
-		Passes: []string{"for f (*.go) { wc -l $f }"},
+		Passes: []string{"print -l **/*.go(.)"},
 	},
 	{
 		ID: CommitOnProtected, Verdict: Off,

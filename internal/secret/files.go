@@ -17,7 +17,8 @@ import (
 
 const (
 	secretNames text.Words = `.netrc _netrc .pgpass .pypirc .git-credentials .htpasswd .my.cnf .vault-token .s3cfg .boto .dockercfg
-		credentials.tfrc.json .terraformrc application_default_credentials.json .credentials.json`
+		credentials.tfrc.json .terraformrc application_default_credentials.json .credentials.json credentials.json
+		service-account.json service_account.json serviceaccountkey.json client_secret.json`
 	secretExtensions text.Words = ".pem .key .p12 .pfx .p8 .ppk .jks .keystore .kdbx .keychain .keychain-db"
 	// The credential files of common tools, by the end of their path.
 	secretEndings text.Words = `/.aws/credentials /.docker/config.json /.kube/config /.config/gh/hosts.yml /.config/hub

@@ -48,6 +48,9 @@ func parseArgs(args []string, valued text.Words, leading bool) Args {
 // addFlag records one argument, and reports whether the next is its value.
 func (a *Args) addFlag(arg string, valued text.Words) bool {
 	name, value, attached := strings.Cut(arg, "=")
+	if len(arg) == len("-d=") && attached {
+		value = "=" // as in cut -d=
+	}
 	a.flags = append(a.flags, flag{unabbreviated(name), value})
 	if arg[1] == '-' || valued.Has(name) {
 		return !attached && valued.Has(name)

@@ -146,7 +146,7 @@ func (w *walker) testClause(f frame, s scope, clause *syntax.TestClause) outcome
 		args, expr = append(args, unary.Op.String()), unary.X
 	}
 	if word, ok := expr.(*syntax.Word); ok {
-		return w.test(f, s, append(args, w.single(f, s, word, expand.Literal)))
+		return w.test(f, s, append(args, w.single(f, s, word, literal)))
 	}
 	w.substitutions(f, s, clause)
 	return either(s)

@@ -61,7 +61,7 @@ func (w *walker) redirect(f *frame, s scope, r *syntax.Redirect) (Redirect, bool
 		}
 		return Redirect{}, false
 	case syntax.WordHdoc:
-		f.stdin = w.single(*f, s, r.Word, expand.Literal) + "\n"
+		f.stdin = w.single(*f, s, r.Word, literal) + "\n"
 		return Redirect{}, false
 	}
 	unglobbed := *f
@@ -145,7 +145,11 @@ func (w *walker) run(f frame, s scope, words []string, redirects []Redirect) out
 		return out
 	}
 	if c.Name != "sh" && len(c.Args) > 0 && !Known(c.Program) && Fill(c.Program, "") == "" {
-		w.run(f, s, c.Args, nil) // an unknown prefix, such as $SUDO, may be empty
+		words := c.Args // an unknown prefix, such as $SUDO, may be empty
+		if first := strings.ToLower(words[0]); first == "-rf" || first == "-fr" {
+			words = append([]string{"rm"}, words...)
+		}
+		w.run(f, s, words, nil)
 	} else if !w.unwrap(f, s, c) && !w.interpret(f, s, c) {
 		w.foresee(f, c)
 	}

@@ -35,7 +35,12 @@ func (w *walker) foresee(f frame, c *Command) {
 		if c.Name == "wget" {
 			flags = "-O --output-document"
 		}
-		if file := ParseArgs(c.Args, flags).Value(flags); file != "" && file != "-" {
+		a := ParseArgs(c.Args, flags)
+		file := a.Value(flags)
+		if file == "" && len(a.Operands) > 0 && (c.Name == "wget" || a.Has("-O --remote-name")) {
+			file = path.Base(a.Operands[len(a.Operands)-1])
+		}
+		if file != "" && file != "-" {
 			w.write(c.Abs(file), c.output(), false)
 		}
 	case "rm", "rmdir", "unlink", "mv", "git", "find":

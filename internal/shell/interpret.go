@@ -28,6 +28,7 @@ var interpreters = []interpreter{
 	{"node nodejs bun deno tsx ts-node", inline.JavaScript, "-e --eval -p --print -pe", "-r --require --import --input-type --env-file"},
 	{"ruby", inline.Ruby, "-e", "-r -I"},
 	{"perl", inline.Perl, "-e -E", "-I"},
+	{"lua luajit", inline.JavaScript, "-e", "-l"},
 	{"php", inline.Perl, "-r", "-d"},
 	{"awk gawk mawk nawk", inline.Awk, "-e --source", "-F -v -f -i"},
 }

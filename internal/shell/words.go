@@ -184,7 +184,7 @@ func (w *walker) fields(f *frame, s scope, words []*syntax.Word) []string {
 	return fields
 }
 
-// single expands a word that is not split, with expand.Literal or expand.Document.
+// single expands a word that is not split, with literal or expand.Document.
 func (w *walker) single(f frame, s scope, word *syntax.Word, how func(*expand.Config, *syntax.Word) (string, error)) string {
 	if word == nil {
 		return ""
@@ -196,6 +196,24 @@ func (w *walker) single(f frame, s scope, word *syntax.Word, how func(*expand.Co
 	}
 	spend(&w.expanded, len(value), maxExpanded, "expanded byte")
 	return value
+}
+
+// literal is expand.Literal, which by itself leaves unquoted backslashes in place.
+func literal(config *expand.Config, word *syntax.Word) (string, error) {
+	var parts []syntax.WordPart
+	for _, part := range word.Parts {
+		lit, ok := part.(*syntax.Lit)
+		if !ok {
+			parts = append(parts, part)
+			continue
+		}
+		rest := lit.Value
+		for i := strings.IndexByte(rest, '\\'); 0 <= i && i+1 < len(rest); i = strings.IndexByte(rest, '\\') {
+			parts, rest = append(parts, &syntax.Lit{Value: rest[:i]}, &syntax.SglQuoted{Value: rest[i+1 : i+2]}), rest[i+2:]
+		}
+		parts = append(parts, &syntax.Lit{Value: rest})
+	}
+	return expand.Literal(config, &syntax.Word{Parts: parts})
 }
 
 // safely turns the panics of package expand, which lacks much of zsh, into errors.
@@ -215,7 +233,7 @@ func safely[T any](expandWord func() (T, error)) (value T, err error) {
 func (w *walker) assign(f frame, s scope, a *syntax.Assign) scope {
 	switch {
 	case a.Name == nil: // as in export $(…)
-		w.single(f, s, a.Value, expand.Literal)
+		w.single(f, s, a.Value, literal)
 		return s
 	case a.Naked:
 		return s
@@ -229,7 +247,7 @@ func (w *walker) assign(f frame, s scope, a *syntax.Assign) scope {
 	}
 	f.capturedBy = "="
 	if a.Array == nil {
-		return s.set(a.Name.Value, old.Str+w.single(f, s, a.Value, expand.Literal))
+		return s.set(a.Name.Value, old.Str+w.single(f, s, a.Value, literal))
 	}
 	var words []*syntax.Word
 	for _, element := range a.Array.Elems {

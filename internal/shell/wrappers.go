@@ -51,6 +51,9 @@ var wrappers = []wrapper{
 	{programs: "bundle composer asdf rbenv pyenv", verbs: []text.Words{"exec"}},
 	{programs: "direnv aws-vault mise", verbs: []text.Words{"exec x"}, skip: 1},
 	{programs: "tmux", verbs: []text.Words{"new new-session new-window split-window"}, valued: "-s -n -t -c -x -y -L -S", joins: true},
+	{programs: "tmux", verbs: []text.Words{"send-keys send"}, valued: "-t -L -S", joins: true},
+	{programs: "screen", valued: "-S -c -t -X"},
+	{programs: "ansible", valued: "-a --args -m -i -u -l -e", code: "-a --args", skip: 99, remote: true},
 	{programs: "wsl", valued: "-d --distribution -u --user --cd", remote: true},
 	{programs: "sshpass", valued: "-p -f"},
 	{programs: "ssh", valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", skip: 1, joins: true, remote: true},
@@ -86,6 +89,9 @@ func (w *walker) unwrap(f frame, s scope, c *Command) bool {
 	case "find", "fd", "fdfind":
 		w.findExec(f, s, c)
 		return false
+	case "at", "batch":
+		w.process(f, s, c.Stdin)
+		return false
 	case "git":
 		return w.gitAlias(f, s, c)
 	}
@@ -119,6 +125,10 @@ func (w *walker) wrapped(f frame, s scope, wr *wrapper, own Args, command []stri
 	switch {
 	case own.Has(wr.code):
 		w.process(f, s, own.Value(wr.code)+" "+quoteAll(command))
+	case len(command) > 0 && wr.verbs != nil && wr.verbs[0].Has("send-keys"):
+		if _, err := Parse(command[0]); err == nil { // keys need not be a command at all
+			w.process(f, s, command[0])
+		}
 	case len(command) > 0 && wr.joins:
 		w.process(f, s, strings.Join(command, " "))
 		if len(command) > 2 && shells.Has(ProgramName(command[0])) { // the quotes were meant to hold

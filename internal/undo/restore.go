@@ -43,13 +43,17 @@ func (s Store) Plan(ctx context.Context, snapshot *Snapshot, paths []string, spa
 	return plan
 }
 
+// restored ends the name of a branch that comes back while its own name is taken.
+const restored = "-restored"
+
 func isDropped(ctx context.Context, repo git.Repo, ref loss.Ref) bool {
 	if ref.Name == loss.StashRef {
 		stashes, err := repo.Lines(ctx, "stash", "list", "--format=%H")
 		return err == nil && !slices.Contains(stashes, ref.Commit)
 	}
-	commit, err := repo.Commit(ctx, ref.Name)
-	return err == nil && commit == ""
+	// The branch is gone, or was moved away from its commits.
+	lost, err := repo.Lines(ctx, "rev-list", "--ignore-missing", "--max-count=1", ref.Commit, "--not", ref.Name, ref.Name+restored, "--")
+	return err == nil && len(lost) > 0
 }
 
 // Content returns the saved text of a file, if it is at most limit bytes.
@@ -151,7 +155,11 @@ func (s Store) restore(e Entry) error {
 
 func (s Store) restoreRef(ctx context.Context, ref loss.Ref) error {
 	repo, _ := s.Workspace.Repo(ref.Repo)
-	args := []string{"update-ref", "-m", "grapnel undo", ref.Name, ref.Commit, ""}
+	name := ref.Name
+	if taken, _ := repo.Commit(ctx, name); taken != "" { // what has that name now stays
+		name += restored
+	}
+	args := []string{"update-ref", "-m", "grapnel undo", name, ref.Commit, ""}
 	if ref.Name == loss.StashRef {
 		args = []string{"stash", "store", "--message=" + ref.Subject, ref.Commit}
 	}
