@@ -1,0 +1,99 @@
+//go:build unix
+
+package test
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"grapnel"
+	"grapnel/internal/protocol"
+	"grapnel/internal/sandbox"
+)
+
+// clone returns a copy of the checkout without binaries, whose go counts its runs.
+func clone(t *testing.T) (box *sandbox.Box, hook string, builds func() int) {
+	box = sandbox.New(t).With(goEnv()...).At("~/it's a clone")
+	box.Must(copyCheckout(box.Project))
+	box.Write("~/builds", "", "~/bin/go", "#!/bin/sh\necho >>\"$HOME/builds\"\nexec '"+sandbox.Need(t, "go")+"' \"$@\"\n")
+	box = box.With("PATH=" + box.Path("~/bin") + ":" + box.Env.Get("PATH"))
+	return box, box.Path("bin/grapnel-hook"), func() int { return strings.Count(box.Read("~/builds"), "\n") }
+}
+
+func TestLauncherBuildsOnceAndNeverRunsStale(t *testing.T) {
+	box, hook, builds := clone(t)
+	event := shellEvent(box, protocol.PreToolUse, "chmod 777 canary")
+	dead := exec.Command("true")
+	box.Must(dead.Run())
+	box.Write(native(box.Project, "lock"), encode(dead.Process.Pid)) // as a killed build leaves it
+	var hooks sync.WaitGroup
+	for range 8 {
+		hooks.Go(func() { sandbox.Contains(t, fire(t, box, hook, event), denied) })
+	}
+	hooks.Wait()
+	expect := func(n int, when string) {
+		t.Helper()
+		if builds() != n {
+			t.Errorf("%s, there were %d builds, want %d", when, builds(), n)
+		}
+	}
+	expect(1, "after concurrent hooks")
+
+	// With nothing on PATH, any other process would fail to start.
+	sandbox.Contains(t, fire(t, box.With("PATH=/nowhere"), hook, event), denied)
+	sandbox.Contains(t, box.With("PATH=/nowhere").Run("bin/grapnel", "--version"), grapnel.Version())
+
+	const source = "internal/guard/system.go"
+	box.Write(source, box.Read(source))
+	box.Run("bin/grapnel", "--version")
+	expect(1, "after only a time changed")
+
+	changed := strings.Replace(box.Read(source), "lets every user", "lets everybody", 1)
+	box.Must(os.Remove(box.Path(source))) // as git does
+	sandbox.Contains(t, fire(t, box.Write(source, changed), hook, event), "lets everybody")
+
+	const manifest = ".claude-plugin/plugin.json"
+	box.Write(manifest, strings.Replace(box.Read(manifest), grapnel.Version(), "99.0.0", 1))
+	box.Must(os.Chtimes(box.Path(manifest), time.Time{}, time.Unix(1e9, 0))) // as tar does
+	fire(t, box, hook, event)
+	expect(3, "after two updates")
+	box.Must(os.Symlink(box.Path("bin/grapnel"), box.Path("~/bin/grapnel")))
+	sandbox.Contains(t, box.Run("grapnel", "--version"), "99.0.0")
+
+	box.Write("internal/guard/broken.go", "not Go")
+	sandbox.Contains(t, fire(t, box, hook, event), asked, "building it with Go failed")
+	out, err := box.Try("", "bin/grapnel", "doctor")
+	if sandbox.Contains(t, out.Stderr, "broken.go"); err == nil {
+		t.Error("the CLI ran in spite of a failed build")
+	}
+}
+
+func TestLauncherWithoutGo(t *testing.T) {
+	box, hook, _ := clone(t)
+	box = box.With("PATH=" + box.Path("~/tools"))
+	box.Write("~/tools/.keep", "")
+	for _, tool := range strings.Fields("cat cksum mkdir mv rm touch sleep") {
+		box.Must(os.Symlink(sandbox.Need(t, tool), box.Path("~/tools/"+tool)))
+	}
+	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, protocol.PreToolUse, "ls")), asked, "Install Go")
+	if out := fire(t, box, hook, protocol.Event{Name: protocol.SessionStart}); strings.Count(out, "\n") != 1 || !strings.Contains(out, `"systemMessage"`) {
+		t.Errorf("SessionStart said %q", out)
+	}
+	for _, name := range []string{protocol.UserPromptSubmit, protocol.PostToolUse, protocol.Stop, protocol.SessionEnd} {
+		if out := fire(t, box, hook, protocol.Event{Name: name}); out != "" {
+			t.Errorf("%s said %q", name, out)
+		}
+	}
+}
+
+func TestHookLinksNothingHeavy(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", "../cmd/grapnel-hook").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	sandbox.Contains(t, string(out), "grapnel/internal/guard\n", "!kong", "!bitfield", "!net/http", "!beeep", "!testing\n")
+}
