@@ -26,7 +26,7 @@ matches() {
 
 compile() (
 	work=$built/work.$$
-	trap 'rm -rf "$work" "$built/lock"' EXIT
+	trap 'rm -rf "$work" "$built/lock" "$built"/cleared.*' EXIT
 	trap 'exit 1' HUP INT TERM
 	matches && exit # another hook came first
 	mkdir -p "$work" && work=$(cd "$work" && pwd) || exit
@@ -36,12 +36,15 @@ compile() (
 )
 
 lock() {
+	waited=0
 	until (set -C && echo $$ >"$built/lock"); do
 		[ -w "$built" ] || return
 		holder=$(cat "$built/lock")
 		sleep 1
-		# Its holder was killed, if it is gone and the lock is still the same.
-		kill -0 "$holder" || [ "$(cat "$built/lock")" != "$holder" ] || rm -f "$built/lock"
+		waited=$((waited + 1))
+		[ "$waited" -lt 300 ] && kill -0 "$holder" && continue
+		# Its holder was killed or hangs. The folder lets just one waiter clear the lock.
+		[ "$(cat "$built/lock")" = "$holder" ] && mkdir "$built/cleared.$holder" && rm -f "$built/lock"
 	done
 }
 

@@ -13,6 +13,7 @@ import (
 	"grapnel/internal/notify"
 	"grapnel/internal/secret"
 	"grapnel/internal/state"
+	"grapnel/internal/text"
 	"grapnel/internal/undo"
 )
 
@@ -23,6 +24,7 @@ const (
 )
 
 func (h *handler) sessionStart(ctx context.Context) {
+	h.exposeCLI()
 	survey, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	surveyed := make(chan error, 1)
@@ -40,6 +42,19 @@ func (h *handler) sessionStart(ctx context.Context) {
 	lessons, overflow := h.lessons(true).AtStart(ctx, h.Source != "resume")
 	h.answer.Tell(lessons, overflow)
 	h.warnOnce(overflow)
+}
+
+// exposeCLI puts bin/ on the Bash tool's PATH. The client does that itself,
+// but not where the plugin's path holds a quote or the like.
+func (h *handler) exposeCLI() {
+	root := h.ws.Env.Get("CLAUDE_PLUGIN_ROOT")
+	if !strings.ContainsAny(root, "'\"$`") || strings.Contains(root, ":") {
+		return
+	}
+	if file, err := os.OpenFile(h.ws.Env.Get("CLAUDE_ENV_FILE"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		defer file.Close()
+		_, _ = file.WriteString(`export PATH="$PATH":` + text.Quote(root+"/bin") + "\n")
+	}
 }
 
 // branchChanged returns the branch if it is not the one that Claude was last told.

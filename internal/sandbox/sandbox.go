@@ -166,7 +166,7 @@ func Contains(tb testing.TB, s string, parts ...string) {
 	tb.Helper()
 	for _, part := range parts {
 		if part, absent := strings.CutPrefix(part, "!"); strings.Contains(s, part) == absent {
-			tb.Errorf("holding %q is %v in:\n%.4000s", part, absent, s)
+			tb.Errorf("%s %q in:\n%s", map[bool]string{true: "found", false: "missing"}[absent], part, s)
 		}
 	}
 }
