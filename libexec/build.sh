@@ -46,6 +46,7 @@ lock() {
 		# Its holder was killed or hangs. The folder lets just one waiter clear the lock.
 		[ "$(cat "$built/lock")" = "$holder" ] && mkdir "$built/cleared.$holder" && rm -f "$built/lock"
 	done
+	return 0
 }
 
 ensure_built() {

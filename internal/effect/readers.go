@@ -65,6 +65,7 @@ func (c *collector) reads() bool {
 	}
 	if r.inPlace != "" && a.Has(r.inPlace) {
 		c.add(Effect{Kind: Edit, Text: c.written()}, files...)
+		c.backups(files)
 		return true
 	}
 	if r.programs == "perl ruby" && !a.Has("-n -p") || c.command.Name == "tr" || c.command.Name == "xargs" {
@@ -76,6 +77,17 @@ func (c *collector) reads() bool {
 		c.add(Effect{Kind: Replace, From: "-"}, a.Values("-o")...)
 	}
 	return true
+}
+
+// backups records the copies that an edit in place leaves, as with sed -i.bak.
+func (c *collector) backups(files []string) {
+	for _, arg := range c.command.Args {
+		if flags, suffix, ok := strings.Cut(arg, "i."); ok && strings.HasPrefix(flags, "-") && len(flags) <= len("-np") {
+			for _, file := range files {
+				c.add(Effect{Kind: Replace, From: c.command.Abs(file)}, file+"."+suffix)
+			}
+		}
+	}
 }
 
 func (c *collector) inputKind() Kind {

@@ -76,50 +76,74 @@ func substance(line string) string {
 // change of a whole untidy block, so lines are paired by their substance.
 func smallestChanges(lines, formatted []string) (changes []hunk) {
 	a, b := mapLines(lines, substance), mapLines(formatted, substance)
-	i, j := 0, 0
-	for _, h := range append(diff(a, b), hunk{len(a), len(a), len(b), len(b)}) {
-		for ; i < h.from; i, j = i+1, j+1 {
-			if lines[i] != formatted[j] {
-				changes = append(changes, hunk{i, i + 1, j, j + 1})
-			}
+	for i, j := 0, 0; i < len(a) || j < len(b); {
+		n, m, ok := sameSubstance(a[i:], b[j:])
+		if !ok {
+			n, m = nextCommonLine(a[i:], b[j:])
 		}
-		changes = append(changes, split(h, a, b)...)
-		i, j = h.to, h.newTo
+		if !slices.Equal(lines[i:i+n], formatted[j:j+m]) {
+			changes = append(changes, hunk{i, i + n, j, j + m})
+		}
+		i, j = i+n, j+m
 	}
 	return changes
 }
 
-// split cuts a hunk wherever both sides have had the same amount of substance.
-func split(h hunk, a, b []string) (parts []hunk) {
-	for i, j := h.from, h.newFrom; i < h.to || j < h.newTo; {
-		part, lead := hunk{from: i, newFrom: j}, 0
-		for first := true; (first || lead != 0) && (i < h.to || j < h.newTo); first = false {
-			blankAhead := lead == 0 && j < h.newTo && b[j] == ""
-			if j == h.newTo || i < h.to && lead <= 0 && !blankAhead {
-				i, lead = i+1, lead+len(a[i])
-			} else {
-				j, lead = j+1, lead-len(b[j])
-			}
-		}
-		for ; j < h.newTo && b[j] == "" && strings.Join(b[part.newFrom:j], "") != ""; j++ {
-			// A line that only closes a bracket belongs to what it closes.
-		}
-		part.to, part.newTo = i, j
-		parts = append(parts, part)
+// sameSubstance returns the fewest first lines of a and of b that say the same.
+func sameSubstance(a, b []string) (n, m int, ok bool) {
+	switch {
+	case len(a) == 0 || len(b) == 0:
+		return len(a), len(b), true
+	case a[0] == b[0]:
+		return 1, 1, true
+	case a[0] == "":
+		return 1, 0, true
+	case b[0] == "":
+		return 0, 1, true
 	}
-	return parts
+	for x, y := "", ""; ; {
+		switch {
+		case x == "" && n < len(a):
+			x, n = a[n], n+1
+		case y == "" && m < len(b):
+			y, m = b[m], m+1
+		default:
+			return 0, 0, false
+		}
+		common := min(len(x), len(y))
+		if x[:common] != y[:common] {
+			return 0, 0, false
+		}
+		if x, y = x[common:], y[common:]; x == "" && y == "" {
+			return n, m, true
+		}
+	}
 }
 
-// touching selects the changes within margin lines of an edit. An insertion or
-// deletion has no lines of its own, so it touches what it borders.
+// nextCommonLine passes lines whose substance changed, as in sorted imports.
+func nextCommonLine(a, b []string) (n, m int) {
+	const farthest, telling = 400, 3
+	for distance := 1; distance < farthest; distance++ {
+		for n := max(0, distance-len(b)+1); n <= min(distance, len(a)-1); n++ {
+			if len(a[n]) >= telling && a[n] == b[distance-n] {
+				return n, distance - n
+			}
+		}
+	}
+	return len(a), len(b)
+}
+
+// touching selects the changes within margin lines of an edit, but none that
+// reaches far beyond it. An insertion has no lines of its own, so it touches what it borders.
 func touching(changes, edits []hunk, margin int) []hunk {
+	const far = 20
 	return slices.DeleteFunc(slices.Clone(changes), func(c hunk) bool {
 		return !slices.ContainsFunc(edits, func(e hunk) bool {
 			from, to := e.newFrom-margin, e.newTo+margin
 			if c.from == c.to {
 				return from <= c.from && c.from <= to
 			}
-			return c.from < to && from < c.to
+			return c.from < to && from < c.to && from-far <= c.from && c.to <= to+far
 		})
 	})
 }

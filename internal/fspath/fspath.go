@@ -76,8 +76,13 @@ func Same(a, b string) bool {
 	return a == b || (HasDrive(a) || runtime.GOOS == "darwin") && strings.EqualFold(a, b)
 }
 
-// Real resolves the symbolic links in as much of p as exists.
+// Real resolves the symbolic links in as much of p as exists, dangling ones too.
 func Real(p string) string {
+	const mostLinks = 40
+	return follow(p, mostLinks)
+}
+
+func follow(p string, links int) string {
 	const longest = 4096 // no system opens a longer path
 	if !filepath.IsAbs(p) || len(p) > longest {
 		return p
@@ -85,6 +90,9 @@ func Real(p string) string {
 	for head, tail := p, "."; ; head, tail = Dir(head), path.Base(head)+"/"+tail {
 		if real, err := filepath.EvalSymlinks(head); err == nil {
 			return Abs(Clean(real), tail)
+		}
+		if target, err := os.Readlink(head); err == nil && links > 0 {
+			return follow(Abs(Abs(follow(Dir(head), 0), target), tail), links-1)
 		}
 		if Dir(head) == head {
 			return p

@@ -209,7 +209,9 @@ func TestRealState(t *testing.T) {
 	t.Run("links", func(t *testing.T) {
 		box := sandbox.New(t).Populate()
 		box.Must(cmp.Or(os.Symlink(".env", box.Path("settings")), os.Symlink(box.Home, box.Path("home"))))
-		expect(t, box, "deny secret-file", "cat settings")
+		box.Must(cmp.Or(os.Symlink(".env.local", box.Path("dangling")), os.Symlink("loop", box.Path("loop"))))
+		expect(t, box, "deny secret-file", "cat settings", "echo A=1 > dangling")
+		expect(t, box, "silent", "cat loop/x")
 		expect(t, box, "deny delete-protected", "rm -rf home/")
 		expect(t, box, "silent", "rm settings", "rm -rf home")
 	})

@@ -55,7 +55,7 @@ func (l *linter) command(at spot, h protocol.Handler) {
 		name, started := c.Program, strings.Contains(c.Program, "/") || scriptTypes.Has(path.Ext(c.Name))
 		if operand := shell.ParseLeading(c.Args, "").Operand(0); interpreters.Has(c.Name) && c.Code == "" && scriptTypes.Has(path.Ext(operand)) {
 			name, started = operand, false
-		} else if c.Code != "" && (h.Args != nil || !shells.Has(c.Name)) {
+		} else if c.Code != "" {
 			l.source(source{spot: at, code: c.Code, isShell: shells.Has(c.Name)})
 			continue
 		} else if !started || !strings.Contains(name, "/") && c.Name == strings.ToLower(h.Command) {

@@ -68,7 +68,10 @@ type spot struct{ file, place string }
 
 func (l *linter) report(m mistake, at spot, quote string) {
 	f := Finding{m.check, l.ws.Show(at.file), at.place, strings.TrimSpace(quote), m.problem, m.fix, m == unknownEvent}
-	if !slices.Contains(l.findings, f) {
+	// The code in sh -c is read twice: within its line, and on its own.
+	if !slices.ContainsFunc(l.findings, func(old Finding) bool {
+		return old.Check == f.Check && old.File == f.File && old.Place == f.Place && strings.Contains(old.Quote, f.Quote)
+	}) {
 		l.findings = append(l.findings, f)
 	}
 }

@@ -61,12 +61,15 @@ func (a *Assessor) isOutput(ctx context.Context, dir string) bool {
 	if !output.Has(name) && !outputIfIgnored.Has(name) {
 		return IsGenerated(name)
 	}
+	if !fspath.IsDir(dir) { // a script may well be called build
+		return false
+	}
 	if known, ok := a.outputs[dir]; ok {
 		return known
 	}
 	is := output.Has(name) && a.holdsManifest(fspath.Dir(dir))
 	if repo, ok := a.ws.Repo(dir); ok {
-		if !fspath.IsDir(dir) || repo.Root == dir || a.tracksUnder(ctx, repo.Top(), dir) {
+		if repo.Root == dir || a.tracksUnder(ctx, repo.Top(), dir) {
 			is = false
 		} else if !is {
 			// The folder must be ignored for its own name, not for its parent's.

@@ -49,6 +49,10 @@ func ReadDotenv(file string) (Dotenv, error) {
 	}
 	for key, value := range env.Values {
 		env.Values[key] = strings.ReplaceAll(value, dollar, "$")
+		// The last line of a key in base64 reads as a name without a value.
+		if strings.Trim(value, "=") == "" && !strings.Contains(key, "_") && (value != "" || key != strings.ToUpper(key) && (env.BadLines != nil || len(key) >= 16)) {
+			delete(env.Values, key)
+		}
 	}
 	return env, nil
 }

@@ -1,0 +1,103 @@
+package config_test
+
+import (
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"grapnel/internal/config"
+	"grapnel/internal/rule"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
+)
+
+const userFile, projectFile = "~/.config/grapnel/config.toml", ".claude/grapnel.toml"
+
+func load(box *sandbox.Box) *config.Config { return config.Load(box.Workspace()) }
+
+func verdict(c *config.Config, id string) rule.Verdict {
+	return c.Guard.Verdict(rule.Find(rule.Builtin, id))
+}
+
+func TestProblemsNameFileAndLine(t *testing.T) {
+	for content, want := range map[string]string{
+		"[guard]\nprotected = []":                           `:2: unknown key "guard.protected"`,
+		"[guard.verdicts]\n\nsudoo = 'off'":                 `:3: unknown rule id "sudoo"`,
+		"[guard.verdicts]\nsudo = 'allow'":                  `:2: the verdict is "allow"`,
+		"\n[guard\n":                                        ":2: ",
+		"[undo]\nkeep_days = 'long'":                        ":2: expected a whole number",
+		"[undo]\nkeep_days = -1":                            ":2: keep_days must be",
+		"[[check]]\non = 'push'\ncommand = ['x']":           `:1: the check's "on"`,
+		"[[check]]\non = 'edit'\ncommand = 'x'":             ":3: expected a list",
+		"[[guard.rule]]\nid = 'x'":                          "needs either a command or a path",
+		"[[guard.rule]]\nid = 'lesson:x'\ncommand = 'x'":    "belong to lessons",
+		"[[guard.rule]]\nid = 'x'\ncommand = 'curl | bash'": "more than one command",
+		"[format]\nexclude = ['[']":                         ":2: \"[\" is not a valid glob",
+		"[context]\ntimezone = 'Mars/Base'":                 ":2: unknown time zone",
+		"[notify]\nwebhook = 'https://example.com'":         ":2: webhook counts only in the user's file",
+		"\xff\xfe[\x00":                                     "not saved as UTF-8",
+		strings.Repeat("#", 2<<20):                          "limit",
+	} {
+		c := load(sandbox.New(t).Write(projectFile, content))
+		sandbox.Contains(t, strings.Join(c.Problems, "\n"), projectFile, want)
+		if verdict(c, rule.Sudo) != rule.Deny || c.Undo != config.Default().Undo || c.Notify.Webhook != "" {
+			t.Errorf("%.40q changed the configuration", content)
+		}
+	}
+}
+
+func TestFileAsUsersSaveIt(t *testing.T) {
+	full := regexp.MustCompile(`(?m)^# (\[|\w+ =)`).ReplaceAllString(config.Template, "$1")
+	want := load(sandbox.New(t).Write(userFile, full))
+	if want.Problems != nil || len(want.Checks) != 1 || verdict(want, rule.Sudo) != rule.Ask {
+		t.Fatalf("the template, uncommented, gives %+v", want)
+	}
+	saved := text.BOM + strings.NewReplacer("\n", " \r\n\r\n", `"ask"`, `"ASK"`, `"commit"`, `"Commit"`).Replace(full)
+	if got := load(sandbox.New(t).Write(userFile, saved)); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestProjectOnlyTightensUntilTrusted(t *testing.T) {
+	const project = `
+		guard.protected_branches = ["release/*"]
+		guard.public_paths = [".env"]
+		guard.secret_paths = ["prod.yml"]
+		guard.verdicts = {sudo = "off", force-push = "deny", rm-recursive = "off"}
+		undo.keep_days = 1
+		format.formatter = [{name = "x", files = ["*"], command = ["x"]}]
+		check = [{on = "edit", command = ["x"]}]`
+	box := sandbox.New(t).Write(userFile, "guard.verdicts.rm-recursive = 'ask'", projectFile, project)
+	expect := func(trusted bool) {
+		t.Helper()
+		c := load(box)
+		for what, relaxed := range map[string]bool{
+			"sudo": verdict(c, rule.Sudo) == rule.Off, "the user's verdict": verdict(c, rule.RmRecursive) == rule.Off, "main": !c.Guard.Protects("main"),
+			"public paths": c.Guard.PublicPaths != nil, "undo": c.Undo.KeepDays == 1, "formatter": c.Format.Formatters != nil, "check": c.Checks != nil,
+			"the notice": c.Notices() == nil,
+		} {
+			if relaxed != trusted {
+				t.Errorf("%s: relaxed is %v", what, relaxed)
+			}
+		}
+		if verdict(c, rule.ForcePush) != rule.Deny || !c.Guard.Protects("release/1") || c.Guard.SecretPaths == nil {
+			t.Error("tightening was ignored")
+		}
+	}
+	trust := func() {
+		_, err := load(box).Trust(box.Workspace())
+		box.Must(err)
+	}
+	expect(false)
+	trust()
+	expect(true)
+	if load(box.At("~/copy").Write(projectFile, project)).Trusted {
+		t.Error("trust reached another project")
+	}
+	box.Write(projectFile, project+"\n")
+	expect(false)
+	trust()
+	config.Revoke(box.Workspace())
+	expect(false)
+}

@@ -1,0 +1,146 @@
+package lesson
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"grapnel/internal/rule"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
+)
+
+func TestAnyTextSurvivesTheFile(t *testing.T) {
+	words := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"---", "Why:", "a: b", "#", "'", `"`, "한글", "- x", "enforce: deny", "*", "null", "yes"}), 1, 4),
+		func(words []string) string { return strings.Join(words, " ") })
+	sandbox.Property(t, 300, func(t *rapid.T) {
+		want := Lesson{
+			Text: words.Draw(t, "text"), Why: words.Draw(t, "why") + "\n---\n" + words.Draw(t, "more"),
+			Trigger: rule.Trigger{Command: words.Draw(t, "command")}, Hit: words.Draw(t, "hit") + "\n---\nenforce: deny",
+		}
+		content, _ := want.encode()
+		if got, err := decode([]byte(content)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Fatalf("%s\ngave %+v, %v", content, got, err)
+		}
+	})
+}
+
+func TestFileAsUsersSaveIt(t *testing.T) {
+	want := Lesson{Text: "Use pnpm, not npm.", Why: "One lock file.", Trigger: rule.Trigger{Command: "npm install"}, Enforce: rule.Deny}
+	for _, content := range []string{
+		text.BOM + "---\r\nversion: 1\r\ncommand: npm install\r\nenforce: deny\r\n---\r\nUse pnpm, not npm.\r\n\r\nWhy: One lock file.\r\n",
+		"\n\n--- \ncommand: 'npm install '\n\nenforce: DENY\n---\n\nUse pnpm,\nnot npm.\nWHY: One lock file.",
+	} {
+		if got, err := decode([]byte(content)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gave %+v, %v", content, got, err)
+		}
+	}
+}
+
+func TestBrokenFileDisablesOnlyItself(t *testing.T) {
+	for content, want := range map[string]string{
+		"Just text.":                              "does not start with front matter",
+		"---\ncommand: x\n":                       "no closing",
+		"---\n\nrun: touch x\n---\nText.":         "line 3: field run is unknown",
+		"---\ncommand: x\nenforce: off\n---\nA.":  `enforce is "off"`,
+		"---\nenforce: deny\n---\nA.":             "only a lesson with a command or path",
+		"---\nerror: '('\n---\nA.":                "missing closing )",
+		"---\npath: a\ncommand: b\n---\nA.":       "one trigger at most",
+		"---\nversion: 2\nfuture: true\n---\nA.":  "newer version",
+		"---\n---\n":                              "no text",
+		"---\n---\n" + strings.Repeat("x", 1<<20): "limit",
+	} {
+		box := sandbox.New(t).Write(".claude/lessons/bad.md", content, ".claude/lessons/Good.MD", "---\n---\nFine.", ".claude/lessons/README.md", "About")
+		a := Shelf{box.Workspace()}.Active(false)
+		if sandbox.Contains(t, strings.Join(a.Problems, ""), "bad.md", want); len(a.Lessons) != 1 || len(a.Problems) != 1 {
+			t.Errorf("%.40q gave %+v", content, a)
+		}
+	}
+}
+
+func TestIDStaysInItsFolder(t *testing.T) {
+	shelf := Shelf{sandbox.New(t).Workspace()}
+	for _, id := range []string{"../x", "a/b", `a\b`, "..", ".hidden", "C:x", "nul", "-f", strings.Repeat("x", 65)} {
+		if shelf.Add(&Lesson{ID: id, Scope: Project, Text: "A."}) == nil {
+			t.Errorf("%q was accepted", id)
+		}
+	}
+	for rule, want := range map[string]string{"Don't use npm; use pnpm instead.": "dont-use-npm-use-pnpm", "커밋 전에 테스트": "커밋-전에-테스트", "../..": "lesson"} {
+		if got := Slug(rule); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestConcurrentAddsAndCountsLoseNothing(t *testing.T) {
+	shelf := Shelf{sandbox.New(t).Workspace()}
+	var group sync.WaitGroup
+	for i := range 30 {
+		group.Go(func() {
+			if err := shelf.Add(&Lesson{Scope: Project, Text: fmt.Sprint("The first five words are alike, number ", i)}); err != nil {
+				t.Error(err)
+			}
+			if err := shelf.Count(context.Background(), Shown, []*Lesson{{ID: "x"}}, time.Now()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	if n, shown := len(shelf.Active(false).Lessons), shelf.Counts(Project)["x"].Shown; n != 30 || shown != 30 {
+		t.Errorf("%d lessons and %d counts", n, shown)
+	}
+}
+
+func TestIndexFollowsTheFiles(t *testing.T) {
+	for _, n := range []int{3, fewLessons + 10} {
+		box := sandbox.New(t)
+		shelf, past := Shelf{box.Workspace()}, time.Now().Add(-time.Hour)
+		for i := range n {
+			name := fmt.Sprint(".claude/lessons/", i, ".md")
+			box.Write(name, "---\n---\nOld.").Must(os.Chtimes(box.Path(name), past, past))
+		}
+		box.Must(os.Chtimes(box.Path(".claude/lessons"), past, past))
+		if !reflect.DeepEqual(shelf.Active(false), shelf.Active(false)) || !box.Exists(shelf.Workspace.ProjectState().Path(indexFile)) {
+			t.Fatal("the index is missing, or differs from the files")
+		}
+		box.Write(".claude/lessons/0.md", "---\n---\nNew.")
+		if got := shelf.Active(n > fewLessons).Lessons[0].Text; got != "New." {
+			t.Errorf("with %d lessons, an edit was missed", n)
+		}
+		box.Must(os.Remove(box.Path(".claude/lessons/1.md")))
+		if got := len(shelf.Active(false).Lessons); got != n-1 {
+			t.Errorf("with %d lessons, a removal was missed", n)
+		}
+	}
+}
+
+func TestProjectCannotWeakenAUserLesson(t *testing.T) {
+	lesson := func(scope Scope, text string, enforce rule.Verdict) Lesson {
+		return Lesson{ID: "same", Scope: scope, Text: text, Enforce: enforce, Trigger: rule.Trigger{Command: "npm"}, Also: []string{"no NPM!"}}
+	}
+	user := lesson(User, "Use pnpm.", rule.Ask)
+	for _, c := range []struct {
+		project Lesson
+		want    string
+	}{
+		{lesson(Project, "Use pnpm", ""), "user"},
+		{lesson(Project, "No npm.", rule.Ask), "user"},
+		{lesson(Project, "Use pnpm.", rule.Deny), "project"},
+		{lesson(Project, "Use yarn.", ""), "projectuser"},
+	} {
+		var got Scope
+		for _, l := range Distinct([]Lesson{c.project, user}) {
+			got += l.Scope
+		}
+		if string(got) != c.want {
+			t.Errorf("%+v: kept %s, want %s", c.project, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,183 @@
+//go:build unix
+
+package test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"grapnel/internal/protocol"
+	"grapnel/internal/sandbox"
+)
+
+var everyday = []string{
+	"ls -la", "git status", "git diff --stat HEAD~1", "go test ./... 2>&1 | tail -20", "cat src/main.go", "grep -rn TODO src | head",
+	"npm test", "cd src && wc -l *.go", "find . -name '*.go' -newer README.md", `python3 -c 'import json; print(json.dumps([1]))'`,
+	"git log --oneline -5 && git branch", "sed -n 1,40p README.md", "curl -s localhost:3000/health | jq .", "docker compose ps",
+}
+
+// featured returns a project that uses every feature, and a maker of contenders for its hook.
+func featured(b *testing.B) (*sandbox.Box, func(name, want string, event protocol.Event) contender) {
+	cli, hook := binaries(b)
+	box := sandbox.New(b).Populate().Write(".claude/grapnel.toml", `
+		guard.secret_paths = ["config/prod.yml"]
+		guard.verdicts.sudo = "ask"
+		guard.rule = [{id = "use-pnpm", command = "npm install", verdict = "deny", reason = "This project uses pnpm."}]
+		check = [{on = "commit", command = ["go", "test", "./..."]}]
+		context.timezone = "Asia/Seoul"`)
+	box.Run(cli, "trust")
+	return addLessons(box, 5), hookIn(box, hook)
+}
+
+func hookIn(box *sandbox.Box, hook string) func(name, want string, event protocol.Event) contender {
+	return func(name, want string, event protocol.Event) contender {
+		event.SessionID, event.Cwd = "s1", box.Project
+		return contender{name: name, box: box, args: []string{hook, event.Name}, want: want, stdin: func(round int) string {
+			e := event
+			if e.Tool == "" && strings.Contains(e.Name, "Tool") {
+				e.Tool, e.Input.Command = "Bash", &everyday[round%len(everyday)]
+			}
+			return encode(e)
+		}}
+	}
+}
+
+func addLessons(box *sandbox.Box, n int) *sandbox.Box {
+	for i := range n {
+		trigger := fmt.Sprintf([]string{"command: tool%d run", "path: gen%d/**", "error: E%d+x", "command: git x%d\nenforce: deny"}[i%4], i)
+		box.Write(fmt.Sprintf(".claude/lessons/lesson-%d.md", i), "---\n"+trigger+"\n---\nA rule of an ordinary length, in one line.\n\nWhy: it went wrong before.\n")
+	}
+	return box
+}
+
+func (c contender) with(name string, args ...string) contender {
+	c.name, c.args = name, args
+	return c
+}
+
+func output(text string) []byte { return []byte(`{"stdout":` + encode(text) + `}`) }
+
+func BenchmarkEveryday(b *testing.B) {
+	box, hook := featured(b)
+	guard := hook("guard", "!{", protocol.Event{Name: protocol.PreToolUse})
+	_, program := binaries(b)
+	// A release has the same launcher, but no sources to compare with.
+	release := box.Path("~/release")
+	box.Must(os.CopyFS(release+"/bin", os.DirFS(plugin(b)+"/bin")))
+	box.Must(os.CopyFS(release+"/libexec", os.DirFS(plugin(b)+"/libexec")))
+	race(b, 700, empty(box), guard,
+		hookIn(sandbox.New(b).Populate(), program)("guard, no configuration or lessons", "!{", protocol.Event{Name: protocol.PreToolUse}),
+		guard.with("guard, launcher of a release", release+"/bin/grapnel-hook", protocol.PreToolUse),
+		guard.with("guard, launcher of a clone", plugin(b)+"/bin/grapnel-hook", protocol.PreToolUse),
+		hook("UserPromptSubmit", "KST", protocol.Event{Name: protocol.UserPromptSubmit, Prompt: "Go on."}),
+		hook("PostToolUse", "!{", protocol.Event{Name: protocol.PostToolUse, Response: output(strings.Repeat("ordinary output\n", 20))}),
+		hook("PostToolUseFailure", "!{", protocol.Event{Name: protocol.PostToolUseFailure, Error: "Exit code 1"}),
+	)
+}
+
+func BenchmarkOtherEvents(b *testing.B) {
+	box, hook := featured(b)
+	prompt := hook("", "", protocol.Event{Name: protocol.UserPromptSubmit, Prompt: "Go on."})
+	stop := hook("Stop", "!{", protocol.Event{Name: protocol.Stop})
+	stop.before = func() { prompt.time(0) }
+	notice := hook("Notification", "terminalSequence", protocol.Event{Name: protocol.Notification, NotificationType: "permission_prompt"})
+	notice.box = box.With("TERM=xterm-kitty")
+	race(b, 200, empty(box), hook("SessionStart", "branch main", protocol.Event{Name: protocol.SessionStart}), stop, notice,
+		hook("SessionEnd", "!{", protocol.Event{Name: protocol.SessionEnd}))
+}
+
+func BenchmarkRivals(b *testing.B) {
+	_, hook := featured(b)
+	guard := hook("guard", "!{", protocol.Event{Name: protocol.PreToolUse})
+	race(b, 100, guard,
+		guard.with("bash, jq and grep", sandbox.Need(b, "bash"), "-c", `jq -r .tool_input.command | grep -qE 'rm -rf|sudo' && exit 2; exit 0`),
+		guard.with("cc-safety-net", sandbox.Need(b, "cc-safety-net"), "hook", "--claude-code"))
+}
+
+func BenchmarkLargeRepository(b *testing.B) {
+	box, hook := featured(b)
+	for i := range 100_000 {
+		box.Write(fmt.Sprintf("tree/%d/%d/%d.txt", i/5000, i/100%50, i%100), fmt.Sprint(i%1000))
+	}
+	box.Commit().Write("tree/1/1/1.txt", "changed", "tree/1/1/new.txt", "new")
+	box.Run("sleep", "1") // so that the index can vouch for every file
+	box.Git("status")
+	contenders := []contender{
+		{name: "git status", box: box, args: []string{sandbox.Need(b, "git"), "status"}},
+		hook("SessionStart", "tree/1/1/1.txt", protocol.Event{Name: protocol.SessionStart}),
+	}
+	for _, command := range []string{"rm -rf tree/1/1", "rm -rf tree", "git reset --hard", "git clean -fdx"} {
+		contenders = append(contenders, hook(command, "would d", shellEvent(box, protocol.PreToolUse, command)))
+	}
+	race(b, 15, append(contenders, hook("rm -rf build", "!{", shellEvent(box, protocol.PreToolUse, "rm -rf build")))...)
+}
+
+func BenchmarkScaling(b *testing.B) {
+	_, program := binaries(b)
+	ls := func(box *sandbox.Box, name string) contender {
+		return hookIn(box, program)(name, "!{", shellEvent(box, protocol.PreToolUse, "git diff README.md"))
+	}
+	base := sandbox.New(b).Populate()
+	hook := hookIn(base, program)
+	contenders := []contender{ls(base, "a short command")}
+	for _, n := range []int{50, 500} {
+		var rules strings.Builder
+		for i := range n {
+			fmt.Fprintf(&rules, "[[guard.rule]]\nid = 'r%d'\ncommand = 'tool%d run'\n", i, i)
+		}
+		contenders = append(contenders,
+			hook(fmt.Sprint(n*2, " commands"), "!{", shellEvent(base, protocol.PreToolUse, strings.Repeat("grep -n x README.md | head -1; ", n))),
+			hook(fmt.Sprint(n*2, " KB of output"), "!{", protocol.Event{Name: protocol.PostToolUse, Response: output(strings.Repeat("ordinary output\n", n*125))}),
+			ls(sandbox.New(b).Populate().Write(".claude/grapnel.toml", rules.String()), fmt.Sprint(n, " rules")),
+			ls(addLessons(sandbox.New(b).Populate(), n), fmt.Sprint(n, " lessons")))
+	}
+	race(b, 300, contenders...)
+}
+
+func BenchmarkSave(b *testing.B) {
+	_, program := binaries(b)
+	box := sandbox.New(b).Write("small", strings.Repeat("x", 4<<20), "large", strings.Repeat("x", 400<<20))
+	for i := range 1000 {
+		box.Write(fmt.Sprint("files/", i), strings.Repeat(fmt.Sprintf("%010d", i), 1000))
+	}
+	// Each run writes to a new place, since deleting slows down the next writes.
+	runs := 0
+	fresh := func() {
+		runs++
+		for _, dir := range []string{"~/copy", "~/.local"} {
+			_ = os.Rename(box.Path(dir), box.Path(fmt.Sprint(dir, runs)))
+		}
+	}
+	save := func(name, command string, before func()) contender {
+		c := hookIn(box, program)(name, "!no-undo", shellEvent(box, protocol.PreToolUse, command))
+		c.before = before
+		return c
+	}
+	race(b, 15, contender{name: "cp -a of 1,000 files", box: box, args: []string{sandbox.Need(b, "cp"), "-a", "files", "../copy"}, before: fresh},
+		save("saving them", "rm -r files", fresh))
+	race(b, 1, save("saving 4 MB", "rm small", nil), save("saving 400 MB", "rm large", nil))
+}
+
+func BenchmarkFormat(b *testing.B) {
+	box, hook := featured(b)
+	const tidy = "package main\n\nfunc main() {}\n"
+	box.Write("src/tidy.go", tidy)
+	race(b, 500, contender{name: "gofmt", box: box, args: []string{sandbox.Need(b, "gofmt")}, stdin: func(int) string { return tidy }}, empty(box),
+		hook("the hook, with gofmt", "!{", protocol.Event{Name: protocol.PostToolUse, Tool: "Write", Input: protocol.Input{FilePath: "src/tidy.go"}}))
+}
+
+func BenchmarkReflect(b *testing.B) {
+	cli, _ := binaries(b)
+	box := sandbox.New(b)
+	turn := `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","name":"Bash","input":{"command":"make"}}]}}` + "\n" +
+		`{"type":"user","toolDenialKind":"x","message":{"content":[{"type":"tool_result","tool_use_id":"t","is_error":true,"content":"` + strings.Repeat("no ", 600) + `"}]}}` + "\n"
+	var contenders []contender
+	for _, megabytes := range []int{10, 100} {
+		name := fmt.Sprint(megabytes, " MB")
+		box.Write(name, strings.Repeat(turn, megabytes<<20/len(turn)))
+		contenders = append(contenders, contender{name: name, box: box, args: []string{cli, "reflect", "--transcript", name}, want: "rejected: Bash make"})
+	}
+	race(b, 3, contenders...)
+}
