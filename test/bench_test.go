@@ -4,6 +4,7 @@ package test
 
 import (
 	"fmt"
+	"grapnel/internal/sandbox"
 	"os"
 	"os/exec"
 	"slices"
@@ -13,8 +14,6 @@ import (
 	"testing"
 	"text/tabwriter"
 	"time"
-
-	"grapnel/internal/sandbox"
 )
 
 // A contender is a whole process to time.

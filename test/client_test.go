@@ -6,14 +6,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"grapnel/internal/sandbox"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
-
-	"grapnel/internal/sandbox"
 )
 
 // A call is a tool call that the mock model makes.

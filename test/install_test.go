@@ -6,16 +6,15 @@ import (
 	"archive/zip"
 	"crypto/sha256"
 	"fmt"
+	"grapnel"
+	"grapnel/internal/protocol"
+	"grapnel/internal/sandbox"
 	"io/fs"
 	"net/http/cgi"
 	"os"
 	"runtime"
 	"strings"
 	"testing"
-
-	"grapnel"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 )
 
 // hosted commits a copy of the checkout to a bare repository, and serves that over HTTP on loopback.

@@ -3,16 +3,15 @@
 package test
 
 import (
+	"grapnel"
+	"grapnel/internal/protocol"
+	"grapnel/internal/sandbox"
 	"os"
 	"os/exec"
 	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"grapnel"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 )
 
 // clone returns a copy of the checkout without binaries, whose go counts its runs.

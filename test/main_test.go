@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"grapnel/internal/protocol"
+	"grapnel/internal/sandbox"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,9 +17,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 )
 
 // scratch outlives single tests, and holds what they share.

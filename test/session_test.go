@@ -3,14 +3,13 @@
 package test
 
 import (
+	"grapnel/internal/sandbox"
 	"io"
 	"net/http"
 	"os"
 	"strings"
 	"testing"
 	"time"
-
-	"grapnel/internal/sandbox"
 )
 
 // mainJobs is what every way of installing must deliver.

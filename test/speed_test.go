@@ -4,12 +4,11 @@ package test
 
 import (
 	"fmt"
+	"grapnel/internal/protocol"
+	"grapnel/internal/sandbox"
 	"os"
 	"strings"
 	"testing"
-
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 )
 
 var everyday = []string{
@@ -68,6 +67,7 @@ func BenchmarkEveryday(b *testing.B) {
 	box.Must(os.CopyFS(release+"/bin", os.DirFS(plugin(b)+"/bin")))
 	box.Must(os.CopyFS(release+"/libexec", os.DirFS(plugin(b)+"/libexec")))
 	race(b, 700, empty(box), guard,
+		contender{name: "the hook's start-up alone", box: box, args: []string{program, protocol.Stop}},
 		hookIn(sandbox.New(b).Populate(), program)("guard, no configuration or lessons", "!{", protocol.Event{Name: protocol.PreToolUse}),
 		guard.with("guard, launcher of a release", release+"/bin/grapnel-hook", protocol.PreToolUse),
 		guard.with("guard, launcher of a clone", plugin(b)+"/bin/grapnel-hook", protocol.PreToolUse),

@@ -5,6 +5,9 @@ package test
 import (
 	"encoding/json"
 	"fmt"
+	"grapnel/internal/audit"
+	"grapnel/internal/protocol"
+	"grapnel/internal/sandbox"
 	"net/http"
 	"os"
 	"os/exec"
@@ -12,10 +15,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"grapnel/internal/audit"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 )
 
 // binaries returns the native programs, so that a kill or limit reaches them and no launcher.

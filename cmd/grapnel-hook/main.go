@@ -3,9 +3,8 @@
 package main
 
 import (
-	"os"
-
 	"grapnel/internal/hook"
+	"os"
 )
 
 // The exit status is always 0: the client reads any other as a verdict.

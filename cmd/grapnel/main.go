@@ -2,9 +2,8 @@
 package main
 
 import (
-	"os"
-
 	"grapnel/internal/cli"
+	"os"
 )
 
 func main() { os.Exit(cli.Main()) }

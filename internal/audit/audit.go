@@ -4,9 +4,8 @@ package audit
 import (
 	"context"
 	"errors"
-	"time"
-
 	"grapnel/internal/state"
+	"time"
 )
 
 // The log is two files of at most about maxBytes each.

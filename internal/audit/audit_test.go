@@ -2,11 +2,10 @@ package audit
 
 import (
 	"context"
+	"grapnel/internal/state"
 	"strconv"
 	"strings"
 	"testing"
-
-	"grapnel/internal/state"
 )
 
 func TestLogIsBoundedAndKeepsTheLatest(t *testing.T) {

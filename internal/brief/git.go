@@ -6,14 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"sync"
-	"time"
-
 	"grapnel/internal/git"
 	"grapnel/internal/proc"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"strings"
+	"sync"
+	"time"
 )
 
 const gitTime = 3 * time.Second

@@ -6,10 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
-
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/proc"
@@ -17,6 +13,9 @@ import (
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"slices"
+	"strings"
+	"time"
 )
 
 // Timeouts, in seconds, of a check that sets none.

@@ -7,6 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"grapnel"
+	"grapnel/internal/config"
+	"grapnel/internal/fspath"
+	"grapnel/internal/secret"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 	"io"
 	"os"
 	"slices"
@@ -17,13 +23,6 @@ import (
 
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
-
-	"grapnel"
-	"grapnel/internal/config"
-	"grapnel/internal/fspath"
-	"grapnel/internal/secret"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 )
 
 type grammar struct {

@@ -3,12 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"strings"
-
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/workspace"
+	"os"
+	"strings"
 )
 
 type initCmd struct {

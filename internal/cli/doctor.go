@@ -1,9 +1,8 @@
 package cli
 
 import (
-	"os"
-
 	"grapnel/internal/doctor"
+	"os"
 )
 
 type doctorCmd struct {

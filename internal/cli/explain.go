@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"strings"
-
 	"grapnel/internal/guard"
 	"grapnel/internal/lesson"
 	"grapnel/internal/protocol"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
+	"strings"
 )
 
 type explainCmd struct {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-
 	"grapnel/internal/check"
 	"grapnel/internal/format"
 	"grapnel/internal/fspath"

@@ -2,11 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"maps"
-	"slices"
-
 	"grapnel/internal/secret"
 	"grapnel/internal/text"
+	"maps"
+	"slices"
 )
 
 type keysCmd struct {

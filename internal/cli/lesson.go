@@ -2,11 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"strings"
-
 	"grapnel/internal/lesson"
 	"grapnel/internal/review"
 	"grapnel/internal/text"
+	"strings"
 )
 
 type lessonCmd struct {
@@ -98,8 +97,15 @@ func (c *showCmd) Run(a *app) error {
 	r := newLessonReport(shelf, l)
 	return report(a, r, func() {
 		a.table(withValues([][]string{
-			{"lesson", l.Text}, {"why", l.Why}, {"when", trigger(l)}, {"hit", l.Hit}, {"miss", l.Miss}, {"also", strings.Join(l.Also, "; ")},
-			{"scope", string(l.Scope)}, {"file", a.ws.Show(r.File)}, {"counts", tally(r.Counts)},
+			{"lesson", l.Text},
+			{"why", l.Why},
+			{"when", trigger(l)},
+			{"hit", l.Hit},
+			{"miss", l.Miss},
+			{"also", strings.Join(l.Also, "; ")},
+			{"scope", string(l.Scope)},
+			{"file", a.ws.Show(r.File)},
+			{"counts", tally(r.Counts)},
 		}))
 	})
 }

@@ -3,16 +3,15 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"grapnel/internal/audit"
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
 	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"grapnel/internal/audit"
-	"grapnel/internal/fspath"
-	"grapnel/internal/text"
 )
 
 type logCmd struct {

@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"os"
-	"strings"
-
 	"grapnel/internal/review"
 	"grapnel/internal/text"
 	"grapnel/internal/transcript"
+	"os"
+	"strings"
 )
 
 type reflectCmd struct {

@@ -2,11 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"slices"
-	"strings"
-
 	"grapnel/internal/lesson"
 	"grapnel/internal/rule"
+	"slices"
+	"strings"
 )
 
 type rulesCmd struct {

@@ -4,17 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"grapnel/internal/cli"
+	"grapnel/internal/hook"
+	"grapnel/internal/proc"
+	"grapnel/internal/protocol"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"grapnel/internal/cli"
-	"grapnel/internal/hook"
-	"grapnel/internal/proc"
-	"grapnel/internal/protocol"
 )
 
 func TestMain(m *testing.M) {

@@ -4,15 +4,14 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
-	"unicode/utf8"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/loss"
 	"grapnel/internal/text"
 	"grapnel/internal/undo"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
 )
 
 type undoCmd struct {

@@ -3,13 +3,12 @@
 package config
 
 import (
+	"grapnel/internal/rule"
+	"grapnel/internal/workspace"
 	"slices"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"grapnel/internal/rule"
-	"grapnel/internal/workspace"
 )
 
 // Config is the configuration in force.

@@ -1,15 +1,14 @@
 package config_test
 
 import (
-	"reflect"
-	"regexp"
-	"strings"
-	"testing"
-
 	"grapnel/internal/config"
 	"grapnel/internal/rule"
 	"grapnel/internal/sandbox"
 	"grapnel/internal/text"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
 )
 
 const userFile, projectFile = "~/.config/grapnel/config.toml", ".claude/grapnel.toml"

@@ -4,21 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"slices"
-	"strings"
-	"syscall"
-	"time"
-	_ "time/tzdata" // Windows and slim containers have no zone files
-	"unicode/utf8"
-
-	"github.com/pelletier/go-toml/v2"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/rule"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"io/fs"
+	"maps"
+	"slices" // Windows and slim containers have no zone files
+	"strings"
+	"syscall"
+	"time"
+	_ "time/tzdata"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
 const maxFile = 1 << 20

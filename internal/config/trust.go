@@ -4,13 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
-	"slices"
-
 	"grapnel/internal/rule"
 	"grapnel/internal/state"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"maps"
+	"slices"
 )
 
 // withoutRelaxing returns a project's layer with only what tightens c, and describes the rest.

@@ -4,11 +4,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"slices"
-	"strings"
-	"time"
-
 	"grapnel"
 	"grapnel/internal/config"
 	"grapnel/internal/format"
@@ -20,6 +15,10 @@ import (
 	"grapnel/internal/protocol"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
 )
 
 // Status is how a check came out.

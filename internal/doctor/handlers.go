@@ -6,16 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"grapnel/internal/fspath"
+	"grapnel/internal/proc"
+	"grapnel/internal/protocol"
+	"grapnel/internal/text"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"grapnel/internal/fspath"
-	"grapnel/internal/proc"
-	"grapnel/internal/protocol"
-	"grapnel/internal/text"
 )
 
 // A sample is an event, and text that the answer must hold. With none, the answer must be silence.

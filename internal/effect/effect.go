@@ -4,14 +4,13 @@
 package effect
 
 import (
+	"grapnel/internal/fspath"
+	"grapnel/internal/protocol"
+	"grapnel/internal/shell"
 	"path"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"grapnel/internal/fspath"
-	"grapnel/internal/protocol"
-	"grapnel/internal/shell"
 )
 
 // Kind is what happens to a path.

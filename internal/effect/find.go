@@ -1,6 +1,9 @@
 package effect
 
 import (
+	"grapnel/internal/fspath"
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
 	"io/fs"
 	"os"
 	"path"
@@ -8,10 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"grapnel/internal/fspath"
-	"grapnel/internal/shell"
-	"grapnel/internal/text"
 )
 
 // listed records an effect on the paths that another command prints, and

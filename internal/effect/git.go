@@ -2,13 +2,12 @@ package effect
 
 import (
 	"cmp"
-	"path"
-	"slices"
-	"strings"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
+	"path"
+	"slices"
+	"strings"
 )
 
 // A Discard is work that a git command throws away. Only git can tell how much.

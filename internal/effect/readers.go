@@ -1,11 +1,10 @@
 package effect
 
 import (
-	"slices"
-	"strings"
-
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
+	"slices"
+	"strings"
 )
 
 // A reader is a program that prints the files it is given, or its input.

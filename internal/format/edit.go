@@ -1,6 +1,7 @@
 package format
 
 import (
+	"grapnel/internal/text"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,8 +19,8 @@ func onlyEdit(before, current, whole string, format func(string) (string, error)
 	if tidy, err := format(before); err == nil && tidy == before {
 		return whole
 	}
-	lines, formatted := splitLines(current), splitLines(withEndingsOf(current, whole))
-	edits := diff(mapLines(splitLines(before), chomp), mapLines(lines, chomp))
+	lines, formatted := text.Lines(current), text.Lines(withEndingsOf(current, whole))
+	edits := diff(mapLines(text.Lines(before), chomp), mapLines(lines, chomp))
 	changes := smallestChanges(lines, formatted)
 	const wider = 3
 	for _, margin := range []int{0, wider} {
@@ -33,8 +34,6 @@ func onlyEdit(before, current, whole string, format func(string) (string, error)
 	}
 	return current
 }
-
-func splitLines(s string) []string { return slices.Collect(strings.Lines(s)) }
 
 func chomp(line string) string { return strings.TrimRight(line, "\r\n") }
 

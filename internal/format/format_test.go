@@ -6,6 +6,9 @@ import (
 	"context"
 	"fmt"
 	gofmt "go/format"
+	"grapnel/internal/config"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,10 +18,6 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
-
-	"grapnel/internal/config"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
 )
 
 func formatter(box *sandbox.Box, custom ...config.Formatter) Formatter {

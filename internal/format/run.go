@@ -3,17 +3,17 @@ package format
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
+	"grapnel/internal/fspath"
+	"grapnel/internal/proc"
+	"grapnel/internal/text"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
-
-	"grapnel/internal/fspath"
-	"grapnel/internal/proc"
-	"grapnel/internal/text"
 )
 
 // A job is one formatter at work on one file.
@@ -70,7 +70,7 @@ func (j job) format(ctx context.Context, source string) (string, error) {
 
 // writeCopy puts source beside the file, where the same configuration applies.
 func writeCopy(file, source string) (copied string, remove func(), err error) {
-	top := fspath.Dir(file) + "/" + fspath.TempPrefix + strings.ToLower(rand.Text()[:10])
+	top := fspath.Dir(file) + "/" + fspath.TempPrefix + strconv.FormatUint(rand.Uint64(), 36)
 	if strings.HasPrefix(path.Ext(file), ".json") { // package.json and the like are known by their exact names
 		copied, err = top+"/"+path.Base(file), os.Mkdir(top, 0o700)
 	} else {

@@ -19,8 +19,14 @@ func TestAbs(t *testing.T) {
 
 func TestRel(t *testing.T) {
 	for _, c := range [][3]string{
-		{"/a", "/a", "."}, {"/a", "/a/b", "b"}, {"/", "/a", "a"}, {"/a", "/ab", ""}, {"", "/a", ""},
-		{"C:/Work", "C:/WORK/a", "a"}, {"C:/", "C:/a", "a"}, {"C:/a", "D:/a", ""},
+		{"/a", "/a", "."},
+		{"/a", "/a/b", "b"},
+		{"/", "/a", "a"},
+		{"/a", "/ab", ""},
+		{"", "/a", ""},
+		{"C:/Work", "C:/WORK/a", "a"},
+		{"C:/", "C:/a", "a"},
+		{"C:/a", "D:/a", ""},
 	} {
 		if got, ok := Rel(c[0], c[1]); ok != (c[2] != "") || ok && got != c[2] {
 			t.Errorf("Rel(%q, %q) = %q, %v", c[0], c[1], got, ok)

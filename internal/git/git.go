@@ -5,12 +5,11 @@ package git
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/proc"
 	"grapnel/internal/text"
+	"slices"
+	"strings"
 )
 
 // Repo is a checkout, seen from a folder inside it.
@@ -98,8 +97,13 @@ func (r Repo) Branch(ctx context.Context) string {
 func (r Repo) Operation() string {
 	gitDir := r.GitDir()
 	for _, op := range [][2]string{
-		{"rebase-apply/applying", "am"}, {"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
+		{"rebase-apply/applying", "am"},
+		{"rebase-merge", "rebase"},
+		{"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"},
+		{"REVERT_HEAD", "revert"},
+		{"BISECT_LOG", "bisect"},
 	} {
 		if fspath.Exists(gitDir + "/" + op[0]) {
 			return op[1]

@@ -3,9 +3,6 @@ package guard
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
-
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/loss"
@@ -13,6 +10,8 @@ import (
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"slices"
+	"strings"
 )
 
 // few is how many unsaved files one call may delete by name, leaving them to undo.

@@ -1,10 +1,6 @@
 package guard
 
 import (
-	"path"
-	"slices"
-	"strings"
-
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/rule"
@@ -12,6 +8,9 @@ import (
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"path"
+	"slices"
+	"strings"
 )
 
 // checkFile applies the rules that need only an effect and its path.

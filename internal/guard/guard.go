@@ -6,11 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"slices"
-	"strings"
-	"time"
-
 	"grapnel/internal/config"
 	"grapnel/internal/effect"
 	"grapnel/internal/loss"
@@ -20,6 +15,10 @@ import (
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
 )
 
 // Limits of one judgement. Git gets less time than the whole, so that a slow

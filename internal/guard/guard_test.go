@@ -5,17 +5,16 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"os"
-	"regexp"
-	"runtime"
-	"strings"
-	"testing"
-
 	"grapnel/internal/config"
 	"grapnel/internal/guard"
 	"grapnel/internal/protocol"
 	"grapnel/internal/rule"
 	"grapnel/internal/sandbox"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
 )
 
 //go:embed testdata/cases.txt

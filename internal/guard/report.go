@@ -5,15 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-
 	"grapnel/internal/config"
 	"grapnel/internal/loss"
 	"grapnel/internal/rule"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"slices"
+	"strings"
 )
 
 // A Finding is one rule's objection to a call.

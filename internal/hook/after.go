@@ -3,7 +3,6 @@ package hook
 import (
 	"context"
 	"fmt"
-
 	"grapnel/internal/check"
 	"grapnel/internal/config"
 	"grapnel/internal/format"

@@ -2,8 +2,6 @@ package hook
 
 import (
 	"context"
-	"strings"
-
 	"grapnel/internal/audit"
 	"grapnel/internal/check"
 	"grapnel/internal/config"
@@ -11,6 +9,7 @@ import (
 	"grapnel/internal/rule"
 	"grapnel/internal/text"
 	"grapnel/internal/undo"
+	"strings"
 )
 
 // beforeTool judges a call. One that may yet run then passes the commit gate and is saved for undo.

@@ -6,10 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
-	"time"
-
 	"grapnel/internal/config"
 	"grapnel/internal/journal"
 	"grapnel/internal/lesson"
@@ -21,6 +17,9 @@ import (
 	"grapnel/internal/text"
 	"grapnel/internal/undo"
 	"grapnel/internal/workspace"
+	"io"
+	"os"
+	"time"
 )
 
 // A handler is the work on one event.

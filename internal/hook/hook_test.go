@@ -1,13 +1,12 @@
 package hook
 
 import (
-	"strings"
-	"testing"
-	"time"
-
 	"grapnel/internal/config"
 	"grapnel/internal/protocol"
 	"grapnel/internal/sandbox"
+	"strings"
+	"testing"
+	"time"
 )
 
 type panicking struct{}

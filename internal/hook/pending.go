@@ -2,14 +2,13 @@ package hook
 
 import (
 	"errors"
-	"io/fs"
-	"slices"
-
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/guard"
 	"grapnel/internal/state"
 	"grapnel/internal/workspace"
+	"io/fs"
+	"slices"
 )
 
 // pending is what the hook before a shell call leaves for the hook after it.

@@ -2,11 +2,6 @@ package hook
 
 import (
 	"context"
-	"os"
-	"path/filepath"
-	"strings"
-	"time"
-
 	"grapnel/internal/brief"
 	"grapnel/internal/config"
 	"grapnel/internal/journal"
@@ -15,6 +10,10 @@ import (
 	"grapnel/internal/state"
 	"grapnel/internal/text"
 	"grapnel/internal/undo"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
 )
 
 // Files in a session's folder. What fails to be written there costs a line of context or a notice, and no more.

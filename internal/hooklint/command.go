@@ -1,16 +1,15 @@
 package hooklint
 
 import (
+	"grapnel/internal/fspath"
+	"grapnel/internal/protocol"
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
 	"os"
 	"path"
 	"runtime"
 	"strings"
 	"unicode/utf8"
-
-	"grapnel/internal/fspath"
-	"grapnel/internal/protocol"
-	"grapnel/internal/shell"
-	"grapnel/internal/text"
 )
 
 const (

@@ -4,15 +4,14 @@ package hooklint
 
 import (
 	"fmt"
-	"maps"
-	"math"
-	"slices"
-	"strings"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/protocol"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"maps"
+	"math"
+	"slices"
+	"strings"
 )
 
 // Finding is one mistake.

@@ -4,13 +4,12 @@ package hooklint
 
 import (
 	"fmt"
-	"os"
-	"strings"
-	"testing"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/sandbox"
 	"grapnel/internal/text"
+	"os"
+	"strings"
+	"testing"
 )
 
 func command(code string) string { return fmt.Sprintf(`{"type": "command", "command": %q}`, code) }

@@ -1,11 +1,10 @@
 package hooklint
 
 import (
+	"grapnel/internal/text"
 	"regexp"
 	"slices"
 	"strings"
-
-	"grapnel/internal/text"
 )
 
 const (

@@ -2,11 +2,10 @@ package hooklint
 
 import (
 	"fmt"
-	"regexp"
-	"strings"
-
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
+	"regexp"
+	"strings"
 )
 
 // A source is a hook's code: a handler's own, or with an empty place, a script's.

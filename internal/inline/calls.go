@@ -2,10 +2,9 @@ package inline
 
 import (
 	"cmp"
+	"grapnel/internal/text"
 	"slices"
 	"strings"
-
-	"grapnel/internal/text"
 )
 
 const home = `"$HOME"`

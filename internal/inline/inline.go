@@ -6,9 +6,8 @@ package inline
 import (
 	"cmp"
 	"errors"
-	"strings"
-
 	"grapnel/internal/text"
+	"strings"
 )
 
 // Language is the language of a program.

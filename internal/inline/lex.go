@@ -44,7 +44,7 @@ func (l *lexer) scan() token {
 			_, l.rest, _ = strings.Cut(l.rest, "*/")
 		case js && strings.HasPrefix(l.rest, "//") || !js && l.rest[0] == '#':
 			l.rest = l.rest[strings.IndexByte(l.rest+"\n", '\n'):]
-		case l.rest[0] == '/' && l.language != Python && (l.last.kind == end || l.last.kind == mark && !strings.Contains(")]", l.last.text)):
+		case l.rest[0] == '/' && l.language != Python && (l.last.kind == end || l.last.kind == mark && !strings.ContainsAny(l.last.text, ")]")):
 			l.quoted("/", true) // a regular expression
 		case strings.IndexByte("'\"`", l.rest[0]) >= 0:
 			return l.stringLiteral("")

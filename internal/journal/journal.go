@@ -3,17 +3,16 @@ package journal
 
 import (
 	"context"
-	"os"
-	"slices"
-	"strconv"
-	"strings"
-	"time"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/git"
 	"grapnel/internal/state"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
 )
 
 // Entry is one session's work. Its text is redacted.

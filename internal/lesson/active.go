@@ -2,15 +2,14 @@ package lesson
 
 import (
 	"fmt"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
 	"hash/fnv"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
 )
 
 // Active is the lessons in force, each once.
@@ -26,7 +25,7 @@ const (
 	indexVersion = "1"
 	separator    = "\x1f"
 	// Past this many lessons, a tool call looks at the folders' times alone.
-	fewLessons = 50
+	fewLessons = 20
 	// A file system's clock is coarse, so a change this recent may yet be followed by one with the same time.
 	settling = 50 * time.Millisecond
 )

@@ -3,9 +3,8 @@ package lesson
 import (
 	"context"
 	"errors"
-	"time"
-
 	"grapnel/internal/state"
+	"time"
 )
 
 // Counts is what has happened to a lesson. It is kept in the state folder, out of the committed files.

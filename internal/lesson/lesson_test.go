@@ -3,6 +3,9 @@ package lesson
 import (
 	"context"
 	"fmt"
+	"grapnel/internal/rule"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 	"os"
 	"reflect"
 	"strings"
@@ -11,10 +14,6 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
-
-	"grapnel/internal/rule"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
 )
 
 func TestAnyTextSurvivesTheFile(t *testing.T) {

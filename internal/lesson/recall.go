@@ -3,16 +3,15 @@ package lesson
 import (
 	"context"
 	"fmt"
+	"grapnel/internal/guard"
+	"grapnel/internal/rule"
+	"grapnel/internal/state"
+	"grapnel/internal/text"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"grapnel/internal/guard"
-	"grapnel/internal/rule"
-	"grapnel/internal/state"
-	"grapnel/internal/text"
 )
 
 // Budget is how many characters of lessons one message holds.

@@ -3,15 +3,14 @@ package loss
 import (
 	"context"
 	"errors"
-	"path"
-	"slices"
-	"strconv"
-	"strings"
-
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/git"
 	"grapnel/internal/rule"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
 )
 
 // ErrNoRepository means that a git command's folder is not there to look at.

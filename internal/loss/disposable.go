@@ -2,15 +2,14 @@ package loss
 
 import (
 	"context"
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"grapnel/internal/fspath"
-	"grapnel/internal/text"
 )
 
 const (

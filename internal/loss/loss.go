@@ -5,15 +5,14 @@ package loss
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"path"
-	"slices"
-	"strings"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/git"
 	"grapnel/internal/proc"
 	"grapnel/internal/workspace"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
 )
 
 // MaxFiles is where counting stops.

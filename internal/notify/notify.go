@@ -3,13 +3,12 @@
 package notify
 
 import (
-	"path"
-	"strings"
-
 	"grapnel/internal/config"
 	"grapnel/internal/proc"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"path"
+	"strings"
 )
 
 // Title heads every notice.

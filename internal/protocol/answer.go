@@ -2,11 +2,10 @@ package protocol
 
 import (
 	"encoding/json"
+	"grapnel/internal/text"
 	"io"
 	"slices"
 	"strings"
-
-	"grapnel/internal/text"
 )
 
 // Past this many characters the client replaces context with a file's path.

@@ -4,10 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/text"
+	"strings"
 )
 
 // Settings is the part of a settings file or hooks.json that concerns hooks.

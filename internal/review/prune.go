@@ -3,6 +3,12 @@ package review
 import (
 	"context"
 	"fmt"
+	"grapnel/internal/fspath"
+	"grapnel/internal/lesson"
+	"grapnel/internal/loss"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 	"io/fs"
 	"os"
 	"path"
@@ -11,13 +17,6 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"grapnel/internal/fspath"
-	"grapnel/internal/lesson"
-	"grapnel/internal/loss"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 )
 
 // Where evidence starts to count.
@@ -142,8 +141,7 @@ func memoryFiles(ws *workspace.Workspace) []Memory {
 		_ = filepath.WalkDir(root, func(file string, _ fs.DirEntry, _ error) error { // most are missing
 			if data, err := fspath.Read(file, 16<<20); err == nil && strings.EqualFold(path.Ext(file), ".md") {
 				content := text.Normalize(data)
-				lines := len(slices.Collect(strings.Lines(content)))
-				memory = append(memory, Memory{ws.Show(filepath.ToSlash(file)), lines, utf8.RuneCountInString(content)})
+				memory = append(memory, Memory{ws.Show(filepath.ToSlash(file)), len(text.Lines(content)), utf8.RuneCountInString(content)})
 			}
 			return nil
 		})

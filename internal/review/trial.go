@@ -5,16 +5,15 @@ package review
 import (
 	"context"
 	"fmt"
-	"os"
-	"strings"
-	"time"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/guard"
 	"grapnel/internal/lesson"
 	"grapnel/internal/protocol"
 	"grapnel/internal/transcript"
 	"grapnel/internal/workspace"
+	"os"
+	"strings"
+	"time"
 )
 
 // CheckExamples reports a trigger that misses its hit or matches its miss.

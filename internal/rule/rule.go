@@ -5,15 +5,14 @@ package rule
 import (
 	"errors"
 	"fmt"
+	"grapnel/internal/fspath"
+	"grapnel/internal/shell"
+	"grapnel/internal/workspace"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"grapnel/internal/fspath"
-	"grapnel/internal/shell"
-	"grapnel/internal/workspace"
 )
 
 // Verdict is what a rule does to a call.

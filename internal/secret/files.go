@@ -2,17 +2,16 @@
 package secret
 
 import (
-	"io/fs"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/rule"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
 )
 
 const (

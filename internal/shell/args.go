@@ -1,9 +1,8 @@
 package shell
 
 import (
-	"strings"
-
 	"grapnel/internal/text"
+	"strings"
 )
 
 // Args is an argument list, split the way most programs split theirs.

@@ -1,11 +1,10 @@
 package shell_test
 
 import (
-	"strings"
-	"testing"
-
 	"grapnel/internal/sandbox"
 	"grapnel/internal/shell"
+	"strings"
+	"testing"
 )
 
 func analyze(box *sandbox.Box, source string) []*shell.Command {

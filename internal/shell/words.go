@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"grapnel/internal/fspath"
 	"io"
 	"io/fs"
 	"os"
@@ -10,8 +11,6 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
-
-	"grapnel/internal/fspath"
 )
 
 // An expansion is the environment in which one word is expanded.

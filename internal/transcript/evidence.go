@@ -1,11 +1,10 @@
 package transcript
 
 import (
+	"grapnel/internal/text"
 	"io"
 	"slices"
 	"strings"
-
-	"grapnel/internal/text"
 )
 
 // Kind is a kind of evidence.

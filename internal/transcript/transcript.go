@@ -6,15 +6,14 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
+	"grapnel/internal/protocol"
+	"grapnel/internal/workspace"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"grapnel/internal/protocol"
-	"grapnel/internal/workspace"
 )
 
 // A longer record is skipped, which keeps memory flat.

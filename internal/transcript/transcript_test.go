@@ -3,11 +3,10 @@ package transcript
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
-	"testing"
-
 	"grapnel/internal/sandbox"
 	"grapnel/internal/text"
+	"strings"
+	"testing"
 )
 
 func said(words string) string {

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"grapnel/internal/fspath"
 	"io"
 	"io/fs"
 	"os"
@@ -15,8 +16,6 @@ import (
 	"sync"
 	"syscall"
 	"time"
-
-	"grapnel/internal/fspath"
 )
 
 // saveTime bounds a hook's save, the wait for other hooks included.

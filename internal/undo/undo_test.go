@@ -5,6 +5,12 @@ package undo_test
 import (
 	"context"
 	"fmt"
+	"grapnel/internal/config"
+	"grapnel/internal/guard"
+	"grapnel/internal/protocol"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
+	"grapnel/internal/undo"
 	"io/fs"
 	"maps"
 	"os"
@@ -17,13 +23,6 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
-
-	"grapnel/internal/config"
-	"grapnel/internal/guard"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
-	"grapnel/internal/undo"
 )
 
 var ctx = context.Background()
@@ -119,8 +118,10 @@ func TestUndoGivesBackTheSameTree(t *testing.T) {
 				}
 			}
 		}
-		commands := []string{"rm -rf A", "rm -f A B", "rm -r ./*", "mv A B", "cp A B", "echo x > A", ": > A; rm B", "truncate -s 0 A",
-			"sed -i.bak s/./x/ A", "find . -type f -delete", "ln -sf target A", "mv A moved && rm -r B"}
+		commands := []string{
+			"rm -rf A", "rm -f A B", "rm -r ./*", "mv A B", "cp A B", "echo x > A", ": > A; rm B", "truncate -s 0 A",
+			"sed -i.bak s/./x/ A", "find . -type f -delete", "ln -sf target A", "mv A moved && rm -r B",
+		}
 		if grow(); rapid.Bool().Draw(r, "git") {
 			p.Commit()
 			commands = append(commands, "git reset -q --hard", "git clean -qfd", "git checkout -q .", "git restore A")

@@ -1,9 +1,8 @@
 package winshell
 
 import (
-	"strings"
-
 	"grapnel/internal/text"
+	"strings"
 )
 
 // A cmdlet is a built-in command, and the POSIX command that does the same to its paths.

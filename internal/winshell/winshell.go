@@ -7,10 +7,9 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
+	"grapnel/internal/text"
 	"strings"
 	"unicode/utf16"
-
-	"grapnel/internal/text"
 )
 
 const maxDepth = 100
@@ -48,7 +47,7 @@ func Payload(program string, args []string) string {
 			if program != "cmd" && i == 0 {
 				return strings.Join(args, " ")
 			}
-		case flag == "k" || strings.HasPrefix("command", flag):
+		case flag == "k" || abbreviates(flag, "command"):
 			words := append([]string{}, args[i+1:]...)
 			for j, w := range words {
 				if program == "cmd" && len(words) > 1 && strings.Contains(w, " ") {
@@ -56,7 +55,7 @@ func Payload(program string, args []string) string {
 				}
 			}
 			return strings.Join(words, " ")
-		case (flag == "ec" || strings.HasPrefix("encodedcommand", flag)) && i+1 < len(args):
+		case (flag == "ec" || abbreviates(flag, "encodedcommand")) && i+1 < len(args):
 			data, _ := base64.StdEncoding.DecodeString(args[i+1]) // PowerShell refuses a bad one too
 			units := make([]uint16, len(data)/2)
 			for j := range units {
@@ -219,3 +218,5 @@ func (t *translator) expansion() (string, bool) {
 	}
 	return `"${` + name + `}"`, true
 }
+
+func abbreviates(short, name string) bool { return strings.HasPrefix(name, short) }

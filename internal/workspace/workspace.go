@@ -4,14 +4,13 @@ package workspace
 
 import (
 	"cmp"
-	"os/user"
-	"runtime"
-	"slices"
-
 	"grapnel/internal/fspath"
 	"grapnel/internal/git"
 	"grapnel/internal/proc"
 	"grapnel/internal/state"
+	"os/user"
+	"runtime"
+	"slices"
 )
 
 // Places within a project.
@@ -193,8 +192,10 @@ func (w *Workspace) isTemp(dir string) bool {
 		return true
 	}
 	if rel, ok := fspath.Rel(w.Home, dir); ok &&
-		slices.Contains([]string{".cache", ".npm", ".gradle/caches", ".m2/repository", ".cargo/registry", "go/pkg",
-			"Library/Caches", "Library/Developer/Xcode/DerivedData", "AppData/Local/Temp"}, rel) {
+		slices.Contains([]string{
+			".cache", ".npm", ".gradle/caches", ".m2/repository", ".cargo/registry", "go/pkg",
+			"Library/Caches", "Library/Developer/Xcode/DerivedData", "AppData/Local/Temp",
+		}, rel) {
 		return true
 	}
 	return slices.ContainsFunc([]string{"TMPDIR", "TEMP", "TMP", "XDG_CACHE_HOME"}, func(name string) bool {

@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"grapnel"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/bitfield/script"
-
-	"grapnel"
 )
 
 type releaseCmd struct {

@@ -1,0 +1,43 @@
+//go:build unix
+
+package test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"grapnel/internal/protocol"
+	"grapnel/internal/sandbox"
+	"hash/fnv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// These files are format version 1, spelled out. Every later release must open
+// them: add the files of a new version, and never edit these.
+func TestVersion1StillOpens(t *testing.T) {
+	const config, content = "version = 1\nguard.verdicts.sudo = 'ask'\n", "saved"
+	cli, hook := binaries(t)
+	box := sandbox.New(t)
+	key := fnv.New64a()
+	key.Write([]byte(box.Project))
+	project, blob := fmt.Sprintf("~/.local/state/grapnel/projects/shop_%016x/", key.Sum64()), fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
+	fill := strings.NewReplacer("ROOT", box.Project, "NOW", time.Now().Format(time.RFC3339), "BLOB", blob).Replace
+	box.Write(".claude/grapnel.toml", config,
+		".claude/lessons/pnpm.md", "---\nversion: 1\ncommand: npm install\nenforce: deny\nhit: npm install x\nmiss: npm test\n---\nUse pnpm.\n\nWhy: One lock file.\n",
+		project+"trust.json", fmt.Sprintf(`{"version":1,"data":{"sha256":"%x"}}`, sha256.Sum256([]byte(config))),
+		project+"lesson-counts.json", `{"version":1,"data":{"pnpm":{"shown":3,"stopped":2,"recurred":1}}}`,
+		project+"journal/s0.json", fill(`{"version":1,"data":{"time":"NOW","branch":"main","request":"Mend it.","files":["a"],"commits":["1234567 Mend"]}}`),
+		project+"blobs/"+blob, content,
+		project+"snapshots/7.json", fill(`{"version":1,"data":{"id":"7","time":"NOW","command":"rm -r d","entries":[
+			{"path":"ROOT/d","kind":"folder","mode":493},{"path":"ROOT/d/a\\nb","kind":"file","mode":420,"size":5,"blob":"BLOB"},
+			{"path":"ROOT/d/link","kind":"link","target":"a\\nb"}]}}`),
+		"~/.local/state/grapnel/log.jsonl", fill(`{"version":1,"data":{"time":"NOW","project":"ROOT","kind":"deny","rule":"sudo","tool":"Bash","command":"sudo make"}}`))
+
+	box.Run(cli, "undo", "--yes")
+	sandbox.Contains(t, box.Read("d/link"), content)
+	sandbox.Contains(t, box.Run(cli, "log"), "sudo make")
+	sandbox.Contains(t, box.Run(cli, "lesson", "show", "pnpm"), "One lock file.", "npm install (deny)", "shown 3, stopped 2, recurred 1")
+	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, protocol.PreToolUse, "sudo id")), asked)
+	sandbox.Contains(t, fire(t, box, hook, protocol.Event{Name: protocol.SessionStart, Cwd: box.Project}), "Mend it.", "1234567 Mend")
+}
