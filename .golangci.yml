@@ -5,6 +5,7 @@ linters:
   settings:
     thelper:
       test: { begin: false }
+      tb: { begin: false }
       benchmark: { begin: false }
   exclusions:
     presets: [std-error-handling]

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	// Windows and slim containers have no zone files.
 	_ "time/tzdata"
 	"unicode/utf8"
 

@@ -165,7 +165,7 @@ func (c *collector) transfer(a shell.Args) {
 	}
 	for _, source := range sources {
 		to, from := target, c.command.Abs(source)
-		if intoFolder && !(name == "rsync" && strings.HasSuffix(source, "/")) {
+		if intoFolder && (name != "rsync" || !strings.HasSuffix(source, "/")) {
 			to += "/" + path.Base(source)
 		}
 		exists := fspath.Exists(c.command.Abs(to))

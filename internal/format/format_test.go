@@ -68,8 +68,8 @@ func TestRealFormatters(t *testing.T) {
 		t.Run(c.tool, func(t *testing.T) {
 			sandbox.Need(t, c.tool)
 			box := sandbox.New(t).Write(c.project...)
-			if real, err := exec.Command("rustup", "which", c.tool).Output(); err == nil { // rustup's proxy needs the real home
-				box = box.With("PATH=" + filepath.Dir(string(real)))
+			if found, err := exec.Command("rustup", "which", c.tool).Output(); err == nil { // rustup's proxy needs the real home
+				box = box.With("PATH=" + filepath.Dir(string(found)))
 			}
 			if r, got := formatFile(box, c.file, "", c.in); got != c.want || r.Formatter.Name != c.tool {
 				t.Errorf("got %q, want %q: %+v", got, c.want, r)

@@ -88,8 +88,8 @@ func follow(p string, links int) string {
 		return p
 	}
 	for head, tail := p, "."; ; head, tail = Dir(head), path.Base(head)+"/"+tail {
-		if real, err := filepath.EvalSymlinks(head); err == nil {
-			return Abs(Clean(real), tail)
+		if resolved, err := filepath.EvalSymlinks(head); err == nil {
+			return Abs(Clean(resolved), tail)
 		}
 		if target, err := os.Readlink(head); err == nil && links > 0 {
 			return follow(Abs(Abs(follow(Dir(head), 0), target), tail), links-1)

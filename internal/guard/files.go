@@ -16,10 +16,10 @@ import (
 // checkFile applies the rules that need only an effect and its path.
 func (j *judgement) checkFile(e effect.Effect) {
 	c, shown := e.Command, j.ws.Show(e.Path)
-	switch {
-	case e.Kind == effect.Use:
+	switch e.Kind {
+	case effect.Use:
 		return
-	case e.Kind == effect.Own:
+	case effect.Own:
 		if what := j.protected(e); e.Tree && what != "" && e.Path != j.ws.Project && e.Path != j.ws.Start {
 			j.Object(rule.SystemConfig, c, "this changes the owner or mode of everything in %s, %s.", shown, what)
 		}

@@ -180,6 +180,10 @@ func TestRealState(t *testing.T) {
 		expect(t, box, "ask delete-unsaved", "rm -rf docs")
 		expect(t, box, "ask unchecked", "git reset --hard")
 	})
+	t.Run("script saved on Windows", func(t *testing.T) {
+		box := sandbox.New(t).Write("src/a.go", "a", "x.sh", "\ufeffif true; then\r\n  rm -rf src\r\nfi\r\n")
+		expect(t, box, "ask delete-unsaved", "bash x.sh")
+	})
 	t.Run("tracked build folder", func(t *testing.T) {
 		box := sandbox.New(t).Write("build/rules.mk", "a").Commit().Write("build/rules.mk", "b")
 		expect(t, box, "ask delete-unsaved", "rm -rf build")

@@ -136,7 +136,8 @@ func (r *reader) named(word string) value {
 		r.variables[variable] = r.expression()
 		return nil
 	case word == "for":
-		for r.accept("(") || text.Words("const let var").Has(r.token.text) && r.advance().kind == name {
+		for r.at("(") || text.Words("const let var").Has(r.token.text) {
+			r.advance()
 		}
 		r.loopVariable = r.token.text
 		return nil
@@ -165,7 +166,8 @@ func (r *reader) chain(v value, path string) value {
 	for {
 		switch {
 		case r.at(".") && r.language != Perl || r.at(":") && strings.HasPrefix(r.rest, ":"):
-			for r.accept(".:") {
+			for r.at(".:") {
+				r.advance()
 			}
 			if r.token.kind != name {
 				return nil

@@ -114,7 +114,7 @@ func (w *walker) scriptFile(f frame, s scope, c *Command, name string) outcome {
 	}
 	out := either(s)
 	w.limited(f.script, func() {
-		if content = text.Normalize([]byte(content)); sourced {
+		if content = strings.TrimPrefix(content, text.BOM); sourced {
 			out = out.plus(w.source(f, []scope{s}, content))
 		} else {
 			w.process(f, s, content)

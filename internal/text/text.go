@@ -2,7 +2,6 @@
 package text
 
 import (
-	"bytes"
 	"fmt"
 	"iter"
 	"slices"
@@ -58,11 +57,17 @@ const BOM = "\ufeff"
 
 // Normalize returns a file's text without a BOM and with LF line endings.
 func Normalize(data []byte) string {
-	return strings.ReplaceAll(string(bytes.TrimPrefix(data, []byte(BOM))), "\r\n", "\n")
+	return strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(string(data), BOM), "\r\n", "\n"), "\r", "\n")
 }
 
-// Printable drops the characters that could steer a terminal. Newlines and tabs stay.
+// Printable drops colour codes, and the characters that could steer a terminal. Newlines and tabs stay.
 func Printable(s string) string {
+	if pieces := strings.Split(s, "\x1b["); len(pieces) > 1 {
+		for i, piece := range pieces[1:] {
+			pieces[i+1] = strings.TrimPrefix(strings.TrimLeft(piece, "0123456789;"), "m")
+		}
+		s = strings.Join(pieces, "")
+	}
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
 			return -1

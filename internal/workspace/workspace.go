@@ -33,18 +33,18 @@ type Workspace struct {
 
 // New returns the workspace of a call made in cwd.
 func New(env proc.Env, cwd string) *Workspace {
-	w := &Workspace{Env: env, Cwd: real(cwd), Home: real(cmp.Or(env.Get("HOME"), env.Get("USERPROFILE")))}
+	w := &Workspace{Env: env, Cwd: resolve(cwd), Home: resolve(cmp.Or(env.Get("HOME"), env.Get("USERPROFILE")))}
 	w.ConfigDir = w.ownFolder("XDG_CONFIG_HOME", "APPDATA", ".config")
 	w.State = state.Dir(w.ownFolder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state"))
 	if w.Home == "" {
 		// The shell still expands ~, so that folder needs protecting.
 		if account, err := user.Current(); err == nil {
-			w.Home = real(account.HomeDir)
+			w.Home = resolve(account.HomeDir)
 		}
 	}
 	w.Start = w.Cwd
 	if start := env.Get("CLAUDE_PROJECT_DIR"); start != "" && start != cwd {
-		w.Start = real(start)
+		w.Start = resolve(start)
 	}
 	w.Project = w.findProject()
 	return w
@@ -57,7 +57,7 @@ func (w *Workspace) At(project string) *Workspace {
 	return &other
 }
 
-func real(p string) string { return fspath.Real(fspath.Clean(p)) }
+func resolve(p string) string { return fspath.Real(fspath.Clean(p)) }
 
 func (w *Workspace) ownFolder(xdg, windows, underHome string) string {
 	base := w.Env.Get(xdg)
@@ -66,7 +66,7 @@ func (w *Workspace) ownFolder(xdg, windows, underHome string) string {
 	}
 	switch {
 	case fspath.IsAbs(base):
-		return fspath.Abs(real(base), "grapnel")
+		return fspath.Abs(resolve(base), "grapnel")
 	case w.Home != "":
 		return fspath.Abs(w.Home, underHome+"/grapnel")
 	}
@@ -105,7 +105,7 @@ func (w *Workspace) MainProject() string {
 
 // ClaudeDir returns Claude Code's configuration folder.
 func (w *Workspace) ClaudeDir() string {
-	return real(cmp.Or(w.Env.Get("CLAUDE_CONFIG_DIR"), w.Home+"/.claude"))
+	return resolve(cmp.Or(w.Env.Get("CLAUDE_CONFIG_DIR"), w.Home+"/.claude"))
 }
 
 // Repo returns the checkout that holds dir.
@@ -199,7 +199,7 @@ func (w *Workspace) isTemp(dir string) bool {
 		return true
 	}
 	return slices.ContainsFunc([]string{"TMPDIR", "TEMP", "TMP", "XDG_CACHE_HOME"}, func(name string) bool {
-		temp := real(w.Env.Get(name))
+		temp := resolve(w.Env.Get(name))
 		return fspath.Same(temp, dir) && fspath.Dir(temp) != temp
 	})
 }
