@@ -104,7 +104,8 @@ type collector struct {
 	Set
 	line    *shell.Line
 	command *shell.Command
-	aliases map[string]string // links and renames that the line made, to what they stand for
+	aliases map[string]string       // links and renames that the line made, to what they stand for
+	echoed  map[*shell.Command]bool // whose output the line prints; made when first needed
 }
 
 // OfLine returns the effects of a shell line, in order.

@@ -86,10 +86,16 @@ func (c *collector) git(g shell.Git) {
 	if d.Kept != "" && !shell.Known(d.Dir+d.Kept+strings.Join(d.Branches, "")) {
 		d.Branches = nil // most such calls only create the branch
 	}
-	c.spareSaved(&d)
-	if d.Unstaged || d.Untracked || d.Ignored || d.Stash != "" || d.Branches != nil {
+	if !d.discards() {
+		return
+	}
+	if c.spareSaved(&d); d.discards() {
 		c.Discards = append(c.Discards, d)
 	}
+}
+
+func (d *Discard) discards() bool {
+	return d.Unstaged || d.Untracked || d.Ignored || d.Stash != "" || d.Branches != nil
 }
 
 func (c *collector) checkout(d *Discard, a shell.Args) {

@@ -70,8 +70,9 @@ func (c *collector) reads() bool {
 	if r.programs == "perl ruby" && !a.Has("-n -p") || c.command.Name == "tr" || c.command.Name == "xargs" {
 		return true // their operands are not files to print
 	}
-	c.add(Effect{Kind: c.readKind()}, files...)
-	c.add(Effect{Kind: c.readKind()}, a.Values("-g --glob --include")...)
+	if files = slices.Concat(files, a.Values("-g --glob --include")); len(files) > 0 {
+		c.add(Effect{Kind: c.readKind()}, files...)
+	}
 	if r.programs.Has("sort") {
 		c.add(Effect{Kind: Replace, From: "-"}, a.Values("-o")...)
 	}
@@ -161,8 +162,15 @@ func (c *collector) printedLater() bool {
 	for nextStage(last) != nil {
 		last = nextStage(last)
 	}
-	return slices.ContainsFunc(c.line.Commands, func(later *shell.Command) bool {
-		return text.Words("echo printf cat").Has(later.Name) && Shown(later) &&
-			slices.Contains(c.line.Sources(strings.Join(later.Args, " ")+later.Stdin), last)
-	})
+	if c.echoed == nil {
+		c.echoed = map[*shell.Command]bool{}
+		for _, later := range c.line.Commands {
+			if text.Words("echo printf cat").Has(later.Name) && Shown(later) {
+				for _, source := range c.line.Sources(strings.Join(later.Args, " ") + later.Stdin) {
+					c.echoed[source] = true
+				}
+			}
+		}
+	}
+	return c.echoed[last]
 }

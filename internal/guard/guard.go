@@ -26,7 +26,7 @@ import (
 const (
 	gitTime   = 1500 * time.Millisecond
 	judgeTime = 1800 * time.Millisecond
-	maxMemory = 130 << 20
+	maxMemory = 96 << 20
 )
 
 // The tools that the guard judges.
@@ -109,7 +109,7 @@ func (g *Guard) Judge(ctx context.Context, tool string, in protocol.Input) *Repo
 		done <- g.judge(ctx, tool, in)
 	}()
 	// The analysis has limits of its own. This is for whatever they did not foresee.
-	ticker := time.NewTicker(20 * time.Millisecond)
+	ticker := time.NewTicker(10 * time.Millisecond)
 	defer ticker.Stop()
 	for start := time.Now(); ; {
 		select {

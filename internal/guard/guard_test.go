@@ -247,7 +247,7 @@ func TestAnalysisRunsNothing(t *testing.T) {
 func TestLimits(t *testing.T) {
 	box := sandbox.New(t).Populate()
 	expect(t, box, "silent", "cat > big.txt <<'END'\n"+strings.Repeat("rm -rf / is only text here\n", 20_000)+"END",
-		strings.Repeat("true && ", 5000)+"true")
+		strings.Repeat("true && ", 5000)+"true", "python3 - <<'END'\n"+strings.Repeat("x = 1 # a comment\n", 30_000)+"END")
 	for name, command := range map[string]string{
 		"size":          "echo " + strings.Repeat("x", 3<<20),
 		"substitutions": strings.Repeat("$(", 100_000) + strings.Repeat(")", 100_000),

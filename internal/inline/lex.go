@@ -43,7 +43,8 @@ func (l *lexer) scan() token {
 		case js && strings.HasPrefix(l.rest, "/*"):
 			_, l.rest, _ = strings.Cut(l.rest, "*/")
 		case js && strings.HasPrefix(l.rest, "//") || !js && l.rest[0] == '#':
-			l.rest = l.rest[strings.IndexByte(l.rest+"\n", '\n'):]
+			comment, _, _ := strings.Cut(l.rest, "\n")
+			l.rest = l.rest[len(comment):]
 		case l.rest[0] == '/' && l.language != Python && (l.last.kind == end || l.last.kind == mark && !strings.ContainsAny(l.last.text, ")]")):
 			l.quoted("/", true) // a regular expression
 		case strings.IndexByte("'\"`", l.rest[0]) >= 0:
