@@ -18,7 +18,7 @@ type reader struct {
 
 var readers = []reader{
 	{programs: "cat tac nl rev bat batcat more most view vi vim nvim nano emacs code open base64 base32 basenc hexdump hd od strings " +
-		"zcat zless bzcat xzcat paste join comm column fold fmt expand pr uniq iconv diff sdiff colordiff cmp envsubst tr xargs"},
+		"zcat zless bzcat xzcat paste join comm column fold fmt expand pr uniq iconv diff sdiff colordiff cmp envsubst split ptx look tr xargs"},
 	{programs: "head tail less xxd", valued: "-n -c -p -g -l -s"},
 	{programs: "sort shuf", valued: "-o -k -t -n"},
 	{programs: "cut", valued: "-d -f -c -b"},

@@ -10,6 +10,7 @@ import (
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
+	"path"
 	"slices"
 	"strings"
 )
@@ -82,9 +83,14 @@ func (j *judgement) landsInProject(e effect.Effect, made map[string]bool) bool {
 		zone, _ = j.ws.Locate(e.Path + "/x")
 	}
 	for dir := range fspath.Upward(e.Path) {
-		if made[dir] || loss.IsGenerated(dir[strings.LastIndexByte(dir, '/')+1:]) && dir == e.Path {
+		if made[dir] || loss.IsGenerated(path.Base(dir)) && dir == e.Path {
 			return false
 		}
+	}
+	// In a folder that is not there, a single file or build output is a harmless slip.
+	if !fspath.Exists(fspath.Dir(e.Path)) && !isSystemFile(e.Path) && (!e.Tree && !e.Bulk || loss.LooksDisposable(path.Base(e.Path))) &&
+		!slices.ContainsFunc(j.Commands, func(other *shell.Command) bool { return text.Words("mount sshfs ln").Has(other.Name) }) {
+		return false
 	}
 	if zone != workspace.Temp && (e.Tree || e.Within || !fspath.IsDir(e.Path)) {
 		j.Object(rule.DeleteOutside, c, "this deletes %s%s, outside the project, where undo does not reach.", map[bool]string{true: "files in "}[e.Within], shown)

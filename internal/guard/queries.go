@@ -48,6 +48,10 @@ func (j *judgement) checkQuery(c *shell.Command) {
 		check(c, arg)
 	}
 	for _, file := range j.inputFiles(c) {
+		if code, ok := j.Written[file]; ok {
+			check(c, code)
+			continue
+		}
 		code, _ := fspath.Read(file, shell.MaxSize) // a dump is too large, and is not looked at
 		check(&shell.Command{Script: file}, string(code))
 	}

@@ -75,6 +75,9 @@ func (p *phrase) matches(args []string) bool {
 			words = append(words, unknownWord)
 		case value != "false":
 			words = append(words, arg, name)
+			for i := 1; i < len(arg) && len(arg) <= len("-abc") && arg[0] == '-'; i++ {
+				words = append(words, "-"+arg[i:i+1])
+			}
 		}
 	}
 	return !p.unless.HasAny(words) && !slices.ContainsFunc(p.words, func(need text.Words) bool { return !need.HasAny(words) })

@@ -24,7 +24,7 @@ const (
 )
 
 var services = []service{
-	{rule: rule.Cloud, programs: "aws awslocal", depth: 2, verbs: "deletion"},
+	{rule: rule.Cloud, programs: "aws awslocal", depth: 2, verbs: "deletion close"},
 	{rule: rule.Cloud, programs: "gcloud az oci ibmcloud aliyun openstack", depth: 5, local: "config components extension auth"},
 	{rule: rule.Cloud, programs: "doctl linode-cli hcloud scw vultr-cli civo exo bq gsutil azcopy s3cmd s5cmd b2 mc", depth: 4, local: "alias context auth"},
 	{rule: rule.Cloud, programs: "heroku fly flyctl vercel netlify railway wrangler firebase render amplify dokku", depth: 3, verbs: "reset down", local: "plugins"},
@@ -57,8 +57,8 @@ const (
 var phrases = []phrase{
 	{rule: rule.Container, programs: engines, words: []text.Words{"volume", "rm remove prune"}},
 	{rule: rule.Container, programs: engines, words: []text.Words{"system container", "prune reset"}},
-	{rule: rule.Container, programs: engines, words: []text.Words{"image", "prune", "-a -af -fa --all"}},
-	{rule: rule.Container, programs: engines + " docker-compose podman-compose", words: []text.Words{"down rm", "-v -fv -vf --volumes"}},
+	{rule: rule.Container, programs: engines, words: []text.Words{"image", "prune", "-a --all"}},
+	{rule: rule.Container, programs: engines + " docker-compose podman-compose", words: []text.Words{"down rm", "-v --volumes"}},
 	{rule: rule.Container, programs: engines, words: []text.Words{"rm rmi", unknownWord}},
 	{rule: rule.Cluster, programs: engines, words: []text.Words{"stack service secret", "rm remove"}},
 	{rule: rule.Cluster, programs: "kubectl oc", words: []text.Words{"apply replace", "--prune --force"}, unless: "--force-conflicts"},
@@ -101,14 +101,15 @@ var phrases = []phrase{
 
 	{rule: rule.Disk, programs: "lvremove vgremove pvremove lvreduce diskpart format-volume clear-disk remove-partition initialize-disk"},
 	{rule: rule.Disk, programs: "lvm", words: []text.Words{"lvremove vgremove pvremove lvreduce"}},
-	{rule: rule.Disk, programs: "zpool zfs", words: []text.Words{"destroy labelclear"}, unless: "-n -nv"},
+	{rule: rule.Disk, programs: "zpool zfs", words: []text.Words{"destroy labelclear"}, unless: "-n"},
 	{rule: rule.Disk, programs: "diskutil", words: []text.Words{"erasedisk erasevolume zerodisk randomdisk secureerase partitiondisk reformat deletevolume deletecontainer"}},
 	{rule: rule.Disk, programs: "cryptsetup mdadm nvme hdparm", words: []text.Words{"luksformat lukserase erase --zero-superblock --create format sanitize --security-erase"}},
+	{rule: rule.Disk, programs: "badblocks", words: []text.Words{"-w"}},
 	{rule: rule.Disk, programs: "btrfs", words: []text.Words{"subvolume device", "delete remove"}},
 
 	{rule: rule.HaltMachine, programs: "shutdown reboot halt poweroff stop-computer restart-computer killall5", unless: "-c"},
 	{rule: rule.HaltMachine, programs: "init telinit", words: []text.Words{"0 6"}},
-	{rule: rule.DeleteOutside, programs: "userdel deluser", words: []text.Words{"-r -rf --remove --remove-home"}},
+	{rule: rule.DeleteOutside, programs: "userdel deluser", words: []text.Words{"-r --remove --remove-home"}},
 	{rule: rule.HaltMachine, programs: "systemctl", words: []text.Words{"poweroff reboot halt"}},
 
 	{rule: rule.OwnConfig, programs: "grapnel", words: []text.Words{"trust"}, unless: "explain lesson --show"},
@@ -121,4 +122,4 @@ const plainPrograms text.Words = `echo printf man info help which type whereis a
 	git hg svn jj tmux screen make just task rake ninja cmake bazel gradle gradlew mvn go cargo dotnet npm npx pnpm yarn bun deno node
 	python python3 ruby perl php java pytest jest vitest mocha tox pip pip3 uv poetry conda brew apt apt-get dnf yum gem bundle composer
 	sh bash zsh vim nvim nano code open docker podman nerdctl docker-compose rails grapnel claude pkill pgrep killall defaults xcrun
-	redis-cli valkey-cli curl wget tar zip unzip truncate tee chmod chown basename dirname`
+	redis-cli valkey-cli curl wget tar zip unzip truncate tee chmod chown basename dirname ip`

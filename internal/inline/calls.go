@@ -28,6 +28,12 @@ var actions = []action{
 	{"appendFile appendFileSync", "", "tee -a --"},
 }
 
+// transfers are actions from their first argument to their second.
+var transfers = []action{
+	{"copy copy2 copyfile copyFile copyFileSync cp", "shutil fs FileUtils", "cp --"},
+	{"move rename renameSync replace mv", "shutil os fs File FileUtils", "mv --"},
+}
+
 const (
 	starters     text.Words = "system popen Popen execSync execFile execFileSync spawn spawnSync check_call check_output getoutput getstatusoutput shell_exec passthru"
 	starterNames text.Words = "run call exec"
@@ -53,7 +59,8 @@ func (r *reader) call(path string, receiver value, arguments []value) value {
 	}
 	first := arguments[0]
 	switch {
-	case starters.Has(function) || starterNames.Has(function) && (starterHomes.Has(owner) || owner == "" && (len(names) > 1 || r.language != Python)):
+	case starters.Has(function) || starterNames.Has(function) && (starterHomes.Has(owner) || strings.Contains(receiver.word(), "child_process") ||
+		owner == "" && (len(names) > 1 || r.language != Python || r.fromSubprocess)):
 		r.start(arguments)
 		return nil
 	case text.Words("print puts console.log").Has(path):
@@ -67,6 +74,12 @@ func (r *reader) call(path string, receiver value, arguments []value) value {
 	case function == "open" || function == "fopen":
 		r.open(arguments)
 		return nil
+	}
+	for _, a := range transfers {
+		if a.functions.Has(function) && a.owners.Has(owner) && len(arguments) > 1 && first != nil {
+			r.emit(a.command, first.word(), arguments[1].word())
+			return nil
+		}
 	}
 	for _, a := range actions {
 		// A member of a call's result, as in require("fs").rm, has no owner to go by.
@@ -141,6 +154,12 @@ func pathValue(function string, receiver value, arguments []value) value {
 	case "get", "getenv":
 		if len(parts) > 0 {
 			return environment(strings.Trim(parts[0], "'"))
+		}
+	case "require":
+		return value{joined}
+	case "split":
+		if len(receiver) == 1 && len(arguments) == 0 { // a shell splits it the same way
+			return receiver
 		}
 	case "listdir", "scandir", "iterdir", "readdirSync":
 		return value{cmp.Or(joined, strings.Join(receiver, ""), ".") + "/*"}

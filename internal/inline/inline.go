@@ -42,19 +42,21 @@ func (v value) word() string {
 
 type reader struct {
 	lexer
-	token        token
-	variables    map[string]value
-	imported     map[string]string // the real names of what was imported under another
-	loopVariable string            // named by a for that awaits its list
-	lastCall     value             // for "with … as name"
-	out          strings.Builder
-	depth        int
-	err          error
+	token          token
+	variables      map[string]value
+	imported       map[string]string // the real names of what was imported under another
+	loopVariable   string            // named by a for that awaits its list
+	lastCall       value             // for "with … as name"
+	fromSubprocess bool              // so a bare run or call starts a command
+	out            strings.Builder
+	depth          int
+	err            error
 }
 
 // Translate returns shell text with the same effects as the program.
 func Translate(language Language, program string) (string, error) {
 	r := &reader{lexer: lexer{language: language, rest: program}, variables: map[string]value{}, imported: map[string]string{}}
+	r.fromSubprocess = strings.Contains(program, "from subprocess import")
 	for r.advance(); r.token.kind != end; {
 		r.expression()
 	}
@@ -94,6 +96,14 @@ func (r *reader) expression() value {
 		separator := strings.Trim(r.advance().text, "+.")
 		v = value{v.word() + separator + r.term().word()}
 	}
+	if r.language == Python && len(v) == 1 && r.accept("%") {
+		parts := strings.Split(v.word(), "%s")
+		filled := parts[0]
+		for i, arguments := 0, r.term(); i < len(parts)-1; i++ {
+			filled += "'" + arguments[min(i, len(arguments)):min(i+1, len(arguments))].word() + "'" + parts[i+1]
+		}
+		v = value{filled}
+	}
 	if r.language == Awk && v != nil && r.accept("|") && r.token.text == "getline" {
 		r.emit("sh -c", v.word())
 	}
@@ -125,7 +135,7 @@ func (r *reader) named(word string) value {
 	case r.accept("="):
 		if !r.at("=>~") {
 			r.variables[word] = r.expression()
-			if word == "mode" {
+			if word == "mode" || word == "args" {
 				return r.variables[word]
 			}
 		}
@@ -176,12 +186,15 @@ func (r *reader) chain(v value, path string) value {
 		case r.accept("("):
 			v = r.call(path, v, r.arguments())
 			r.lastCall, path = v, ""
-		case path != "" && (r.language == Ruby || r.language == Perl) && (r.token.kind == literal || r.token.kind == name && r.token.text[0] == '$'):
+		case path != "" && (r.language == Ruby || r.language == Perl) && (r.token.kind == literal || r.token.kind == name && (r.token.text[0] == '$' || r.token.text == "glob")):
 			arguments := []value{r.expression()} // a call without parentheses
 			for r.accept(",") {
 				arguments = append(arguments, r.expression())
 			}
 			return r.call(path, v, arguments)
+		case (path == "$" || path == "Bun.$") && r.token.kind == literal: // the shell of Bun and zx
+			r.emit("sh -c", r.interpolated(r.advance()).word())
+			return nil
 		case r.at("[") || path == "$ENV" && r.at("{"):
 			r.advance()
 			v, path = r.call(path+".get", nil, r.arguments()), ""

@@ -69,7 +69,11 @@ func (w *walker) isShellScript(f frame, c *Command) bool {
 }
 
 func (w *walker) nestedShell(f frame, s scope, c *Command) {
-	a := ParseLeading(c.Args, "-o -O --rcfile --init-file")
+	args := c.Args
+	for len(args) > 0 && strings.HasPrefix(args[0], "+") { // options being turned off
+		args = args[1:]
+	}
+	a := ParseLeading(args, "-o -O --rcfile --init-file")
 	switch {
 	case a.Has("-n --version --help"):
 	case a.Has("-c --command"):
@@ -104,6 +108,9 @@ func (w *walker) scriptFile(f frame, s scope, c *Command, name string) outcome {
 		return either(s)
 	}
 	content, onDisk, ok := w.content(f, file)
+	if name == "/dev/stdin" {
+		content, onDisk, ok = c.Stdin, false, true
+	}
 	if !ok || onDisk && (f.script != "" || sourced && !fspath.Within(w.Dir, file)) {
 		return either(s)
 	}

@@ -122,6 +122,7 @@ type Options struct {
 type Line struct {
 	Commands []*Command
 	Problems []Problem
+	Written  map[string]string // the text that it puts into files, as far as known
 }
 
 // A Problem is a part of the line that could not be analysed.
@@ -141,6 +142,7 @@ func Analyze(source string, options Options) *Line {
 			w.process(frame{}, start, source)
 		}
 	})
+	w.line.Written = w.written
 	return w.line
 }
 

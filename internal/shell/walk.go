@@ -70,7 +70,9 @@ func (w *walker) source(f frame, in []scope, source string) outcome {
 	spend(&w.expanded, len(source), maxExpanded, "expanded byte")
 	file, err := Parse(source)
 	if err != nil {
-		w.line.Problems = append(w.line.Problems, Problem{err, f.script})
+		if !f.inline || Known(source) { // a program may add the rest as it runs
+			w.line.Problems = append(w.line.Problems, Problem{err, f.script})
+		}
 		return either(in...)
 	}
 	return w.list(f, in, file.Stmts)

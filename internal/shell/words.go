@@ -86,6 +86,9 @@ func (x *expansion) readDir(dir string) ([]fs.DirEntry, error) {
 	}
 	entries, err := os.ReadDir(dir)
 	spend(&x.w.listed, len(entries)+1, maxListed, "globbed file")
+	if err != nil && fspath.Clean(dir) == x.s.dir { // the line may make its folder first
+		return nil, nil
+	}
 	return entries, err
 }
 
@@ -115,7 +118,9 @@ func (x *expansion) lookup(name string) expand.Variable {
 	switch {
 	case name == "PWD":
 		return stringVar(x.s.dir)
-	case name == "IFS" || strings.HasPrefix(name, "HOME "): // "HOME user" is ~user
+	case name == "IFS":
+		return stringVar(" \t\n")
+	case strings.HasPrefix(name, "HOME "): // "HOME user" is ~user
 		return expand.Variable{}
 	case name == "HOME" && x.f.remote:
 		return stringVar("/home/remote")
@@ -168,7 +173,10 @@ func (w *walker) fields(f *frame, s scope, words []*syntax.Word) []string {
 		} else if err != nil {
 			expanded = []string{Unknown("…")}
 		}
-		for _, field := range expanded {
+		for i, field := range expanded {
+			if strings.HasPrefix(word.Lit(), "{") && (field == "~" || strings.HasPrefix(field, "~/")) { // which package expand leaves, as in {~,a}
+				expanded[i] = x.Get("HOME").Str + field[1:]
+			}
 			const overhead = 64
 			spend(&w.expanded, len(field)+overhead, maxExpanded, "expanded byte")
 			if x.globbed {

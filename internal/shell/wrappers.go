@@ -33,6 +33,7 @@ var wrappers = []wrapper{
 	{programs: "timeout gtimeout", valued: "-s --signal -k --kill-after", skip: 1},
 	{programs: "nohup setsid busybox toybox unbuffer chronic noglob nocorrect caffeinate cross-env winpty torsocks proxychains proxychains4 fakeroot valgrind unshare firejail"},
 	{programs: "exec nice ionice stdbuf time gtime strace ltrace xvfb-run", valued: "-a -n -c -i -o -e -s --adjustment"},
+	{programs: "nsenter systemd-run", valued: "-t --target -u --unit -p --property"},
 	{programs: "chrt taskset chroot", skip: 1},
 	{programs: "flock", valued: "-w --timeout -E -c --command", code: "-c --command", skip: 1},
 	{programs: "script nix-shell", valued: "-c --command --run", code: "-c --command --run", skip: 99},

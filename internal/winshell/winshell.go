@@ -108,7 +108,8 @@ func (t *translator) words() (words []word) {
 		case !t.cmd && t.skip("<#"):
 			_, t.rest, _ = strings.Cut(t.rest, "#>")
 		case !t.cmd && t.skip("#"):
-			t.rest = t.rest[strings.IndexByte(t.rest+"\n", '\n'):]
+			comment, _, _ := strings.Cut(t.rest, "\n")
+			t.rest = t.rest[len(comment):]
 		case t.skip("2>&1") || t.skip("*>&1"):
 		case t.skip(">>"):
 			words = append(words, word{text: ">", posix: ">>"})
