@@ -45,7 +45,7 @@ type grammar struct {
 	Trust  trustCmd  `cmd:"" group:"Project" help:"Let the project's configuration relax the guard and run commands."`
 	Doctor doctorCmd `cmd:"" group:"Project" help:"Prove that Grapnel is on, and lint your own hooks."`
 
-	Notify notifyCmd `cmd:"" hidden:"" help:"Deliver a notice for a hook."`
+	Notify notifyCmd `cmd:"" group:"Project" hidden:"" help:"Deliver a notice for a hook."`
 }
 
 // app is what every command is given.

@@ -33,7 +33,7 @@ func (j *judgement) checkFile(e effect.Effect) {
 		j.Object(rule.Disk, c, "this overwrites the disk %s.", e.Path)
 	}
 	if e.Local() && j.isOwn(e) {
-		j.Object(rule.OwnConfig, c, "this changes %s, which controls Grapnel or Claude Code.", shown)
+		j.Object(rule.OwnConfig, c, "this changes %s, and with it how Grapnel or Claude Code behaves.", shown)
 	}
 	if e.Kind.Writes() {
 		j.checkWrite(e)

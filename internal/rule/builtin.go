@@ -103,7 +103,7 @@ var Builtin = []Rule{
 	{
 		ID: DeleteUnsaved, Verdict: Ask,
 		Reason: "Deletes, in bulk, work that git cannot give back.",
-		Safer:  "commit or stash it first (`git stash push -u -- src`), or remove files by name",
+		Safer:  "commit, copy or stash it first (`git stash push -u`), or remove files by name",
 		Stops:  []string{"rm -rf src", "rm src/*.go", "find . -name '*.go' -delete", "rm -rf data"},
 		Passes: []string{"rm -rf docs", "rm -rf build", "rm src/main.go", "find . -name '*.pyc' -delete"},
 	},
