@@ -4,6 +4,7 @@ package test
 
 import (
 	"archive/zip"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"grapnel"
@@ -65,6 +66,16 @@ func TestInstallFromGitAndUpdate(t *testing.T) {
 	sandbox.Contains(t, c.Read("~/.local/state/grapnel/log.jsonl"), "world-writable")
 }
 
+func TestCallIsBlockedIfTheHookCannotStart(t *testing.T) {
+	c := newClient(t)
+	root := c.Path("~/plugin")
+	c.Must(copyCheckout(root))
+	c.Write(root+"/bin/grapnel-hook", "\x7fELF for another machine")
+	if s := c.plus("--plugin-dir", root).run("", bash("touch canary")); c.Exists("canary") {
+		t.Errorf("the call ran unchecked:\n%s", s.messages)
+	}
+}
+
 func TestInstallScript(t *testing.T) {
 	c := newClient(t)
 	c.Must(copyCheckout(c.Path("~/checkout")))
@@ -79,7 +90,7 @@ func TestRelease(t *testing.T) {
 	checkout, url := hosted(c)
 	cache, err := os.UserCacheDir() // where scripts/test has put goreleaser
 	c.Must(err)
-	checkout = checkout.With("XDG_CACHE_HOME=" + cache)
+	checkout = checkout.With("XDG_CACHE_HOME=" + cmp.Or(os.Getenv("XDG_CACHE_HOME"), cache))
 	if out, err := checkout.Try("", "scripts/release", "--tag", "v0.0.0"); err == nil || !strings.Contains(out.Stderr, "plugin.json has version") {
 		t.Errorf("a wrong tag gave %v: %s", err, out.Stderr)
 	}

@@ -11,7 +11,6 @@ import (
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -28,13 +27,16 @@ func Git(ctx context.Context, ws *workspace.Workspace) string {
 	ctx, cancel := context.WithTimeout(ctx, gitTime)
 	defer cancel()
 	var commits, stashes []string
-	var group sync.WaitGroup
-	group.Go(func() { // both fail where there is nothing to list
-		commits, _ = repo.Lines(ctx, "log", "-3", "--no-show-signature", "--format=%h %s")
-		stashes, _ = repo.Lines(ctx, "rev-list", "--walk-reflogs", "refs/stash", "--")
-	})
+	listed := make(chan error)
+	go func() {
+		listed <- proc.Contain(func() error { // both fail where there is nothing to list
+			commits, _ = repo.Lines(ctx, "log", "-3", "--no-show-signature", "--format=%h %s")
+			stashes, _ = repo.Lines(ctx, "rev-list", "--walk-reflogs", "refs/stash", "--")
+			return nil
+		})
+	}()
 	status, err := repo.Status(ctx, "--branch", "--untracked-files=normal")
-	group.Wait()
+	<-listed
 	if errors.Is(err, proc.ErrNotInstalled) {
 		return ""
 	}

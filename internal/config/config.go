@@ -51,6 +51,8 @@ type Rule struct {
 type Undo struct {
 	KeepDays     int `toml:"keep_days"`
 	MaxMegabytes int `toml:"max_megabytes"`
+	// Unsure is set if a file could not be read, which may have asked for more.
+	Unsure bool `toml:"-"`
 }
 
 // The values of Format.Scope.

@@ -40,7 +40,7 @@ func TestProblemsNameFileAndLine(t *testing.T) {
 	} {
 		c := load(sandbox.New(t).Write(projectFile, content))
 		sandbox.Contains(t, strings.Join(c.Problems, "\n"), projectFile, want)
-		if verdict(c, rule.Sudo) != rule.Deny || c.Undo != config.Default().Undo || c.Notify.Webhook != "" {
+		if verdict(c, rule.Sudo) != rule.Deny || c.Undo.KeepDays != config.Default().Undo.KeepDays || c.Notify.Webhook != "" {
 			t.Errorf("%.40q changed the configuration", content)
 		}
 	}

@@ -57,6 +57,7 @@ func (c *Config) read(ws *workspace.Workspace, file string, project bool) (*Conf
 			line, _ = e.Position()
 		}
 		r.report(line, fmt.Errorf("%s; the file is skipped and the built-in rules apply", plainly(err)))
+		c.Undo.Unsure = true
 		return nil, nil
 	}
 	r.checkGuard(&layer.Guard)

@@ -39,7 +39,7 @@ func (c *Config) withoutRelaxing(layer Config) (Config, []string) {
 	}
 	if layer.Undo.KeepDays < c.Undo.KeepDays || layer.Undo.MaxMegabytes < c.Undo.MaxMegabytes {
 		note("keep snapshots for only %d days and %d MB", layer.Undo.KeepDays, layer.Undo.MaxMegabytes)
-		layer.Undo = Undo{max(layer.Undo.KeepDays, c.Undo.KeepDays), max(layer.Undo.MaxMegabytes, c.Undo.MaxMegabytes)}
+		layer.Undo.KeepDays, layer.Undo.MaxMegabytes = max(layer.Undo.KeepDays, c.Undo.KeepDays), max(layer.Undo.MaxMegabytes, c.Undo.MaxMegabytes)
 	}
 	for _, f := range layer.Format.Formatters {
 		note("run %q as formatter %s", f.Command, f.Name)

@@ -9,6 +9,7 @@ import (
 	"grapnel/internal/config"
 	"grapnel/internal/effect"
 	"grapnel/internal/loss"
+	"grapnel/internal/proc"
 	"grapnel/internal/protocol"
 	"grapnel/internal/rule"
 	"grapnel/internal/secret"
@@ -101,12 +102,9 @@ func Analyze(ctx context.Context, ws *workspace.Workspace, tool string, in proto
 func (g *Guard) Judge(ctx context.Context, tool string, in protocol.Input) *Report {
 	done := make(chan *Report, 1)
 	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- g.unchecked(fmt.Errorf("internal error: %v", cause))
-			}
-		}()
-		done <- g.judge(ctx, tool, in)
+		if err := proc.Contain(func() error { done <- g.judge(ctx, tool, in); return nil }); err != nil {
+			done <- g.unchecked(err)
+		}
 	}()
 	// The analysis has limits of its own. This is for whatever they did not foresee.
 	ticker := time.NewTicker(10 * time.Millisecond)

@@ -5,7 +5,6 @@ package hook
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"grapnel/internal/config"
 	"grapnel/internal/journal"
 	"grapnel/internal/lesson"
@@ -40,7 +39,7 @@ func Main(args []string, stdin io.Reader, stdout io.Writer, env proc.Env) {
 		name = args[0]
 	}
 	var answer protocol.Answer
-	err := contain(func() error {
+	err := proc.Contain(func() error {
 		event, err := protocol.Read(stdin)
 		if err != nil {
 			return err
@@ -54,16 +53,6 @@ func Main(args []string, stdin io.Reader, stdout io.Writer, env proc.Env) {
 		answer.Reason = "Grapnel: this call could not be checked: " + text.Line(err.Error(), 200) + ".\nRule: " + rule.Unchecked + "."
 	}
 	_ = answer.Write(stdout, name) // there is nobody else to tell
-}
-
-// contain turns a panic into an error. A panic would exit with 2, which drops a prompt or loops Stop.
-func contain(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v", cause)
-		}
-	}()
-	return work()
 }
 
 func handle(ctx context.Context, event *protocol.Event, answer *protocol.Answer, env proc.Env) {

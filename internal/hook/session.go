@@ -6,6 +6,7 @@ import (
 	"grapnel/internal/config"
 	"grapnel/internal/journal"
 	"grapnel/internal/notify"
+	"grapnel/internal/proc"
 	"grapnel/internal/secret"
 	"grapnel/internal/state"
 	"grapnel/internal/text"
@@ -27,7 +28,7 @@ func (h *handler) sessionStart(ctx context.Context) {
 	survey, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	surveyed := make(chan error, 1)
-	go func() { surveyed <- contain(func() error { secret.Survey(survey, h.ws); return nil }) }()
+	go func() { surveyed <- proc.Contain(func() error { secret.Survey(survey, h.ws); return nil }) }()
 	var repository string
 	if h.config.Context.Git {
 		repository = brief.Git(ctx, h.ws)
@@ -118,7 +119,7 @@ func (h *handler) notify(event string) {
 func (h *handler) sessionEnd(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 600*time.Millisecond)
 	defer cancel()
-	h.pendingDir().Remove("")
+	h.settleAbandoned()
 	const sessionDays = 14
 	h.ws.State.Sessions().Expire(ctx, h.now.AddDate(0, 0, -sessionDays))
 	for _, visit := range append([]state.Visit{{Root: h.ws.Project}}, h.ws.State.Visits()...) {

@@ -29,7 +29,7 @@ func Send(ws *workspace.Workspace, cfg config.Notify, cli, event string) (sequen
 		channels = append(channels, "--webhook")
 	}
 	if channels != nil {
-		err = proc.Cmd{Args: append([]string{cli, "notify", message}, channels...), Env: ws.Env}.Detach()
+		err = proc.Cmd{Args: append([]string{cli, "notify", message}, channels...), Dir: ws.Home, Env: ws.Env}.Detach()
 	}
 	return sequence, err
 }

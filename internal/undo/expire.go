@@ -62,7 +62,7 @@ func (s Store) Expire(ctx context.Context, now time.Time) {
 // expire needs the lock. When forced, it looks for leftovers although no limit is passed.
 func (s Store) expire(ctx context.Context, now time.Time, forced bool) {
 	before := s.usage()
-	if !forced && !s.overdue(before, now) {
+	if s.Limits.Unsure || !forced && !s.overdue(before, now) {
 		return
 	}
 	after, needed, full := usage{LastID: before.LastID}, map[string]bool{}, false

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"grapnel/internal/fspath"
+	"grapnel/internal/proc"
 	"io"
 	"io/fs"
 	"os"
@@ -69,7 +70,7 @@ func (s Store) store(ctx context.Context, snapshot *Snapshot) error {
 			buffer := make([]byte, small)
 			for i := w; i < len(snapshot.Entries) && errs[w] == nil; i += len(errs) {
 				if e := &snapshot.Entries[i]; e.Kind == File {
-					errs[w] = s.copyIn(ctx, e, buffer)
+					errs[w] = proc.Contain(func() error { return s.copyIn(ctx, e, buffer) })
 				}
 			}
 		})

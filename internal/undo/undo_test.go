@@ -212,6 +212,10 @@ func TestLimitsAndExpiry(t *testing.T) {
 	if _, err := p.trySave("rm a b c"); err == nil || !strings.Contains(err.Error(), "max_megabytes") {
 		t.Errorf("over the limit gave %v", err)
 	}
+	unsure := undo.Store{Workspace: p.Store.Workspace, Limits: config.Load(p.Write(".claude/grapnel.toml", "undo.keep_days = 90\n[").Workspace()).Undo}
+	if unsure.Expire(ctx, p.now.AddDate(0, 0, 30)); len(p.IDs()) != 2 {
+		t.Error("a broken configuration cost snapshots")
+	}
 	if p.Expire(ctx, p.now.AddDate(0, 0, 3)); len(p.IDs())+len(p.blobs()) > 0 {
 		t.Errorf("%v outlived keep_days", p.IDs())
 	}

@@ -39,7 +39,7 @@ func provide(programs ...string) error {
 		if !slices.Contains(programs, t.program) || t.program == "rustfmt" && installed(t.program) { // any will do, and Rust is large
 			continue
 		}
-		bin, err := t.install(filepath.Join(cache, "grapnel-tools"))
+		bin, err := t.install(filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), cache), "grapnel-tools"))
 		if err != nil {
 			return fmt.Errorf("install %s: %w", t.program, err)
 		} else if bin == "" {
