@@ -49,11 +49,9 @@ func (f Formatter) Choose(file string) *Choice {
 	for _, dir := range ws.Above(fspath.Dir(file)) {
 		for name := range language.Tools.All() {
 			if config := findConfig(dir, toolNamed(name).configs); config != "" {
-				choice := f.builtin(name, "configured in "+ws.Show(config), dir, file)
-				if choice.Program == "" && name == "gofumpt" { // gofmt does a part of its work
-					continue
+				if choice := f.builtin(name, "configured in "+ws.Show(config), dir, file); choice.Program != "" || !choice.tool.optional {
+					return choice
 				}
-				return choice
 			}
 		}
 	}

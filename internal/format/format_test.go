@@ -116,12 +116,12 @@ func TestTable(t *testing.T) {
 func TestChoice(t *testing.T) {
 	const program = "#!/bin/sh\ncat\n"
 	box := sandbox.New(t).Write(".prettierrc", "", "web/biome.json", "", "web/node_modules/.bin/biome", program, "~/bin/biome", program, "~/bin/ruff", program,
-		"old/pyproject.toml", "[tool.black]\n[tool.ruff]", "old/.venv/bin/black", program, "~/.clang-format", "")
+		"old/pyproject.toml", "[tool.black]\n[tool.ruff]", "old/.venv/bin/black", program, "~/.clang-format", "", ".editorconfig", "")
 	f := formatter(box.With("PATH="+box.Path("~/bin")), config.Formatter{Name: "foofmt", Files: []string{"*.foo"}, Command: []string{"foofmt"}},
 		config.Formatter{Name: "prettier", Command: []string{"ruff"}})
 	for file, want := range map[string]string{
 		"web/src/a.TS": "biome web/node_modules/.bin/biome", "old/a.py": "black old/.venv/bin/black", "a.py": "ruff ~/bin/ruff",
-		"web/a.md": "prettier ~/bin/ruff", "a.foo": "foofmt ", "a.c": "", "a.go": "", "a.txt": "",
+		"web/a.md": "prettier ~/bin/ruff", "a.foo": "foofmt ", "a.c": "", "a.go": "", "a.txt": "", "a.sh": "",
 	} {
 		got := ""
 		if c := f.Choose(box.Path(file)); c != nil {
@@ -142,6 +142,20 @@ func TestSkips(t *testing.T) {
 	} {
 		if r, got := formatFile(box, name, "", content); r.Outcome != Skipped || got != content {
 			t.Errorf("%s: %+v", name, r)
+		}
+	}
+}
+
+func TestScopeFileFormatsWhole(t *testing.T) {
+	box := sandbox.New(t).Write("a.go", "package  a\n\nvar x = 2\n")
+	f := formatter(box)
+	for _, c := range []struct {
+		scope string
+		want  Outcome
+	}{{config.ScopeEdit, Unchanged}, {config.ScopeFile, Formatted}} {
+		f.Config.Scope = c.scope
+		if r := f.File(context.Background(), box.Path("a.go"), "package  a\n\nvar x = 1\n"); r.Outcome != c.want {
+			t.Errorf("%s: %+v", c.scope, r)
 		}
 	}
 }

@@ -62,6 +62,8 @@ type tool struct {
 	args text.Words
 	// configs show that a project uses it. In "file#text", the file must hold the text.
 	configs text.Words
+	// optional is set if they only hint at it, so that its absence is not worth a word.
+	optional bool
 	// probe is a read-only call that succeeds if the real file is tidy or ignored.
 	probe text.Words
 	// remarks is set if exit status 1 only means that the tool has something to say.
@@ -70,7 +72,7 @@ type tool struct {
 
 var tools = []tool{
 	{name: "gofmt"},
-	{name: "gofumpt", configs: ".golangci.yml#gofumpt .golangci.yaml#gofumpt .golangci.toml#gofumpt go.mod#mvdan.cc/gofumpt"},
+	{name: "gofumpt", configs: ".golangci.yml#gofumpt .golangci.yaml#gofumpt .golangci.toml#gofumpt go.mod#mvdan.cc/gofumpt", optional: true},
 	{name: "rustfmt", args: "--emit=stdout --color=never --edition={edition}", configs: "rustfmt.toml .rustfmt.toml"},
 	{name: "ruff", args: "format --force-exclude --stdin-filename {file} -", configs: "ruff.toml .ruff.toml pyproject.toml#[tool.ruff"},
 	{name: "black", args: "--stdin-filename {file} --quiet -", configs: "pyproject.toml#[tool.black"},
@@ -85,7 +87,7 @@ var tools = []tool{
 	{name: "yamlfmt", args: "-", configs: ".yamlfmt .yamlfmt.yml .yamlfmt.yaml yamlfmt.yml yamlfmt.yaml"},
 	// On standard input, taplo does not apply its excludes.
 	{name: "taplo", args: "format --colors never --stdin-filepath {file} -", probe: "format --check {file}", configs: "taplo.toml .taplo.toml"},
-	{name: "shfmt", args: "--apply-ignore --filename {file}", configs: ".editorconfig"},
+	{name: "shfmt", args: "--apply-ignore --filename {file}", configs: ".editorconfig", optional: true},
 	{name: "clang-format", args: "--assume-filename={file}", configs: ".clang-format _clang-format"},
 	{name: "csharpier", args: "format --stdin-path {file}", configs: ".csharpierrc .csharpierrc.json .csharpierrc.yaml"},
 	{
