@@ -245,6 +245,7 @@ func TestAnalysisRunsNothing(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	t.Cleanup(runtime.GC) // the guard's memory limit sees the whole process
 	box := sandbox.New(t).Populate()
 	expect(t, box, "silent", "cat > big.txt <<'END'\n"+strings.Repeat("rm -rf / is only text here\n", 20_000)+"END",
 		strings.Repeat("true && ", 5000)+"true", "python3 - <<'END'\n"+strings.Repeat("x = 1 # a comment\n", 30_000)+"END")
