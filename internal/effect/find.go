@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // listed records an effect on the paths that another command prints, and
@@ -38,6 +40,23 @@ func (c *collector) listed(e Effect, source *shell.Command) bool {
 		return false
 	}
 	return true
+}
+
+// globs records an effect on the words of a program that expands patterns itself.
+func (c *collector) globs(e Effect, words []string) {
+	for _, word := range words {
+		root, pattern := doublestar.SplitPattern(word)
+		if !strings.ContainsAny(pattern, "*?") || !shell.Known(word) {
+			c.add(e, word)
+			continue
+		}
+		find := *c.command
+		find.Args = []string{root, "-mindepth", "1", "-path", strings.TrimSuffix(root, "/") + "/" + strings.ReplaceAll(pattern, "**/", "*")}
+		if !strings.Contains(pattern, "**") {
+			find.Args = append(find.Args, "-maxdepth", strconv.Itoa(strings.Count(pattern, "/")+1))
+		}
+		c.found(e, &find)
+	}
 }
 
 // found records an effect on what a call of find matches. Only for a local

@@ -57,6 +57,14 @@ func (c *collector) git(g shell.Git) {
 		a := parse("")
 		d.Pathspecs, d.Unstaged = a.Operands, a.Has("-f --force") && !a.Has("--cached -n --dry-run")
 		d.Staged = d.Unstaged
+	case "apply": // git diff | git apply -R
+		if source := c.line.Source(c.command.Stdin); source != nil && source.Git().Verb == "diff" && parse("").Has("-R --reverse") {
+			// Any other revision matches no file, and reversing committed work loses nothing.
+			if d.Pathspecs = shell.ParseArgs(source.Git().Args, "").Operands; len(d.Pathspecs) > 0 && d.Pathspecs[0] == "HEAD" {
+				d.Pathspecs = d.Pathspecs[1:]
+			}
+			d.Unstaged = !parse("").Has("--cached --check --stat")
+		}
 	case "clean":
 		clean(&d, parse("-e --exclude"))
 	case "stash":

@@ -24,7 +24,7 @@ func (c *collector) program() {
 		a := parse("")
 		c.add(Effect{Kind: Delete, Tree: a.Has("-r -R --recursive")}, a.Operands...)
 	case "rimraf", "del-cli":
-		c.add(Effect{Kind: Delete, Tree: true}, parse("").Operands...)
+		c.globs(Effect{Kind: Delete, Tree: true, Command: command}, parse("").Operands)
 	case "shred":
 		c.add(Effect{Kind: Delete, Bulk: true}, parse("-n -s --iterations --size").Operands...)
 	case "trash", "trash-put":

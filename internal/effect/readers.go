@@ -95,6 +95,9 @@ func (c *collector) inputKind() Kind {
 	if r, _ := findReader(c.command); r != nil || senders.Has(name) || name == "" && c.command.CapturedBy != "" {
 		return c.readKind()
 	}
+	if (name == "" || text.Words("read mapfile readarray").Has(name)) && c.printedLater() { // "" is a loop or block
+		return Read
+	}
 	return Use
 }
 
@@ -166,7 +169,11 @@ func (c *collector) printedLater() bool {
 		c.echoed = map[*shell.Command]bool{}
 		for _, later := range c.line.Commands {
 			if text.Words("echo printf cat").Has(later.Name) && Shown(later) {
-				for _, source := range c.line.Sources(strings.Join(later.Args, " ") + later.Stdin) {
+				printed := strings.Join(later.Args, " ")
+				if later.Name == "cat" {
+					printed += later.Stdin
+				}
+				for _, source := range c.line.Sources(printed) {
 					c.echoed[source] = true
 				}
 			}

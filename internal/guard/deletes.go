@@ -32,7 +32,7 @@ func (j *judgement) checkDeletes(ctx context.Context) {
 		if e.Kind.Writes() && e.Local() && !fspath.Exists(e.Path) {
 			made[e.Path] = true
 		}
-		empties := e.Kind == effect.Replace && e.Bulk && e.Command.Name == "truncate"
+		empties := e.Kind == effect.Replace && e.Bulk && text.Words("truncate : true").Has(e.Command.Name)
 		if e.Kind != effect.Delete && !empties || !j.landsInProject(e, made) {
 			continue
 		}

@@ -54,6 +54,10 @@ func (w *walker) builtin(f frame, s scope, c *Command) (outcome, bool) {
 		}
 	case "set":
 		s = setOptions(s, args)
+	case "shopt", "setopt":
+		if a := ParseArgs(args, ""); text.Words("dotglob globdots glob_dots GLOB_DOTS").HasAny(a.Operands) {
+			s.dotglob = a.Has("-s") || c.Program == "setopt"
+		}
 	case "shift":
 		if n, err := strconv.Atoi(cmp.Or(strings.Join(args, ""), "1")); err == nil && s.params != nil && 0 < n && n < len(*s.params) {
 			s.params = new(slices.Delete(slices.Clone(*s.params), 1, 1+n))
@@ -87,12 +91,20 @@ func setOptions(s scope, args []string) scope {
 
 // read binds its variable to each line of the input in turn.
 func read(s scope, c *Command) []scope {
-	names := ParseArgs(c.Args, "-d -n -N -p -t -u").Operands
+	valued := text.Words("-d -n -O -s -u -C -c")
+	if c.Name == "read" {
+		valued = "-d -n -N -p -t -u"
+	}
+	names := ParseArgs(c.Args, valued).Operands
 	for _, name := range names {
 		s = s.set(name, Unknown(name))
 	}
-	lines := strings.Split(strings.TrimSpace(c.Stdin), "\n")
-	if len(names) != 1 || c.Stdin == "" || len(lines) > 100 {
+	input := c.Stdin
+	if input == "" && c.readsFile() {
+		input = c.output()
+	}
+	lines := strings.Split(strings.TrimSpace(input), "\n")
+	if len(names) != 1 || input == "" || len(lines) > 100 {
 		return []scope{s}
 	}
 	if c.Name != "read" {

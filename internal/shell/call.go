@@ -30,8 +30,12 @@ func (w *walker) redirected(f frame, s scope, stmt *syntax.Stmt) (out outcome) {
 		out = w.call(f, s, call, redirects)
 	} else {
 		c := w.record(f, s, []string{""}, redirects)
-		if stmt.Cmd == nil && f.stdin == "" {
+		switch {
+		case f.stdin != "":
+		case stmt.Cmd == nil:
 			f.print(c.output()) // as in $(<file)
+		case c.readsFile():
+			f.stdin = c.output() + "\n" // as in done <file
 		}
 		out = w.compound(f, []scope{s}, stmt.Cmd)
 	}

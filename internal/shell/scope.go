@@ -13,6 +13,7 @@ type scope struct {
 	vars    *bindings
 	params  *[]string // $0 and the positional parameters; nil if unknown
 	errexit bool
+	dotglob bool // globs match hidden files
 }
 
 // bindings is a hash table of shared lists, so a copy is cheap.
@@ -94,7 +95,7 @@ func union(sets ...[]scope) []scope {
 // merge returns a scope in which all that differs between the two is unknown.
 func (s scope) merge(other scope) scope {
 	merged := s
-	merged.errexit = s.errexit && other.errexit
+	merged.errexit, merged.dotglob = s.errexit && other.errexit, s.dotglob || other.dotglob
 	if s.params != other.params {
 		merged.params = nil
 	}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"grapnel/internal/fspath"
 	"grapnel/internal/text"
+	"slices"
 	"strings"
 )
 
@@ -77,6 +78,10 @@ func (c *Command) Globbed(arg string) bool {
 		}
 	}
 	return false
+}
+
+func (c *Command) readsFile() bool {
+	return slices.ContainsFunc(c.Redirects, func(r Redirect) bool { return r.Mode == Input })
 }
 
 // Abs resolves a path from the command's folder.

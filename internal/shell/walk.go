@@ -55,7 +55,7 @@ func (f frame) print(s string) {
 // since they see the values that it has set by then.
 func (w *walker) process(f frame, s scope, source string) {
 	var traps []string
-	f.traps, f.left, s.errexit = &traps, new([]scope), false
+	f.traps, f.left, s.errexit, s.dotglob = &traps, new([]scope), false, false
 	end := w.source(f, []scope{s}, source).all()
 	if len(end) == 0 {
 		end = []scope{w.exited}

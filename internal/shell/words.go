@@ -167,7 +167,9 @@ func (w *walker) fields(f *frame, s scope, words []*syntax.Word) []string {
 			continue
 		}
 		x := w.substitutions(*f, s, word)
-		expanded, err := safely(func() ([]string, error) { return expand.Fields(x.config(), word) })
+		config := x.config()
+		word, config.DotGlob = globbable(word, s.dotglob)
+		expanded, err := safely(func() ([]string, error) { return expand.Fields(config, word) })
 		if err != nil && strings.Contains(err.Error(), "brace expansion") {
 			panic(LimitError{"16,384 words in a brace expansion"})
 		} else if err != nil {
