@@ -62,8 +62,9 @@ func Git(ctx context.Context, ws *workspace.Workspace) string {
 }
 
 func position(ctx context.Context, ws *workspace.Workspace, repo git.Repo, status git.Status, known bool, stashes int) []string {
-	facts := []string{"branch " + text.Line(repo.Branch(ctx), 80)}
-	if repo.Branch(ctx) == "" {
+	branch := repo.Branch(ctx)
+	facts := []string{"branch " + text.Line(branch, 80)}
+	if branch == "" {
 		facts[0] = strings.TrimSuffix(fmt.Sprintf("detached HEAD at %.7s", status.Commit), " at ")
 	}
 	switch upstream := text.Line(status.Upstream, 80); {

@@ -34,6 +34,9 @@ func (k Kind) Writes() bool { return k == Replace || k == Edit || k == Append }
 // Removes reports whether the path is gone afterwards.
 func (k Kind) Removes() bool { return k == Delete || k == Move }
 
+// Changes reports whether the effect writes or removes the path.
+func (k Kind) Changes() bool { return k.Writes() || k.Removes() }
+
 // Effect is one thing that happens to one path.
 type Effect struct {
 	Kind Kind

@@ -121,10 +121,7 @@ func (c *collector) sends() {
 }
 
 func (c *collector) transferHTTP(args []string) {
-	output := text.Words("-o --output")
-	if c.command.Name == "wget" {
-		output = "-O --output-document"
-	}
+	output := c.command.DownloadFlags()
 	const uploads, bodies text.Words = "-T --upload-file --post-file --body-file", "-d -F --data --data-binary --data-urlencode --form --json"
 	a := shell.ParseArgs(args, output+" "+uploads+" "+bodies+" -H -X -u")
 	c.add(Effect{Kind: Replace, From: "-"}, a.Values(output)...)

@@ -82,8 +82,11 @@ func (j *judgement) landsInProject(e effect.Effect, made map[string]bool) bool {
 	if e.Within {
 		zone, _ = j.ws.Locate(e.Path + "/x")
 	}
+	if loss.IsGenerated(path.Base(e.Path)) {
+		return false
+	}
 	for dir := range fspath.Upward(e.Path) {
-		if made[dir] || loss.IsGenerated(path.Base(dir)) && dir == e.Path {
+		if made[dir] {
 			return false
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // checkFile applies the rules that need only an effect and its path.
@@ -118,12 +119,13 @@ func (j *judgement) printsTemplate(c *shell.Command) bool {
 
 // checkMarkers stops a marker from being written where the model meant the real value.
 func (j *judgement) checkMarkers() {
+	masker := sync.OnceValue(func() *secret.Masker { return secret.NewMasker(j.secrets, "") }) // it reads the env files
 	for _, e := range j.Effects {
 		if !strings.Contains(e.Text, secret.MarkerPrefix) {
 			continue
 		}
 		old, _ := fspath.Read(e.Path, 16<<20) // a new file holds no marker
-		for _, key := range secret.NewMasker(j.secrets, "").Keys(e.Text) {
+		for _, key := range masker().Keys(e.Text) {
 			if !strings.Contains(string(old), secret.Marker(key)) {
 				j.Object(rule.MaskedValue, e.Command, "this would write the marker for %s into %s, not the real value.", key, j.ws.Show(e.Path))
 			}
@@ -132,6 +134,9 @@ func (j *judgement) checkMarkers() {
 }
 
 func (j *judgement) isOwn(e effect.Effect) bool {
+	if e.Command != nil && e.Command.Name == "mkdir" {
+		return false
+	}
 	ws := j.ws
 	own := []string{
 		ws.ConfigDir, string(ws.State), ws.Project + "/" + workspace.ProjectConfig, ws.Project + "/" + workspace.ProjectLessons,
@@ -148,9 +153,6 @@ func (j *judgement) isOwn(e effect.Effect) bool {
 		own = append(own, root)
 	}
 	return slices.ContainsFunc(own, func(p string) bool {
-		if e.Command != nil && e.Command.Name == "mkdir" {
-			return false
-		}
 		lower := strings.ToLower(p)
 		return fspath.Within(lower, strings.ToLower(e.Path)) || fspath.Within(lower, strings.ToLower(e.Named)) ||
 			e.Kind.Removes() && e.Tree && !e.Within && fspath.Within(e.Path, p) && fspath.Exists(p)

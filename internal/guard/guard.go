@@ -33,7 +33,7 @@ const (
 // The tools that the guard judges.
 const (
 	ShellTools text.Words = "Bash Monitor PowerShell"
-	FileTools  text.Words = "Read Grep Edit Write NotebookEdit"
+	FileTools  text.Words = "Read Grep " + protocol.EditTools
 )
 
 // Guard judges calls in one workspace.
@@ -56,7 +56,7 @@ func (c *Call) Matches(ws *workspace.Workspace, t rule.Trigger, reads bool) (*sh
 		return c.Commands[i], true
 	}
 	for _, e := range c.Effects {
-		if t.Path != "" && e.Local() && (reads || e.Kind.Writes() || e.Kind.Removes()) &&
+		if t.Path != "" && e.Local() && (reads || e.Kind.Changes()) &&
 			(rule.MatchPath(ws, t.Path, e.Path) || e.Named != e.Path && rule.MatchPath(ws, t.Path, e.Named)) {
 			return e.Command, true
 		}

@@ -67,12 +67,7 @@ func (j *judgement) inputFiles(c *shell.Command) (files []string) {
 	if c.Remote {
 		return files
 	}
-	for _, r := range c.Redirects {
-		if r.Mode == shell.Input {
-			files = append(files, c.Abs(r.Path))
-		}
-	}
-	for _, file := range shell.ParseArgs(c.Args, "-f --file").Values("-f --file") {
+	for _, file := range append(c.Inputs(), shell.ParseArgs(c.Args, "-f --file").Values("-f --file")...) {
 		files = append(files, c.Abs(file))
 	}
 	return files

@@ -78,8 +78,8 @@ var phrases = []phrase{
 
 	{rule: rule.Database, programs: "dropdb dropuser pg_dropcluster pg_resetwal"},
 	{rule: rule.Database, programs: "pg_restore mongorestore mongoimport", words: []text.Words{"--clean --drop"}},
-	{rule: rule.Database, programs: "redis-cli valkey-cli keydb-cli", words: []text.Words{"flushall flushdb shutdown"}, unless: "get set keys help exists"},
-	{rule: rule.Database, programs: "redis-cli valkey-cli keydb-cli", words: []text.Words{"del unlink", unknownWord}},
+	{rule: rule.Database, programs: redisClients, words: []text.Words{"flushall flushdb shutdown"}, unless: "get set keys help exists"},
+	{rule: rule.Database, programs: redisClients, words: []text.Words{"del unlink", unknownWord}},
 	{rule: rule.Database, programs: "prisma drizzle-kit", words: []text.Words{"reset --force-reset --accept-data-loss drop --force"}},
 	{rule: rule.Database, programs: "rails rake", words: []text.Words{
 		"db:drop db:drop:all db:reset db:purge db:schema:load db:migrate:reset db:truncate_all db:seed:replant",

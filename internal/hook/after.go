@@ -24,7 +24,7 @@ func (h *handler) afterTool(ctx context.Context) {
 	switch {
 	case h.Input.Command != nil:
 		done = h.collect()
-	case !failed && text.Words("Edit Write NotebookEdit").Has(h.Tool) && h.Input.File() != "":
+	case !failed && protocol.EditTools.Has(h.Tool) && h.Input.File() != "":
 		file := fspath.Real(fspath.Abs(h.ws.Cwd, h.Input.File()))
 		done = pending{Touched: []string{file}, Drafts: []draft{{file, h.Original()}}}
 	}

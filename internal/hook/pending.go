@@ -47,7 +47,7 @@ func (h *handler) remember(report *guard.Report, snapshot string) {
 	}
 	p := pending{Snapshot: snapshot}
 	for _, e := range report.Effects {
-		if !e.Local() || !e.Kind.Writes() && !e.Kind.Removes() || e.Command.Name == "mkdir" ||
+		if !e.Local() || !e.Kind.Changes() || e.Command.Name == "mkdir" ||
 			len(p.Touched) == mostDrafts || slices.Contains(p.Touched, e.Path) {
 			continue
 		}

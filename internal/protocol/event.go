@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"grapnel/internal/text"
 	"io"
 )
 
@@ -68,6 +69,9 @@ func (in Input) Subject() string {
 	}
 	return cmp.Or(in.File(), in.Path, in.Glob)
 }
+
+// EditTools are the tools that change a file.
+const EditTools text.Words = "Edit Write NotebookEdit"
 
 // Written returns the text that a file tool puts into its file.
 func (in Input) Written() string { return cmp.Or(in.Content, in.NewString, in.NewSource) }

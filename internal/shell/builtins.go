@@ -100,7 +100,7 @@ func read(s scope, c *Command) []scope {
 		s = s.set(name, Unknown(name))
 	}
 	input := c.Stdin
-	if input == "" && c.readsFile() {
+	if input == "" && c.Inputs() != nil {
 		input = c.output()
 	}
 	lines := strings.Split(strings.TrimSpace(input), "\n")

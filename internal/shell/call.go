@@ -34,7 +34,7 @@ func (w *walker) redirected(f frame, s scope, stmt *syntax.Stmt) (out outcome) {
 		case f.stdin != "":
 		case stmt.Cmd == nil:
 			f.print(c.output()) // as in $(<file)
-		case c.readsFile():
+		case c.Inputs() != nil:
 			f.stdin = c.output() + "\n" // as in done <file
 		}
 		out = w.compound(f, []scope{s}, stmt.Cmd)

@@ -30,10 +30,7 @@ func (w *walker) foresee(f frame, c *Command) {
 			w.write(c.Abs(file), c.Stdin, a.Has("-a --append"))
 		}
 	case "curl", "wget":
-		flags := text.Words("-o --output")
-		if c.Name == "wget" {
-			flags = "-O --output-document"
-		}
+		flags := c.DownloadFlags()
 		a := ParseArgs(c.Args, flags)
 		file := a.Value(flags)
 		if file == "" && len(a.Operands) > 0 && (c.Name == "wget" || a.Has("-O --remote-name")) {

@@ -91,8 +91,8 @@ func (w *walker) nestedShell(f frame, s scope, c *Command) {
 		s.params = new(append([]string{c.Program}, a.Operands...))
 		if source := w.line.Source(c.Code); source != nil && source.Name == "cat" && len(source.Args) == 1 {
 			w.scriptFile(f, s, c, source.Abs(source.Args[0]))
-		} else if i := slices.IndexFunc(c.Redirects, func(r Redirect) bool { return r.Mode == Input }); i >= 0 {
-			w.scriptFile(f, s, c, c.Redirects[i].Path)
+		} else if inputs := c.Inputs(); inputs != nil {
+			w.scriptFile(f, s, c, inputs[0])
 		} else {
 			w.process(f, s, c.Code)
 		}

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"grapnel/internal/fspath"
 	"grapnel/internal/text"
-	"slices"
 	"strings"
 )
 
@@ -80,8 +79,22 @@ func (c *Command) Globbed(arg string) bool {
 	return false
 }
 
-func (c *Command) readsFile() bool {
-	return slices.ContainsFunc(c.Redirects, func(r Redirect) bool { return r.Mode == Input })
+// Inputs returns the files that are redirected into the command, as written.
+func (c *Command) Inputs() (files []string) {
+	for _, r := range c.Redirects {
+		if r.Mode == Input {
+			files = append(files, r.Path)
+		}
+	}
+	return files
+}
+
+// DownloadFlags returns the flags with which an HTTP client names the file that it writes.
+func (c *Command) DownloadFlags() text.Words {
+	if c.Name == "wget" {
+		return "-O --output-document"
+	}
+	return "-o --output"
 }
 
 // Abs resolves a path from the command's folder.

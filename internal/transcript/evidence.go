@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"grapnel/internal/protocol"
 	"grapnel/internal/text"
 	"io"
 	"slices"
@@ -158,7 +159,7 @@ func (s *sifter) result(r *Result) {
 		s.prompt(interruption)
 	case c.Input.Command != nil:
 		s.command(e, c.Input.Description, r.Failed)
-	case !r.Failed && text.Words("Edit Write NotebookEdit").Has(c.Tool):
+	case !r.Failed && protocol.EditTools.Has(c.Tool):
 		if s.changed = e.Subject; len(s.edits) < maxTracked || s.edits[e.Subject] > 0 {
 			s.edits[e.Subject]++
 		}

@@ -19,8 +19,11 @@ const usageFile = "undo.json"
 
 func (s Store) usage() usage {
 	use, err := state.Read[usage](s.Workspace.ProjectState(), usageFile)
-	if ids := s.IDs; err != nil && len(ids()) > 0 { // lost, so have expiry count again
-		return usage{LastID: number(ids()[0]), Oldest: time.Unix(0, 0)}
+	if err == nil {
+		return use
+	}
+	if ids := s.IDs(); len(ids) > 0 { // lost, so have expiry count again
+		return usage{LastID: number(ids[0]), Oldest: time.Unix(0, 0)}
 	}
 	return use
 }

@@ -33,7 +33,7 @@ func AtRisk(ctx context.Context, ws *workspace.Workspace, report *guard.Report) 
 	}
 	destroys := len(report.Refs) > 0
 	for _, e := range report.Effects {
-		if e.Command == nil || !e.Local() || !e.Kind.Writes() && !e.Kind.Removes() {
+		if e.Command == nil || !e.Local() || !e.Kind.Changes() {
 			continue
 		}
 		if e.Kind.Removes() && e.Tree && fspath.Within(e.Path, ws.Project) {
