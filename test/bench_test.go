@@ -4,7 +4,6 @@ package test
 
 import (
 	"fmt"
-	"grapnel/internal/sandbox"
 	"os"
 	"os/exec"
 	"slices"
@@ -14,6 +13,8 @@ import (
 	"testing"
 	"text/tabwriter"
 	"time"
+
+	"grapnel/internal/sandbox"
 )
 
 // A contender is a whole process to time.

@@ -6,13 +6,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"grapnel/internal/sandbox"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
+
+	"grapnel/internal/sandbox"
 )
 
 // A call is a tool call that the mock model makes.
@@ -86,25 +87,25 @@ func plainText(value json.RawMessage) string {
 	return text.String()
 }
 
-// A client is the real Claude Code, in a box of its own.
-type client struct {
+// A claudeCode is the real Claude Code, in a box of its own.
+type claudeCode struct {
 	*sandbox.Box
 	t     *testing.T
 	flags []string
 }
 
 // newClient returns a client without the plugin.
-func newClient(t *testing.T) *client {
+func newClient(t *testing.T) *claudeCode {
 	t.Helper()
 	sandbox.Need(t, "claude")
 	box := sandbox.New(t)
 	box = box.With(goEnv()...).With("CLAUDE_CONFIG_DIR="+box.Path("~/.claude"), "SHELL=/bin/bash", "ANTHROPIC_API_KEY=dummy", "TMPDIR="+t.TempDir(),
 		"ANTHROPIC_BASE_URL="+serve(t, http.NotFoundHandler()), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "CLAUDE_PROJECT_DIR=")
-	return &client{Box: box, t: t}
+	return &claudeCode{Box: box, t: t}
 }
 
 // withPlugin returns a client that loads the built checkout.
-func withPlugin(t *testing.T) *client {
+func withPlugin(t *testing.T) *claudeCode {
 	t.Helper()
 	c := newClient(t)
 	c.flags = []string{"--plugin-dir", plugin(t)}
@@ -118,17 +119,17 @@ func serve(t *testing.T, handler http.Handler) string {
 }
 
 // in returns the same client in another project.
-func (c *client) in(project string) *client {
-	return &client{c.At(project).With("CLAUDE_PROJECT_DIR="), c.t, c.flags}
+func (c *claudeCode) in(project string) *claudeCode {
+	return &claudeCode{c.At(project).With("CLAUDE_PROJECT_DIR="), c.t, c.flags}
 }
 
 // plus returns the same client with more flags.
-func (c *client) plus(flags ...string) *client {
-	return &client{c.Box, c.t, append(flags, c.flags...)}
+func (c *claudeCode) plus(flags ...string) *claudeCode {
+	return &claudeCode{c.Box, c.t, append(flags, c.flags...)}
 }
 
 // run sends a prompt, to which the model answers with the calls. Bash is allowed, unless the prompt is a slash command.
-func (c *client) run(prompt string, script ...call) *session {
+func (c *claudeCode) run(prompt string, script ...call) *session {
 	c.t.Helper()
 	s := &session{script: script}
 	args := append([]string{"claude", "-p", cmp.Or(prompt, "Go on."), "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits"}, c.flags...)
@@ -142,7 +143,7 @@ func (c *client) run(prompt string, script ...call) *session {
 	return s
 }
 
-func (c *client) grapnel(args ...string) string {
+func (c *claudeCode) grapnel(args ...string) string {
 	c.t.Helper()
 	return c.Run(append([]string{plugin(c.t) + "/bin/grapnel"}, args...)...)
 }

@@ -5,12 +5,13 @@ package test
 import (
 	"crypto/sha256"
 	"fmt"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 	"hash/fnv"
 	"strings"
 	"testing"
 	"time"
+
+	"grapnel/internal/client"
+	"grapnel/internal/sandbox"
 )
 
 // These files are format version 1, spelled out. Every later release must open
@@ -38,6 +39,6 @@ func TestVersion1StillOpens(t *testing.T) {
 	sandbox.Contains(t, box.Read("d/link"), content)
 	sandbox.Contains(t, box.Run(cli, "log"), "sudo make")
 	sandbox.Contains(t, box.Run(cli, "lesson", "show", "pnpm"), "One lock file.", "npm install (deny)", "shown 3, stopped 2, recurred 1")
-	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, protocol.PreToolUse, "sudo id")), asked)
-	sandbox.Contains(t, fire(t, box, hook, protocol.Event{Name: protocol.SessionStart, Cwd: box.Project}), "Mend it.", "1234567 Mend")
+	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, client.PreToolUse, "sudo id")), asked)
+	sandbox.Contains(t, fire(t, box, hook, client.ClaudeEvent{Name: client.SessionStart, Cwd: box.Project}), "Mend it.", "1234567 Mend")
 }

@@ -7,20 +7,21 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"grapnel"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 	"io/fs"
 	"net/http/cgi"
 	"os"
 	"runtime"
 	"strings"
 	"testing"
+
+	"grapnel"
+	"grapnel/internal/client"
+	"grapnel/internal/sandbox"
 )
 
 // hosted commits a copy of the checkout to a bare repository, and serves that over HTTP on loopback.
 // A marketplace in a folder would run in place, and hide files that a clone lacks.
-func hosted(c *client) (checkout *sandbox.Box, url string) {
+func hosted(c *claudeCode) (checkout *sandbox.Box, url string) {
 	checkout = c.At("~/checkout")
 	c.Must(copyCheckout(checkout.Project))
 	checkout.Commit().Git("init -q --bare -b main ../host/grapnel.git", "remote add origin ../host/grapnel.git", "push -q origin main")
@@ -29,14 +30,14 @@ func hosted(c *client) (checkout *sandbox.Box, url string) {
 	}) + "/grapnel.git"
 }
 
-func (c *client) install(source string) *client {
+func (c *claudeCode) install(source string) *claudeCode {
 	c.t.Helper()
 	c.Run("claude", "plugin", "marketplace", "add", source)
 	c.Run("claude", "plugin", "install", "grapnel@grapnel")
 	return c
 }
 
-func (c *client) validate(root string) {
+func (c *claudeCode) validate(root string) {
 	c.t.Helper()
 	for _, manifest := range []string{"marketplace.json", "plugin.json"} {
 		c.Run("claude", "plugin", "validate", "--strict", root+"/.claude-plugin/"+manifest)
@@ -44,7 +45,7 @@ func (c *client) validate(root string) {
 }
 
 // withoutGo has any use of Go fail.
-func (c *client) withoutGo() *client {
+func (c *claudeCode) withoutGo() *claudeCode {
 	c.Write("~/no-go/go", "#!/bin/sh\nexit 1\n")
 	c.Box = c.With("PATH=" + c.Path("~/no-go") + ":" + c.Env.Get("PATH"))
 	return c
@@ -115,7 +116,7 @@ func TestRelease(t *testing.T) {
 		defer archive.Close()
 		c.Must(os.CopyFS(c.Project, archive))
 		c.validate(c.Project)
-		settings, err := protocol.ReadSettings(c.Path("hooks/hooks.json"))
+		settings, err := client.ReadClaudeSettings(c.Path("hooks/hooks.json"))
 		c.Must(err)
 		for _, groups := range settings.Hooks {
 			sandbox.Contains(t, groups[0].Hooks[0].Command, "/bin/grapnel-hook.exe")

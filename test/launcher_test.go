@@ -3,15 +3,16 @@
 package test
 
 import (
-	"grapnel"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 	"os"
 	"os/exec"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"grapnel"
+	"grapnel/internal/client"
+	"grapnel/internal/sandbox"
 )
 
 // clone returns a copy of the checkout without binaries, whose go counts its runs.
@@ -25,7 +26,7 @@ func clone(t *testing.T) (box *sandbox.Box, hook string, builds func() int) {
 
 func TestLauncherBuildsOnceAndNeverRunsStale(t *testing.T) {
 	box, hook, builds := clone(t)
-	event := shellEvent(box, protocol.PreToolUse, "chmod 777 canary")
+	event := shellEvent(box, client.PreToolUse, "chmod 777 canary")
 	dead := exec.Command("true")
 	box.Must(dead.Run())
 	box.Write(native(box.Project, "lock"), encode(dead.Process.Pid)) // as a killed build leaves it
@@ -78,12 +79,12 @@ func TestLauncherWithoutGo(t *testing.T) {
 	for _, tool := range strings.Fields("cat cksum mkdir mv rm touch sleep") {
 		box.Must(os.Symlink(sandbox.Need(t, tool), box.Path("~/tools/"+tool)))
 	}
-	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, protocol.PreToolUse, "ls")), asked, "Install Go")
-	if out := fire(t, box, hook, protocol.Event{Name: protocol.SessionStart}); strings.Count(out, "\n") != 1 || !strings.Contains(out, `"systemMessage"`) {
+	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, client.PreToolUse, "ls")), asked, "Install Go")
+	if out := fire(t, box, hook, client.ClaudeEvent{Name: client.SessionStart}); strings.Count(out, "\n") != 1 || !strings.Contains(out, `"systemMessage"`) {
 		t.Errorf("SessionStart said %q", out)
 	}
-	for _, name := range []string{protocol.UserPromptSubmit, protocol.PostToolUse, protocol.Stop, protocol.SessionEnd} {
-		if out := fire(t, box, hook, protocol.Event{Name: name}); out != "" {
+	for _, name := range []string{client.UserPromptSubmit, client.PostToolUse, client.Stop, client.SessionEnd} {
+		if out := fire(t, box, hook, client.ClaudeEvent{Name: name}); out != "" {
 			t.Errorf("%s said %q", name, out)
 		}
 	}

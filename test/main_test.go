@@ -8,8 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +15,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"grapnel/internal/client"
+	"grapnel/internal/sandbox"
 )
 
 // scratch outlives single tests, and holds what they share.
@@ -97,12 +98,12 @@ func encode[T any](value T) string {
 }
 
 // shellEvent returns a hook's input for a Bash call.
-func shellEvent(box *sandbox.Box, name, command string) protocol.Event {
-	return protocol.Event{Name: name, SessionID: "s1", Cwd: box.Project, Tool: "Bash", ToolUseID: "t1", Input: protocol.Input{Command: &command}}
+func shellEvent(box *sandbox.Box, name, command string) client.ClaudeEvent {
+	return client.ClaudeEvent{Name: name, SessionID: "s1", Cwd: box.Project, Tool: "Bash", ToolUseID: "t1", Input: client.ClaudeInput{Command: &command}}
 }
 
 // fire sends an event to a hook, which must exit with 0 and keep stderr empty. It may be called from any goroutine.
-func fire(tb testing.TB, box *sandbox.Box, hook string, event protocol.Event) string {
+func fire(tb testing.TB, box *sandbox.Box, hook string, event client.ClaudeEvent) string {
 	tb.Helper()
 	out, err := box.Try(encode(event), hook, event.Name)
 	if err != nil || out.Stderr != "" {

@@ -3,17 +3,18 @@
 package test
 
 import (
-	"grapnel/internal/sandbox"
 	"io"
 	"net/http"
 	"os"
 	"strings"
 	"testing"
 	"time"
+
+	"grapnel/internal/sandbox"
 )
 
 // mainJobs is what every way of installing must deliver.
-func mainJobs(c *client) {
+func mainJobs(c *claudeCode) {
 	c.t.Helper()
 	c.Write("canary", "x").Commit().Git("commit -q --allow-empty -m Teach-the-shop-to-count")
 	s := c.run("", write(c.Path(".env"), "A=1\n"), bash("chmod 777 canary"), bash("touch harmless && grapnel --version"),

@@ -4,11 +4,12 @@ package test
 
 import (
 	"fmt"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 	"os"
 	"strings"
 	"testing"
+
+	"grapnel/internal/client"
+	"grapnel/internal/sandbox"
 )
 
 var everyday = []string{
@@ -18,7 +19,7 @@ var everyday = []string{
 }
 
 // featured returns a project that uses every feature, and a maker of contenders for its hook.
-func featured(b *testing.B) (*sandbox.Box, func(name, want string, event protocol.Event) contender) {
+func featured(b *testing.B) (*sandbox.Box, func(name, want string, event client.ClaudeEvent) contender) {
 	cli, hook := binaries(b)
 	box := sandbox.New(b).Populate().Write(".claude/grapnel.toml", `
 		guard.secret_paths = ["config/prod.yml"]
@@ -30,8 +31,8 @@ func featured(b *testing.B) (*sandbox.Box, func(name, want string, event protoco
 	return addLessons(box, 5), hookIn(box, hook)
 }
 
-func hookIn(box *sandbox.Box, hook string) func(name, want string, event protocol.Event) contender {
-	return func(name, want string, event protocol.Event) contender {
+func hookIn(box *sandbox.Box, hook string) func(name, want string, event client.ClaudeEvent) contender {
+	return func(name, want string, event client.ClaudeEvent) contender {
 		event.SessionID, event.Cwd = "s1", box.Project
 		return contender{name: name, box: box, args: []string{hook, event.Name}, want: want, stdin: func(round int) string {
 			e := event
@@ -60,37 +61,37 @@ func output(text string) []byte { return []byte(`{"stdout":` + encode(text) + `}
 
 func BenchmarkEveryday(b *testing.B) {
 	box, hook := featured(b)
-	guard := hook("guard", "!{", protocol.Event{Name: protocol.PreToolUse})
+	guard := hook("guard", "!{", client.ClaudeEvent{Name: client.PreToolUse})
 	_, program := binaries(b)
 	// A release has the same launcher, but no sources to compare with.
 	release := box.Path("~/release")
 	box.Must(os.CopyFS(release+"/bin", os.DirFS(plugin(b)+"/bin")))
 	box.Must(os.CopyFS(release+"/libexec", os.DirFS(plugin(b)+"/libexec")))
 	race(b, 700, empty(box), guard,
-		contender{name: "the hook's start-up alone", box: box, args: []string{program, protocol.Stop}},
-		hookIn(sandbox.New(b).Populate(), program)("guard, no configuration or lessons", "!{", protocol.Event{Name: protocol.PreToolUse}),
-		guard.with("guard, launcher of a release", release+"/bin/grapnel-hook", protocol.PreToolUse),
-		guard.with("guard, launcher of a clone", plugin(b)+"/bin/grapnel-hook", protocol.PreToolUse),
-		hook("UserPromptSubmit", "KST", protocol.Event{Name: protocol.UserPromptSubmit, Prompt: "Go on."}),
-		hook("PostToolUse", "!{", protocol.Event{Name: protocol.PostToolUse, Response: output(strings.Repeat("ordinary output\n", 20))}),
-		hook("PostToolUseFailure", "!{", protocol.Event{Name: protocol.PostToolUseFailure, Error: "Exit code 1"}),
+		contender{name: "the hook's start-up alone", box: box, args: []string{program, client.Stop}},
+		hookIn(sandbox.New(b).Populate(), program)("guard, no configuration or lessons", "!{", client.ClaudeEvent{Name: client.PreToolUse}),
+		guard.with("guard, launcher of a release", release+"/bin/grapnel-hook", client.PreToolUse),
+		guard.with("guard, launcher of a clone", plugin(b)+"/bin/grapnel-hook", client.PreToolUse),
+		hook("UserPromptSubmit", "KST", client.ClaudeEvent{Name: client.UserPromptSubmit, Prompt: "Go on."}),
+		hook("PostToolUse", "!{", client.ClaudeEvent{Name: client.PostToolUse, Response: output(strings.Repeat("ordinary output\n", 20))}),
+		hook("PostToolUseFailure", "!{", client.ClaudeEvent{Name: client.PostToolUseFailure, Error: "Exit code 1"}),
 	)
 }
 
 func BenchmarkOtherEvents(b *testing.B) {
 	box, hook := featured(b)
-	prompt := hook("", "", protocol.Event{Name: protocol.UserPromptSubmit, Prompt: "Go on."})
-	stop := hook("Stop", "!{", protocol.Event{Name: protocol.Stop})
+	prompt := hook("", "", client.ClaudeEvent{Name: client.UserPromptSubmit, Prompt: "Go on."})
+	stop := hook("Stop", "!{", client.ClaudeEvent{Name: client.Stop})
 	stop.before = func() { prompt.time(0) }
-	notice := hook("Notification", "terminalSequence", protocol.Event{Name: protocol.Notification, NotificationType: "permission_prompt"})
+	notice := hook("Notification", "terminalSequence", client.ClaudeEvent{Name: client.Notification, NotificationType: "permission_prompt"})
 	notice.box = box.With("TERM=xterm-kitty")
-	race(b, 200, empty(box), hook("SessionStart", "branch main", protocol.Event{Name: protocol.SessionStart}), stop, notice,
-		hook("SessionEnd", "!{", protocol.Event{Name: protocol.SessionEnd}))
+	race(b, 200, empty(box), hook("SessionStart", "branch main", client.ClaudeEvent{Name: client.SessionStart}), stop, notice,
+		hook("SessionEnd", "!{", client.ClaudeEvent{Name: client.SessionEnd}))
 }
 
 func BenchmarkRivals(b *testing.B) {
 	_, hook := featured(b)
-	guard := hook("guard", "!{", protocol.Event{Name: protocol.PreToolUse})
+	guard := hook("guard", "!{", client.ClaudeEvent{Name: client.PreToolUse})
 	race(b, 100, guard,
 		guard.with("bash, jq and grep", sandbox.Need(b, "bash"), "-c", `jq -r .tool_input.command | grep -qE 'rm -rf|sudo' && exit 2; exit 0`),
 		guard.with("cc-safety-net", sandbox.Need(b, "cc-safety-net"), "hook", "--claude-code"))
@@ -106,18 +107,18 @@ func BenchmarkLargeRepository(b *testing.B) {
 	box.Git("status")
 	contenders := []contender{
 		{name: "git status", box: box, args: []string{sandbox.Need(b, "git"), "status"}},
-		hook("SessionStart", "tree/1/1/1.txt", protocol.Event{Name: protocol.SessionStart}),
+		hook("SessionStart", "tree/1/1/1.txt", client.ClaudeEvent{Name: client.SessionStart}),
 	}
 	for _, command := range []string{"rm -rf tree/1/1", "rm -rf tree", "git reset --hard", "git clean -fdx"} {
-		contenders = append(contenders, hook(command, "would d", shellEvent(box, protocol.PreToolUse, command)))
+		contenders = append(contenders, hook(command, "would d", shellEvent(box, client.PreToolUse, command)))
 	}
-	race(b, 15, append(contenders, hook("rm -rf build", "!{", shellEvent(box, protocol.PreToolUse, "rm -rf build")))...)
+	race(b, 15, append(contenders, hook("rm -rf build", "!{", shellEvent(box, client.PreToolUse, "rm -rf build")))...)
 }
 
 func BenchmarkScaling(b *testing.B) {
 	_, program := binaries(b)
 	ls := func(box *sandbox.Box, name string) contender {
-		return hookIn(box, program)(name, "!{", shellEvent(box, protocol.PreToolUse, "git diff README.md"))
+		return hookIn(box, program)(name, "!{", shellEvent(box, client.PreToolUse, "git diff README.md"))
 	}
 	base := sandbox.New(b).Populate()
 	hook := hookIn(base, program)
@@ -128,8 +129,8 @@ func BenchmarkScaling(b *testing.B) {
 			fmt.Fprintf(&rules, "[[guard.rule]]\nid = 'r%d'\ncommand = 'tool%d run'\n", i, i)
 		}
 		contenders = append(contenders,
-			hook(fmt.Sprint(n*2, " commands"), "!{", shellEvent(base, protocol.PreToolUse, strings.Repeat("grep -n x README.md | head -1; ", n))),
-			hook(fmt.Sprint(n*2, " KB of output"), "!{", protocol.Event{Name: protocol.PostToolUse, Response: output(strings.Repeat("ordinary output\n", n*125))}),
+			hook(fmt.Sprint(n*2, " commands"), "!{", shellEvent(base, client.PreToolUse, strings.Repeat("grep -n x README.md | head -1; ", n))),
+			hook(fmt.Sprint(n*2, " KB of output"), "!{", client.ClaudeEvent{Name: client.PostToolUse, Response: output(strings.Repeat("ordinary output\n", n*125))}),
 			ls(sandbox.New(b).Populate().Write(".claude/grapnel.toml", rules.String()), fmt.Sprint(n, " rules")),
 			ls(addLessons(sandbox.New(b).Populate(), n), fmt.Sprint(n, " lessons")))
 	}
@@ -151,7 +152,7 @@ func BenchmarkSave(b *testing.B) {
 		}
 	}
 	save := func(name, command string, before func()) contender {
-		c := hookIn(box, program)(name, "!no-undo", shellEvent(box, protocol.PreToolUse, command))
+		c := hookIn(box, program)(name, "!no-undo", shellEvent(box, client.PreToolUse, command))
 		c.before = before
 		return c
 	}
@@ -165,7 +166,7 @@ func BenchmarkFormat(b *testing.B) {
 	const tidy = "package main\n\nfunc main() {}\n"
 	box.Write("src/tidy.go", tidy)
 	race(b, 500, contender{name: "gofmt", box: box, args: []string{sandbox.Need(b, "gofmt")}, stdin: func(int) string { return tidy }}, empty(box),
-		hook("the hook, with gofmt", "!{", protocol.Event{Name: protocol.PostToolUse, Tool: "Write", Input: protocol.Input{FilePath: "src/tidy.go"}}))
+		hook("the hook, with gofmt", "!{", client.ClaudeEvent{Name: client.PostToolUse, Tool: "Write", Input: client.ClaudeInput{FilePath: "src/tidy.go"}}))
 }
 
 func BenchmarkReflect(b *testing.B) {

@@ -5,9 +5,6 @@ package test
 import (
 	"encoding/json"
 	"fmt"
-	"grapnel/internal/audit"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
 	"net/http"
 	"os"
 	"os/exec"
@@ -15,6 +12,10 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"grapnel/internal/audit"
+	"grapnel/internal/client"
+	"grapnel/internal/sandbox"
 )
 
 // binaries returns the native programs, so that a kill or limit reaches them and no launcher.
@@ -32,7 +33,7 @@ func TestManyHooksAtOnce(t *testing.T) {
 		name := fmt.Sprint("파일", i)
 		box.Write(name, name)
 		hooks.Go(func() {
-			sandbox.Contains(t, fire(t, box, hook, shellEvent(box, protocol.PreToolUse, "halt-it; rm "+name)), asked, "!no-undo")
+			sandbox.Contains(t, fire(t, box, hook, shellEvent(box, client.PreToolUse, "halt-it; rm "+name)), asked, "!no-undo")
 			if _, err := box.Try("", cli, "lesson", "add", "--text", "The same first five words "+name); err != nil {
 				t.Error(err)
 			}
@@ -58,7 +59,7 @@ func TestManyHooksAtOnce(t *testing.T) {
 func withSnapshot(t *testing.T) (box *sandbox.Box, checkWhole func()) {
 	cli, hook := binaries(t)
 	box = sandbox.New(t).Write("first", "precious")
-	fire(t, box, hook, shellEvent(box, protocol.PreToolUse, "rm first"))
+	fire(t, box, hook, shellEvent(box, client.PreToolUse, "rm first"))
 	box.Must(os.Remove(box.Path("first")))
 	return box, func() {
 		t.Helper()
@@ -77,7 +78,7 @@ func TestKillDuringEachKindOfWrite(t *testing.T) {
 	untidy := "package a\n" + strings.Repeat("var  _ = 1\n", 2000)
 	tidy := "package a\n\n" + strings.Repeat("var _ = 1\n", 2000)
 	box.Write(".claude/grapnel.toml", "guard.verdicts.sudo = 'ask'").Run(cli, "lesson", "add", "--text", "Always.")
-	events := func(events ...protocol.Event) (writers [][]string) {
+	events := func(events ...client.ClaudeEvent) (writers [][]string) {
 		for _, event := range events {
 			event.SessionID, event.Cwd = "s1", box.Project
 			writers = append(writers, []string{encode(event), hook})
@@ -85,11 +86,11 @@ func TestKillDuringEachKindOfWrite(t *testing.T) {
 		return writers
 	}
 	for _, writer := range append(events(
-		shellEvent(box, protocol.PreToolUse, "rm -r many"), // snapshot and log
-		protocol.Event{Name: protocol.PostToolUse, Tool: "Write", Input: protocol.Input{FilePath: "a.go"}},
-		protocol.Event{Name: protocol.SessionStart}, // index and counts
-		protocol.Event{Name: protocol.UserPromptSubmit, Prompt: "Work."},
-		protocol.Event{Name: protocol.Stop}, // journal
+		shellEvent(box, client.PreToolUse, "rm -r many"), // snapshot and log
+		client.ClaudeEvent{Name: client.PostToolUse, Tool: "Write", Input: client.ClaudeInput{FilePath: "a.go"}},
+		client.ClaudeEvent{Name: client.SessionStart}, // index and counts
+		client.ClaudeEvent{Name: client.UserPromptSubmit, Prompt: "Work."},
+		client.ClaudeEvent{Name: client.Stop}, // journal
 	), []string{"", cli, "trust"}, []string{"", cli, "lesson", "add", "--text", "Another."}) {
 		// The kills are spread over the time that one whole run takes.
 		const kills = 20
@@ -116,8 +117,8 @@ func TestKillDuringEachKindOfWrite(t *testing.T) {
 		}
 	}
 	checkWhole()
-	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, protocol.PreToolUse, "sudo id")), asked)
-	sandbox.Contains(t, fire(t, box, hook, protocol.Event{Name: protocol.SessionStart, SessionID: "s2", Cwd: box.Project}), "Work.", "Always.", "!systemMessage")
+	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, client.PreToolUse, "sudo id")), asked)
+	sandbox.Contains(t, fire(t, box, hook, client.ClaudeEvent{Name: client.SessionStart, SessionID: "s2", Cwd: box.Project}), "Work.", "Always.", "!systemMessage")
 	// Every snapshot that exists can be restored.
 	for line := range strings.Lines(box.Run(cli, "undo", "--list")) {
 		if id, _, _ := strings.Cut(line, " "); strings.Contains(line, "rm -r many") {
@@ -134,9 +135,9 @@ func TestFullDisk(t *testing.T) {
 	// A limit on file size fails writes as a full disk does: at once, or part of the way.
 	for _, blocks := range []string{"0", "100"} {
 		full := box.With("BLOCKS="+blocks, "HOOK="+hook)
-		sandbox.Contains(t, fire(t, full, "./full.sh", shellEvent(box, protocol.PreToolUse, "rm big")), asked, "cannot be undone")
-		sandbox.Contains(t, fire(t, full, "./full.sh", shellEvent(box, protocol.PreToolUse, "sudo id")), denied)
-		sandbox.Contains(t, fire(t, full, "./full.sh", shellEvent(box, protocol.PreToolUse, "ls")), "!{")
+		sandbox.Contains(t, fire(t, full, "./full.sh", shellEvent(box, client.PreToolUse, "rm big")), asked, "cannot be undone")
+		sandbox.Contains(t, fire(t, full, "./full.sh", shellEvent(box, client.PreToolUse, "sudo id")), denied)
+		sandbox.Contains(t, fire(t, full, "./full.sh", shellEvent(box, client.PreToolUse, "ls")), "!{")
 	}
 	checkWhole()
 }
@@ -151,12 +152,12 @@ func TestNoVerdictWeakensInABrokenSetting(t *testing.T) {
 			"rm -rf /": denied, "rm -rf ~": denied, "cat " + box.Path(".env"): denied, "rm -rf " + box.Path("src"): asked,
 			"git -C " + box.Project + " reset --hard": asked, "ls": "!{",
 		} {
-			for _, kind := range []string{protocol.SessionStart, protocol.UserPromptSubmit, protocol.PreToolUse, protocol.PostToolUse, protocol.Stop, protocol.SessionEnd} {
+			for _, kind := range []string{client.SessionStart, client.UserPromptSubmit, client.PreToolUse, client.PostToolUse, client.Stop, client.SessionEnd} {
 				event := shellEvent(box, kind, command)
 				if name == "no working folder" {
 					event.Cwd += "/deleted"
 				}
-				if answer := fire(t, broken, hook, event); kind == protocol.PreToolUse {
+				if answer := fire(t, broken, hook, event); kind == client.PreToolUse {
 					sandbox.Contains(t, name+": "+answer, want)
 				}
 			}
@@ -172,7 +173,7 @@ func TestSlowWebhookDoesNotHoldUpTheHook(t *testing.T) {
 		arrived <- r.Context().Err() == nil
 	}))
 	box := sandbox.New(t).Write("~/.config/grapnel/config.toml", "notify = {desktop = false, webhook = '"+url+"'}")
-	fire(t, box, hook, protocol.Event{Name: protocol.Notification, NotificationType: "permission_prompt", Cwd: box.Project})
+	fire(t, box, hook, client.ClaudeEvent{Name: client.Notification, NotificationType: "permission_prompt", Cwd: box.Project})
 	close(release)
 	select {
 	case waiting := <-arrived:

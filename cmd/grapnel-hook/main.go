@@ -3,8 +3,9 @@
 package main
 
 import (
-	"grapnel/internal/hook"
 	"os"
+
+	"grapnel/internal/hook"
 )
 
 // The exit status is always 0: the client reads any other as a verdict.

@@ -2,8 +2,9 @@
 package main
 
 import (
-	"grapnel/internal/cli"
 	"os"
+
+	"grapnel/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -4,8 +4,9 @@ package audit
 import (
 	"context"
 	"errors"
-	"grapnel/internal/state"
 	"time"
+
+	"grapnel/internal/state"
 )
 
 // The log is two files of at most about maxBytes each.
@@ -22,6 +23,7 @@ const Snapshot = "snapshot"
 type Entry struct {
 	Time     time.Time `json:"time"`
 	Project  string    `json:"project"`
+	Client   string    `json:"client,omitempty"` // the agent that made the call
 	Session  string    `json:"session,omitempty"`
 	Kind     string    `json:"kind"`
 	Rule     string    `json:"rule,omitempty"`

@@ -2,10 +2,11 @@ package audit
 
 import (
 	"context"
-	"grapnel/internal/state"
 	"strconv"
 	"strings"
 	"testing"
+
+	"grapnel/internal/state"
 )
 
 func TestLogIsBoundedAndKeepsTheLatest(t *testing.T) {

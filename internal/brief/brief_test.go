@@ -3,10 +3,11 @@ package brief
 import (
 	"context"
 	"fmt"
-	"grapnel/internal/sandbox"
 	"strings"
 	"testing"
 	"time"
+
+	"grapnel/internal/sandbox"
 )
 
 func TestGit(t *testing.T) {

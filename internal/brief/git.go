@@ -6,12 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
+
 	"grapnel/internal/git"
 	"grapnel/internal/proc"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"strings"
-	"time"
 )
 
 const gitTime = 3 * time.Second

@@ -6,16 +6,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
+
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
+	"grapnel/internal/plan"
 	"grapnel/internal/proc"
 	"grapnel/internal/rule"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"slices"
-	"strings"
-	"time"
 )
 
 // Timeouts, in seconds, of a check that sets none.
@@ -44,14 +46,10 @@ func OnEdit(ctx context.Context, ws *workspace.Workspace, checks []config.Check,
 }
 
 // OnCommit runs the checks of each repository that the commands commit to, up to the first failure.
-func OnCommit(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, commands []*shell.Command) []Failure {
+func OnCommit(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, commits []plan.Commit) []Failure {
 	var done []string
-	for _, command := range commands {
-		g := command.Git()
-		if g.Verb != "commit" || command.Remote || shell.ParseArgs(g.Args, "-m --message -F").Has("--dry-run") {
-			continue
-		}
-		there, checks := checksAt(ws, cfg, g.Dir)
+	for _, commit := range commits {
+		there, checks := checksAt(ws, cfg, commit.Dir)
 		if slices.Contains(done, there.Project) {
 			continue
 		}
@@ -81,7 +79,7 @@ func checksAt(ws *workspace.Workspace, cfg *config.Config, dir string) (*workspa
 	case repo.Main() == ws.MainProject() && !fspath.Exists(config.ProjectFile(there)):
 		return there, cfg.Checks
 	default:
-		return there, config.Load(there).Checks
+		return there, cfg.At(there).Checks
 	}
 }
 

@@ -7,12 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"grapnel"
-	"grapnel/internal/config"
-	"grapnel/internal/fspath"
-	"grapnel/internal/secret"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 	"io"
 	"os"
 	"slices"
@@ -23,6 +17,14 @@ import (
 
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
+
+	"grapnel"
+	"grapnel/internal/config"
+	"grapnel/internal/fspath"
+	"grapnel/internal/guard"
+	"grapnel/internal/secret"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
 type grammar struct {
@@ -44,6 +46,10 @@ type grammar struct {
 	Init   initCmd   `cmd:"" group:"Project" help:"Write a configuration file with every key commented out."`
 	Trust  trustCmd  `cmd:"" group:"Project" help:"Let the project's configuration relax the guard and run commands."`
 	Doctor doctorCmd `cmd:"" group:"Project" help:"Prove that Grapnel is on, and lint your own hooks."`
+
+	guardCommands
+	reportCommands
+	agentCommands
 
 	Notify notifyCmd `cmd:"" group:"Project" hidden:"" help:"Deliver a notice for a hook."`
 }
@@ -84,7 +90,7 @@ func Main() int {
 		return 1
 	}
 	a := &app{ctx: context.Background(), ws: workspace.New(os.Environ(), cwd), now: time.Now(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	a.config, a.json = config.Load(a.ws), root.JSON
+	a.config, a.json = config.Load(a.ws, guard.Builtin), root.JSON
 	a.secrets = sync.OnceValue(func() *secret.Masker { return secret.NewMasker(a.secretFiles(), "") })
 	a.colour = term.IsTerminal(int(os.Stdout.Fd())) && a.ws.Env.Get("NO_COLOR") == "" && a.ws.Env.Get("TERM") != "dumb"
 	if err := command.Run(a); err != nil {

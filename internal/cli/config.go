@@ -3,11 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"strings"
+
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/workspace"
-	"os"
-	"strings"
 )
 
 type initCmd struct {

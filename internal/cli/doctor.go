@@ -1,8 +1,9 @@
 package cli
 
 import (
-	"grapnel/internal/doctor"
 	"os"
+
+	"grapnel/internal/doctor"
 )
 
 type doctorCmd struct {

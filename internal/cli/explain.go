@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"strings"
+
+	"grapnel/internal/call"
+	"grapnel/internal/client"
 	"grapnel/internal/guard"
-	"grapnel/internal/lesson"
-	"grapnel/internal/protocol"
+	"grapnel/internal/plan"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
-	"strings"
 )
 
 type explainCmd struct {
@@ -31,14 +33,13 @@ type pathEffect struct {
 }
 
 func (c *explainCmd) Run(a *app) error {
-	lessons := lesson.Shelf{Workspace: a.ws}.Active(true)
-	a.warn(append(a.config.Notices(), lessons.Problems...)...)
-	tool := "Bash"
+	a.warn(a.config.Notices()...)
+	line := call.Line(strings.Join(c.Command, " "))
 	if c.PowerShell {
-		tool = "PowerShell"
+		line.Kind = call.PowerShell
 	}
-	g := guard.Guard{Workspace: a.ws, Config: &a.config.Guard, Lessons: lessons.Rules()}
-	r := g.Judge(a.ctx, tool, protocol.Input{Command: new(strings.Join(c.Command, " "))})
+	g := guard.Guard{Workspace: a.ws, Config: &a.config.Guard, Lessons: a.enforcedLessons(), AgentFiles: client.OwnFiles}
+	r := g.Judge(a.ctx, plan.Make(a.ctx, a.ws, line))
 	e := explanation{Verdict: "silent", Commands: []string{}, Effects: []pathEffect{}, AtRisk: []string{}, Findings: append([]guard.Finding{}, r.Findings...)}
 	if f := r.Deciding(); f != nil {
 		e.Verdict, e.Rule, e.Reason, e.Safer = string(f.Verdict), f.Rule, f.Reason, f.Safer

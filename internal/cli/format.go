@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+
 	"grapnel/internal/check"
 	"grapnel/internal/format"
 	"grapnel/internal/fspath"

@@ -2,10 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"grapnel/internal/secret"
-	"grapnel/internal/text"
 	"maps"
 	"slices"
+
+	"grapnel/internal/secret"
+	"grapnel/internal/text"
 )
 
 type keysCmd struct {

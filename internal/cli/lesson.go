@@ -2,10 +2,12 @@ package cli
 
 import (
 	"fmt"
+	"strings"
+
 	"grapnel/internal/lesson"
 	"grapnel/internal/review"
+	"grapnel/internal/rule"
 	"grapnel/internal/text"
-	"strings"
 )
 
 type lessonCmd struct {
@@ -172,4 +174,11 @@ func (c *recurCmd) Run(a *app) error {
 		return fmt.Errorf("record the count: %w", err)
 	}
 	return newLessonReport(shelf, l).done(a, "Counted a recurrence of")
+}
+
+// enforcedLessons returns the lessons that the guard applies, and warns of those that are broken.
+func (a *app) enforcedLessons() []rule.Rule {
+	lessons := lesson.Shelf{Workspace: a.ws}.Active(true)
+	a.warn(lessons.Problems...)
+	return lessons.Rules()
 }

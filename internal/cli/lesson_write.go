@@ -3,15 +3,16 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"grapnel/internal/lesson"
-	"grapnel/internal/review"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
 	"os"
 	"os/exec"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
+
+	"grapnel/internal/lesson"
+	"grapnel/internal/review"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
 )
 
 // Fields are the parts of a lesson that flags can set. A nil one is left as it is.

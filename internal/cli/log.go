@@ -3,15 +3,16 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"grapnel/internal/audit"
-	"grapnel/internal/fspath"
-	"grapnel/internal/text"
 	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"grapnel/internal/audit"
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
 )
 
 type logCmd struct {

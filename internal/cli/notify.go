@@ -6,13 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"grapnel/internal/notify"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/gen2brain/beeep"
+
+	"grapnel/internal/notify"
 )
 
 // notifyCmd is here so that the hook need not link a network or desktop library.

@@ -1,11 +1,12 @@
 package cli
 
 import (
+	"os"
+	"strings"
+
 	"grapnel/internal/review"
 	"grapnel/internal/text"
 	"grapnel/internal/transcript"
-	"os"
-	"strings"
 )
 
 type reflectCmd struct {

@@ -2,10 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"grapnel/internal/lesson"
-	"grapnel/internal/rule"
 	"slices"
 	"strings"
+
+	"grapnel/internal/guard"
+	"grapnel/internal/rule"
 )
 
 type rulesCmd struct {
@@ -19,7 +20,7 @@ func (c *rulesCmd) Run(a *app) error {
 		return nil
 	}
 	a.warn(a.config.Notices()...)
-	rules := slices.Concat(rule.Builtin, a.config.Guard.Custom(), lesson.Shelf{Workspace: a.ws}.Active(true).Rules())
+	rules := slices.Concat(guard.Builtin(), a.config.Guard.Custom(), a.enforcedLessons())
 	var rows [][]string
 	for i := range rules {
 		rules[i].Verdict = a.config.Guard.Verdict(&rules[i])
@@ -53,7 +54,7 @@ func reference() string {
 	page.WriteString("# Rules\n\nThis page is the output of `grapnel rules --markdown`. To change a verdict, see " +
 		"[Configuration](configuration.md).\nThe examples assume a project on branch `main` with unsaved work in `src/`, " +
 		"committed `docs/`, ignored `data/` and `build/`,\na `.env`, one stash, an unmerged branch `topic` and a merged branch `merged`.\n")
-	for _, r := range rule.Builtin {
+	for _, r := range guard.Builtin() {
 		fmt.Fprintf(&page, "\n## %s\n\nDefault: **%s**. %s\n\n- Safer: %s.\n", r.ID, r.Verdict, r.Reason, r.Safer)
 		if r.Stops != nil {
 			fmt.Fprintf(&page, "- Stops: `%s`\n- Passes: `%s`\n", strings.Join(r.Stops, "`, `"), strings.Join(r.Passes, "`, `"))

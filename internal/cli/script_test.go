@@ -4,16 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"grapnel/internal/cli"
-	"grapnel/internal/hook"
-	"grapnel/internal/proc"
-	"grapnel/internal/protocol"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"grapnel/internal/cli"
+	"grapnel/internal/client"
+	"grapnel/internal/hook"
+	"grapnel/internal/proc"
 )
 
 func TestMain(m *testing.M) {
@@ -40,7 +41,7 @@ func TestScripts(t *testing.T) {
 // fire EVENT [COMMAND | JSON]... starts the hook on an event of session $SESSION. A command makes it a
 // Bash call, which is only ever data. JSON sets further fields.
 func fire(ts *testscript.TestScript, _ bool, args []string) {
-	event := protocol.Event{Name: args[0], SessionID: ts.Getenv("SESSION"), Cwd: ts.MkAbs(".")}
+	event := client.ClaudeEvent{Name: args[0], SessionID: ts.Getenv("SESSION"), Cwd: ts.MkAbs(".")}
 	for _, arg := range args[1:] {
 		if strings.HasPrefix(arg, "{") {
 			ts.Check(json.Unmarshal([]byte(arg), &event))

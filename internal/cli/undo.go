@@ -4,14 +4,15 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/loss"
-	"grapnel/internal/text"
-	"grapnel/internal/undo"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/loss"
+	"grapnel/internal/text"
+	"grapnel/internal/undo"
 )
 
 type undoCmd struct {

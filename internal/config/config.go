@@ -3,12 +3,13 @@
 package config
 
 import (
-	"grapnel/internal/rule"
-	"grapnel/internal/workspace"
 	"slices"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"grapnel/internal/rule"
+	"grapnel/internal/workspace"
 )
 
 // Config is the configuration in force.
@@ -19,6 +20,8 @@ type Config struct {
 	Checks  []Check `toml:"check"`
 	Context Context `toml:"context"`
 	Notify  Notify  `toml:"notify"`
+	Secrets Secrets `toml:"secrets"`
+	Lessons Lessons `toml:"lessons"`
 	Version int     `toml:"version"`
 
 	Problems []string `toml:"-"` // each with its file and line
@@ -26,6 +29,12 @@ type Config struct {
 	Relaxing []string `toml:"-"`
 	Trusted  bool     `toml:"-"`
 
+	// TrustLapsed is set if the project file was trusted, and has changed since.
+	TrustLapsed bool `toml:"-"`
+	// WithheldChecks are the project's checks that do not run for lack of trust.
+	WithheldChecks []Check `toml:"-"`
+
+	builtin     func() []rule.Rule
 	projectFile []byte
 }
 
@@ -80,6 +89,7 @@ type Formatter struct {
 const (
 	OnCommit = "commit"
 	OnEdit   = "edit"
+	OnStop   = "stop"
 )
 
 // MaxCheckTime is how long all checks of one call may take. The hooks' own timeouts are longer.
@@ -108,6 +118,16 @@ type Notify struct {
 	Webhook      string `toml:"webhook"`
 }
 
+// Secrets is the [secrets] table.
+type Secrets struct {
+	MaskFailures bool `toml:"mask_failures"`
+}
+
+// Lessons is the [lessons] table.
+type Lessons struct {
+	Recurrences bool `toml:"recurrences"` // record failed commands, and recall what mended them
+}
+
 // Default returns the configuration without any file.
 func Default() *Config {
 	return &Config{
@@ -116,6 +136,8 @@ func Default() *Config {
 		Format:  Format{Scope: ScopeEdit},
 		Context: Context{Git: true, Time: true, JournalDays: 7},
 		Notify:  Notify{Desktop: true, AfterSeconds: 30},
+		Secrets: Secrets{MaskFailures: true},
+		Lessons: Lessons{Recurrences: true},
 	}
 }
 
@@ -130,9 +152,14 @@ func UserFile(ws *workspace.Workspace) string {
 // ProjectFile returns the path of the project's configuration.
 func ProjectFile(ws *workspace.Workspace) string { return ws.Project + "/" + workspace.ProjectConfig }
 
-// Load lays the project's file over the user's.
-func Load(ws *workspace.Workspace) *Config {
+// At loads the configuration of another project.
+func (c *Config) At(ws *workspace.Workspace) *Config { return Load(ws, c.builtin) }
+
+// Load lays the project's file over the user's. Builtin lists the guard's rules,
+// against which verdicts are checked; it is called only if a file names a rule.
+func Load(ws *workspace.Workspace, builtin func() []rule.Rule) *Config {
 	c := Default()
+	c.builtin = builtin
 	if user, _ := c.read(ws, UserFile(ws), false); user != nil {
 		c.overlay(user)
 	}
@@ -144,6 +171,7 @@ func Load(ws *workspace.Workspace) *Config {
 	tightening, relaxing := c.withoutRelaxing(*project)
 	if c.Relaxing = relaxing; len(relaxing) > 0 {
 		if c.Trusted = isTrusted(ws, data); !c.Trusted {
+			c.TrustLapsed, c.WithheldChecks = wasTrusted(ws), project.Checks
 			project = &tightening
 		}
 	}
@@ -154,6 +182,7 @@ func Load(ws *workspace.Workspace) *Config {
 // overlay applies a layer. Lists add up, except protected_branches; single values replace.
 func (c *Config) overlay(layer *Config) {
 	c.Undo, c.Context, c.Notify, c.Format.Scope = layer.Undo, layer.Context, layer.Notify, layer.Format.Scope
+	c.Secrets, c.Lessons = layer.Secrets, layer.Lessons
 	c.Guard.ProtectedBranches = layer.Guard.ProtectedBranches
 	c.Guard.SecretPaths = append(c.Guard.SecretPaths, layer.Guard.SecretPaths...)
 	c.Guard.PublicPaths = append(c.Guard.PublicPaths, layer.Guard.PublicPaths...)

@@ -1,22 +1,24 @@
 package config_test
 
 import (
-	"grapnel/internal/config"
-	"grapnel/internal/rule"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
-	"reflect"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
+
+	"grapnel/internal/config"
+	"grapnel/internal/guard"
+	"grapnel/internal/rule"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 )
 
 const userFile, projectFile = "~/.config/grapnel/config.toml", ".claude/grapnel.toml"
 
-func load(box *sandbox.Box) *config.Config { return config.Load(box.Workspace()) }
+func load(box *sandbox.Box) *config.Config { return config.Load(box.Workspace(), guard.Builtin) }
 
 func verdict(c *config.Config, id string) rule.Verdict {
-	return c.Guard.Verdict(rule.Find(rule.Builtin, id))
+	return c.Guard.Verdict(rule.Find(guard.Builtin(), id))
 }
 
 func TestProblemsNameFileAndLine(t *testing.T) {
@@ -53,7 +55,7 @@ func TestFileAsUsersSaveIt(t *testing.T) {
 		t.Fatalf("the template, uncommented, gives %+v", want)
 	}
 	saved := text.BOM + strings.NewReplacer("\n", " \r\n\r\n", `"ask"`, `"ASK"`, `"commit"`, `"Commit"`).Replace(full)
-	if got := load(sandbox.New(t).Write(userFile, saved)); !reflect.DeepEqual(got, want) {
+	if got := load(sandbox.New(t).Write(userFile, saved)); fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

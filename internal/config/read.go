@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 	"io/fs"
 	"maps"
-	"slices" // Windows and slim containers have no zone files
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -19,6 +15,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
 const maxFile = 1 << 20
@@ -42,6 +43,7 @@ func (c *Config) read(ws *workspace.Workspace, file string, project bool) (*Conf
 		err = errors.New("it is not saved as UTF-8")
 	}
 	layer := &Config{Undo: c.Undo, Context: c.Context, Notify: c.Notify, Format: Format{Scope: c.Format.Scope}}
+	layer.Secrets, layer.Lessons = c.Secrets, c.Lessons
 	layer.Guard.ProtectedBranches = slices.Clone(c.Guard.ProtectedBranches)
 	if err == nil {
 		err = toml.NewDecoder(strings.NewReader(r.source)).DisallowUnknownFields().Decode(layer)
@@ -143,7 +145,7 @@ func (r reader) checkGuard(g *Guard) {
 			return errors.New("the rule has no id")
 		case strings.HasPrefix(custom.ID, rule.LessonPrefix):
 			return fmt.Errorf("ids that start with %q belong to lessons", rule.LessonPrefix)
-		case rule.Find(rule.Builtin, custom.ID) != nil:
+		case rule.Find(r.below.builtin(), custom.ID) != nil:
 			return fmt.Errorf("%q is a built-in rule: set its verdict under [guard.verdicts]", custom.ID)
 		case (custom.Command == "") == (custom.Path == ""):
 			return fmt.Errorf("rule %q needs either a command or a path", custom.ID)
@@ -156,7 +158,7 @@ func (r reader) checkGuard(g *Guard) {
 		known := strings.ToLower(id)
 		if slices.ContainsFunc(slices.Concat(g.Rules, r.below.Guard.Rules), func(custom Rule) bool { return custom.ID == id }) {
 			known = id
-		} else if rule.Find(rule.Builtin, known) == nil {
+		} else if rule.Find(r.below.builtin(), known) == nil {
 			err = fmt.Errorf("unknown rule id %q (`grapnel rules` lists them)", id)
 		}
 		if delete(g.Verdicts, id); !r.rejects(id, 0, err) {
@@ -175,8 +177,8 @@ func (r reader) checkCommands(layer *Config) {
 	})
 	layer.Checks = keepValid(r, "[[check]]", layer.Checks, func(check *Check) error {
 		switch check.On = strings.ToLower(check.On); {
-		case check.On != OnCommit && check.On != OnEdit:
-			return fmt.Errorf(`the check's "on" is %q, not "commit" or "edit"`, check.On)
+		case !slices.Contains([]string{OnCommit, OnEdit, OnStop}, check.On):
+			return fmt.Errorf(`the check's "on" is %q, not "commit", "edit" or "stop"`, check.On)
 		case len(check.Command) == 0 || check.Command[0] == "":
 			return errors.New("the check has no command")
 		case check.Timeout < 0 || check.Timeout > int(MaxCheckTime.Seconds()):

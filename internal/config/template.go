@@ -19,6 +19,12 @@ version = 1
 # verdict = "deny"
 # reason = "This project uses pnpm."
 
+[secrets]
+# mask_failures = true
+
+[lessons]
+# recurrences = true
+
 [undo]
 # keep_days = 14
 # max_megabytes = 500

@@ -4,12 +4,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"grapnel/internal/rule"
+	"maps"
+	"slices"
+
+	"grapnel/internal/fspath"
 	"grapnel/internal/state"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"maps"
-	"slices"
 )
 
 // withoutRelaxing returns a project's layer with only what tightens c, and describes the rest.
@@ -21,7 +22,7 @@ func (c *Config) withoutRelaxing(layer Config) (Config, []string) {
 	g := &layer.Guard
 	g.Verdicts = maps.Clone(g.Verdicts)
 	for _, id := range slices.Sorted(maps.Keys(g.Verdicts)) {
-		for _, r := range slices.Concat(rule.Builtin, c.Guard.Custom()) {
+		for _, r := range slices.Concat(c.builtin(), c.Guard.Custom()) {
 			if verdict, ok := g.Verdicts[id]; ok && r.ID == id && c.Guard.Verdict(&r).Stricter(verdict) {
 				note("set rule %s to %q", id, verdict)
 				delete(g.Verdicts, id)
@@ -40,6 +41,10 @@ func (c *Config) withoutRelaxing(layer Config) (Config, []string) {
 	if layer.Undo.KeepDays < c.Undo.KeepDays || layer.Undo.MaxMegabytes < c.Undo.MaxMegabytes {
 		note("keep snapshots for only %d days and %d MB", layer.Undo.KeepDays, layer.Undo.MaxMegabytes)
 		layer.Undo.KeepDays, layer.Undo.MaxMegabytes = max(layer.Undo.KeepDays, c.Undo.KeepDays), max(layer.Undo.MaxMegabytes, c.Undo.MaxMegabytes)
+	}
+	if c.Secrets.MaskFailures && !layer.Secrets.MaskFailures {
+		note("stop masking the output of failed commands")
+		layer.Secrets.MaskFailures = true
 	}
 	for _, f := range layer.Format.Formatters {
 		note("run %q as formatter %s", f.Command, f.Name)
@@ -73,6 +78,11 @@ func isTrusted(ws *workspace.Workspace, data []byte) bool {
 		return err == nil && recorded == fingerprint(data)
 	}
 	return trustedAt(ws.Project) || trustedAt(ws.MainProject())
+}
+
+// wasTrusted reports whether some version of the project's file has been trusted.
+func wasTrusted(ws *workspace.Workspace) bool {
+	return fspath.Exists(ws.ProjectState().Path(trustFile)) || fspath.Exists(ws.State.Project(ws.MainProject()).Path(trustFile))
 }
 
 // Trust records the project's file exactly as it was loaded. It reports false if none was.

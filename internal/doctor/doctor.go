@@ -4,21 +4,18 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"grapnel"
-	"grapnel/internal/config"
-	"grapnel/internal/format"
-	"grapnel/internal/fspath"
-	"grapnel/internal/hooklint"
-	"grapnel/internal/lesson"
-	"grapnel/internal/loss"
-	"grapnel/internal/proc"
-	"grapnel/internal/protocol"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
+
+	"grapnel"
+	"grapnel/internal/client"
+	"grapnel/internal/config"
+	"grapnel/internal/fspath"
+	"grapnel/internal/hooklint"
+	"grapnel/internal/proc"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
 // Status is how a check came out.
@@ -67,7 +64,11 @@ func Examine(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, s
 	e.handlers(ctx, self)
 	e.enabled(settings)
 	e.lastRun(now)
+	e.undo(ctx)
 	e.configuration()
+	e.lessons()
+	e.secrets(ctx)
+	e.agents(ctx)
 	e.formatters(ctx)
 	if len(files) == 0 {
 		files = settings
@@ -106,7 +107,7 @@ func (e *exam) programs(ctx context.Context) {
 func (e *exam) enabled(files []string) {
 	var allOff, pluginOff string
 	for _, file := range files {
-		settings, _ := protocol.ReadSettings(file) // the linter reports a broken file
+		settings, _ := client.ReadClaudeSettings(file) // the linter reports a broken file
 		if settings.DisableAllHooks {
 			allOff = file
 		}
@@ -142,13 +143,6 @@ func (e *exam) lastRun(now time.Time) {
 	default:
 		e.add("last hook", Note, "none has run yet: start a Claude Code session with the plugin installed")
 	}
-	const probe = "doctor.probe"
-	if err := e.ws.State.Put(probe, strings.NewReader(probe)); err != nil {
-		e.add("state", Problem, "cannot be written, so there is no undo: %v", err)
-		return
-	}
-	e.ws.State.Remove(probe)
-	e.add("state", OK, "%s", e.ws.Show(string(e.ws.State)))
 }
 
 func (e *exam) configuration() {
@@ -174,40 +168,4 @@ func (e *exam) configuration() {
 	default:
 		e.add("trust", OK, "nothing here needs it")
 	}
-	lessons, problems := lesson.Shelf{Workspace: e.ws}.Read(false)
-	e.add("lessons", OK, "%s", text.Count(len(lessons), "lesson"))
-	for _, problem := range problems {
-		e.add("lessons", Problem, "%s", problem)
-	}
-}
-
-// formatters shows what a first file of each language would get.
-func (e *exam) formatters(ctx context.Context) {
-	if e.config.Format.Scope == config.ScopeOff {
-		e.add("formatter", Note, "formatting is off")
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	formatter := format.Formatter{Workspace: e.ws, Config: &e.config.Format}
-	seen := map[string]bool{}
-	_ = loss.NewAssessor(e.ws).Walk(ctx, e.ws.Project, func(file string, entry fs.DirEntry) error { // a large project is sampled
-		if entry.IsDir() && file != e.ws.Project && (entry.Name()[0] == '.' || entry.Name() == "vendor") {
-			return fs.SkipDir
-		}
-		language := format.LanguageOf(file)
-		if entry.IsDir() || language == nil || seen[language.Name] {
-			return nil
-		}
-		seen[language.Name] = true
-		switch choice := formatter.Choose(file); {
-		case choice == nil:
-			e.add("formatter", OK, "%s: none", language.Name)
-		case choice.Program == "":
-			e.add("formatter", Note, "%s: %s is %s, but is not installed", language.Name, choice.Name, choice.Why)
-		default:
-			e.add("formatter", OK, "%s: %s (%s)", language.Name, choice.Name, choice.Why)
-		}
-		return nil
-	})
 }

@@ -6,20 +6,21 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/proc"
-	"grapnel/internal/protocol"
-	"grapnel/internal/text"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"grapnel/internal/client"
+	"grapnel/internal/fspath"
+	"grapnel/internal/proc"
+	"grapnel/internal/text"
 )
 
 // A sample is an event, and text that the answer must hold. With none, the answer must be silence.
 type sample struct {
-	event protocol.Event
+	event client.ClaudeEvent
 	want  string
 }
 
@@ -27,16 +28,16 @@ const canary = "canary-4f9c2e7a1b"
 
 func samples() []sample {
 	return []sample{
-		{protocol.Event{Name: protocol.SessionStart, Source: "startup"}, ""},
-		{protocol.Event{Name: protocol.UserPromptSubmit, Prompt: "hello"}, "Now: "},
-		{protocol.Event{Name: protocol.PreToolUse, Tool: "Bash", Input: protocol.Input{Command: new("ls")}}, ""},
-		{protocol.Event{Name: protocol.PreToolUse, Tool: "Bash", Input: protocol.Input{Command: new("chmod 777 canary")}}, `"permissionDecision":"deny"`},
-		{protocol.Event{Name: protocol.PreToolUse, Tool: "Read", Input: protocol.Input{FilePath: ".env"}}, `"permissionDecision":"deny"`},
-		{protocol.Event{Name: protocol.PostToolUse, Tool: "Bash", Response: []byte(`{"stdout":"` + canary + `"}`)}, "SAMPLE_TOKEN"},
-		{protocol.Event{Name: protocol.PostToolUseFailure, Tool: "Bash", Error: "Exit code 1"}, ""},
-		{protocol.Event{Name: protocol.Notification, NotificationType: "permission_prompt"}, ""},
-		{protocol.Event{Name: protocol.Stop}, ""},
-		{protocol.Event{Name: protocol.SessionEnd}, ""},
+		{client.ClaudeEvent{Name: client.SessionStart, Source: "startup"}, ""},
+		{client.ClaudeEvent{Name: client.UserPromptSubmit, Prompt: "hello"}, "Now: "},
+		{client.ClaudeEvent{Name: client.PreToolUse, Tool: "Bash", Input: client.ClaudeInput{Command: new("ls")}}, ""},
+		{client.ClaudeEvent{Name: client.PreToolUse, Tool: "Bash", Input: client.ClaudeInput{Command: new("chmod 777 canary")}}, `"permissionDecision":"deny"`},
+		{client.ClaudeEvent{Name: client.PreToolUse, Tool: "Read", Input: client.ClaudeInput{FilePath: ".env"}}, `"permissionDecision":"deny"`},
+		{client.ClaudeEvent{Name: client.PostToolUse, Tool: "Bash", Response: []byte(`{"stdout":"` + canary + `"}`)}, "SAMPLE_TOKEN"},
+		{client.ClaudeEvent{Name: client.PostToolUseFailure, Tool: "Bash", Error: "Exit code 1"}, ""},
+		{client.ClaudeEvent{Name: client.Notification, NotificationType: "permission_prompt"}, ""},
+		{client.ClaudeEvent{Name: client.Stop}, ""},
+		{client.ClaudeEvent{Name: client.SessionEnd}, ""},
 	}
 }
 
@@ -60,7 +61,7 @@ func (e *exam) handlers(ctx context.Context, self string) {
 }
 
 func (e *exam) trySamples(ctx context.Context, root string) error {
-	settings, err := protocol.ReadSettings(root + "/hooks/hooks.json")
+	settings, err := client.ReadClaudeSettings(root + "/hooks/hooks.json")
 	if err != nil {
 		return fmt.Errorf("read hooks.json: %w", err)
 	}
@@ -84,7 +85,7 @@ func (e *exam) trySamples(ctx context.Context, root string) error {
 	return nil
 }
 
-func (s sample) try(ctx context.Context, settings protocol.Settings, root string, env proc.Env) error {
+func (s sample) try(ctx context.Context, settings client.ClaudeSettings, root string, env proc.Env) error {
 	input, err := json.Marshal(s.event)
 	if err != nil {
 		return err
@@ -107,7 +108,7 @@ func (s sample) try(ctx context.Context, settings protocol.Settings, root string
 	switch got := answers.String(); {
 	case !ran:
 		return errors.New("hooks.json has no handler for it")
-	case !strings.Contains(got, s.want), s.want == "" && s.event.Name != protocol.SessionStart && got != "":
+	case !strings.Contains(got, s.want), s.want == "" && s.event.Name != client.SessionStart && got != "":
 		return fmt.Errorf("unexpected answer %q", got)
 	}
 	return nil

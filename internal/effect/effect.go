@@ -4,13 +4,14 @@
 package effect
 
 import (
-	"grapnel/internal/fspath"
-	"grapnel/internal/protocol"
-	"grapnel/internal/shell"
 	"path"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"grapnel/internal/call"
+	"grapnel/internal/fspath"
+	"grapnel/internal/shell"
 )
 
 // Kind is what happens to a path.
@@ -75,31 +76,31 @@ type Set struct {
 	Discards []Discard
 }
 
-// OfTool returns the effect of a file tool.
-func OfTool(tool, cwd, home string, in protocol.Input) Set {
-	e := Effect{Kind: Edit, Named: in.File(), Text: in.Written()}
-	switch tool {
-	case "Read":
-		e.Kind = Read
-	case "Write":
-		e.Kind = Replace
-	case "Grep":
-		e.Kind, e.Named = Read, in.Path
-		if in.OutputMode == "files_with_matches" || in.OutputMode == "count" {
-			e.Kind = Use
+// OfFile returns the effects of a file tool's operation.
+func OfFile(file call.File, cwd, home string) []Effect {
+	on := func(kind Kind, name string) Effect {
+		if rest, ok := strings.CutPrefix(name, "~"); ok && (rest == "" || rest[0] == '/') {
+			name = home + rest
 		}
+		e := Effect{Kind: kind, Named: fspath.Abs(cwd, name), Text: file.Text}
+		if e.Path = fspath.Real(e.Named); kind.Removes() {
+			e.Path = fspath.RealParent(e.Named)
+		}
+		return e
 	}
-	if rest, ok := strings.CutPrefix(e.Named, "~"); ok && (rest == "" || rest[0] == '/') {
-		e.Named = home + rest
+	kinds := [...]Kind{call.Read: Read, call.Scan: Use, call.Write: Replace, call.Edit: Edit, call.Delete: Delete, call.Move: Move}
+	e := on(kinds[file.Op], file.Path)
+	effects := []Effect{e}
+	if file.Op == call.Move {
+		to := on(Replace, file.To)
+		to.From = e.Named
+		effects = append(effects, to)
 	}
-	e.Named = fspath.Abs(cwd, e.Named)
-	e.Path = fspath.Real(e.Named)
-	set := Set{Effects: []Effect{e}}
-	if tool == "Grep" && in.Glob != "" && in.Glob[0] != '!' {
-		e.Path = e.Path + "/" + path.Base(in.Glob)
-		set.Effects = append(set.Effects, e)
+	if file.Glob != "" && file.Glob[0] != '!' {
+		e.Path = e.Path + "/" + path.Base(file.Glob)
+		effects = append(effects, e)
 	}
-	return set
+	return effects
 }
 
 // A collector gathers the effects of a line, one command at a time.

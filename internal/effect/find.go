@@ -1,9 +1,6 @@
 package effect
 
 import (
-	"grapnel/internal/fspath"
-	"grapnel/internal/shell"
-	"grapnel/internal/text"
 	"io/fs"
 	"os"
 	"path"
@@ -13,6 +10,10 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
 )
 
 // listed records an effect on the paths that another command prints, and

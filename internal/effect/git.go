@@ -2,12 +2,13 @@ package effect
 
 import (
 	"cmp"
-	"grapnel/internal/fspath"
-	"grapnel/internal/shell"
-	"grapnel/internal/text"
 	"path"
 	"slices"
 	"strings"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
 )
 
 // A Discard is work that a git command throws away. Only git can tell how much.

@@ -2,14 +2,15 @@ package effect
 
 import (
 	"cmp"
-	"grapnel/internal/fspath"
-	"grapnel/internal/shell"
-	"grapnel/internal/text"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
 )
 
 // program records what the current command does to the files in its arguments.

@@ -1,10 +1,11 @@
 package effect
 
 import (
-	"grapnel/internal/shell"
-	"grapnel/internal/text"
 	"slices"
 	"strings"
+
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
 )
 
 // A reader is a program that prints the files it is given, or its input.

@@ -2,15 +2,16 @@ package format
 
 import (
 	"cmp"
-	"grapnel/internal/fspath"
-	"grapnel/internal/proc"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/proc"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
 )
 
 // Choice is the formatter that a file gets.

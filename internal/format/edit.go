@@ -1,12 +1,13 @@
 package format
 
 import (
-	"grapnel/internal/text"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"grapnel/internal/text"
 )
 
 // A hunk replaces the lines [from, to) of one text with the lines [newFrom, newTo) of another.

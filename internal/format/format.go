@@ -6,17 +6,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path"
+	"strings"
+	"time"
+	"unicode/utf8"
+
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/loss"
 	"grapnel/internal/rule"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"os"
-	"path"
-	"strings"
-	"time"
-	"unicode/utf8"
 )
 
 const (

@@ -6,9 +6,6 @@ import (
 	"context"
 	"fmt"
 	gofmt "go/format"
-	"grapnel/internal/config"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +15,10 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"grapnel/internal/config"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 )
 
 func formatter(box *sandbox.Box, custom ...config.Formatter) Formatter {

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"grapnel/internal/fspath"
-	"grapnel/internal/proc"
-	"grapnel/internal/text"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -14,6 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/proc"
+	"grapnel/internal/text"
 )
 
 // A job is one formatter at work on one file.

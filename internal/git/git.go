@@ -5,11 +5,12 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
+
 	"grapnel/internal/fspath"
 	"grapnel/internal/proc"
 	"grapnel/internal/text"
-	"slices"
-	"strings"
 )
 
 // Repo is a checkout, seen from a folder inside it.

@@ -3,6 +3,10 @@ package guard
 import (
 	"context"
 	"errors"
+	"path"
+	"slices"
+	"strings"
+
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/loss"
@@ -10,9 +14,6 @@ import (
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"path"
-	"slices"
-	"strings"
 )
 
 // few is how many unsaved files one call may delete by name, leaving them to undo.
@@ -32,8 +33,8 @@ func (j *judgement) checkDeletes(ctx context.Context) {
 		if e.Kind.Writes() && e.Local() && !fspath.Exists(e.Path) {
 			made[e.Path] = true
 		}
-		empties := e.Kind == effect.Replace && e.Bulk && text.Words("truncate : true").Has(e.Command.Name)
-		if e.Kind != effect.Delete && !empties || !j.landsInProject(e, made) {
+		empties := e.Kind == effect.Replace && e.Bulk && e.Command != nil && text.Words("truncate : true").Has(e.Command.Name)
+		if e.Command == nil || e.Kind != effect.Delete && !empties || !j.landsInProject(e, made) {
 			continue
 		}
 		i := slices.IndexFunc(batches, func(b *batch) bool { return b.command.Script == e.Command.Script })

@@ -1,6 +1,11 @@
 package guard
 
 import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/rule"
@@ -8,10 +13,6 @@ import (
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"path"
-	"slices"
-	"strings"
-	"sync"
 )
 
 // checkFile applies the rules that need only an effect and its path.
@@ -138,20 +139,7 @@ func (j *judgement) isOwn(e effect.Effect) bool {
 		return false
 	}
 	ws := j.ws
-	own := []string{
-		ws.ConfigDir, string(ws.State), ws.Project + "/" + workspace.ProjectConfig, ws.Project + "/" + workspace.ProjectLessons,
-		ws.Project + "/.claude/settings.json", ws.Project + "/.claude/settings.local.json", ws.Home + "/.claude.json",
-	}
-	if strings.Contains(strings.ToLower(e.Path+e.Named), "claude") || ws.Env.Get("CLAUDE_CONFIG_DIR") != "" {
-		claude := ws.ClaudeDir()
-		own = append(own, claude+"/settings.json", claude+"/settings.local.json", claude+"/plugins",
-			ws.Start+"/.claude/settings.json", ws.Start+"/.claude/settings.local.json",
-			"/etc/claude-code", "/Library/Application Support/ClaudeCode")
-	}
-	// A checkout of Grapnel that runs in place can still be worked on.
-	if root := fspath.Clean(ws.Env.Get("CLAUDE_PLUGIN_ROOT")); root != "" && !fspath.Within(root, ws.Project) && !fspath.Within(ws.Project, root) {
-		own = append(own, root)
-	}
+	own := append(j.agentFiles(ws), ws.ConfigDir, string(ws.State), ws.Project+"/"+workspace.ProjectConfig, ws.Project+"/"+workspace.ProjectLessons)
 	return slices.ContainsFunc(own, func(p string) bool {
 		lower := strings.ToLower(p)
 		return fspath.Within(lower, strings.ToLower(e.Path)) || fspath.Within(lower, strings.ToLower(e.Named)) ||

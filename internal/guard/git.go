@@ -2,12 +2,13 @@ package guard
 
 import (
 	"context"
+	"slices"
+	"strings"
+
 	"grapnel/internal/loss"
 	"grapnel/internal/rule"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
-	"slices"
-	"strings"
 )
 
 // checkGit applies the rules about branches and history.

@@ -5,16 +5,18 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"grapnel/internal/config"
-	"grapnel/internal/guard"
-	"grapnel/internal/protocol"
-	"grapnel/internal/rule"
-	"grapnel/internal/sandbox"
 	"os"
 	"regexp"
 	"runtime"
 	"strings"
 	"testing"
+
+	"grapnel/internal/client"
+	"grapnel/internal/config"
+	"grapnel/internal/guard"
+	"grapnel/internal/plan"
+	"grapnel/internal/rule"
+	"grapnel/internal/sandbox"
 )
 
 //go:embed testdata/cases.txt
@@ -34,14 +36,14 @@ func examples() (all []example) {
 	return all
 }
 
-func judgeInput(box *sandbox.Box, tool string, in protocol.Input) *guard.Report {
+func judgeInput(box *sandbox.Box, tool string, in client.ClaudeInput) *guard.Report {
 	ws := box.Workspace()
-	g := guard.Guard{Workspace: ws, Config: &config.Load(ws).Guard}
-	return g.Judge(context.Background(), tool, in)
+	g := guard.Guard{Workspace: ws, Config: &config.Load(ws, guard.Builtin).Guard, AgentFiles: client.OwnFiles}
+	return g.Judge(context.Background(), plan.Make(context.Background(), ws, in.Call(tool)))
 }
 
 func judge(box *sandbox.Box, command string) *guard.Report {
-	return judgeInput(box, "Bash", protocol.Input{Command: &command})
+	return judgeInput(box, "Bash", client.ClaudeInput{Command: &command})
 }
 
 func outcome(r *guard.Report) string {
@@ -101,29 +103,29 @@ func TestFileTools(t *testing.T) {
 	box := sandbox.New(t).Populate()
 	for _, c := range []struct {
 		tool string
-		in   protocol.Input
+		in   client.ClaudeInput
 		want string
 	}{
-		{"Read", protocol.Input{FilePath: box.Path(".env")}, "deny secret-file"},
-		{"Read", protocol.Input{FilePath: box.Path("certs/Server.PEM")}, "deny secret-file"},
-		{"Read", protocol.Input{FilePath: box.Path(".env.example")}, "silent"},
-		{"Write", protocol.Input{FilePath: box.Path(".env.local"), Content: "A=1"}, "deny secret-file"},
-		{"Write", protocol.Input{FilePath: box.Path("secrets/README.md")}, "silent"},
-		{"Write", protocol.Input{FilePath: box.Path("big.txt"), Content: strings.Repeat("x", 10<<20)}, "silent"},
-		{"Write", protocol.Input{FilePath: box.Path("a.ini"), Content: "[grapnel:masked API_KEY]"}, "deny masked-value"},
-		{"Edit", protocol.Input{FilePath: box.Path("a.md"), NewString: "[grapnel:masked SOME_EXAMPLE]"}, "silent"},
-		{"Edit", protocol.Input{FilePath: box.Path(".claude/settings.local.json")}, "ask own-config"},
-		{"NotebookEdit", protocol.Input{NotebookPath: box.Path("secrets/keys.ipynb")}, "deny secret-file"},
-		{"Grep", protocol.Input{Path: box.Path(".env"), OutputMode: "content"}, "deny secret-file"},
-		{"Grep", protocol.Input{Glob: "**/.env*", OutputMode: "content"}, "deny secret-file"},
-		{"Grep", protocol.Input{OutputMode: "content"}, "silent"},
-		{"Monitor", protocol.Input{Command: new("tail -f .env")}, "deny secret-file"},
-		{"Bash", protocol.Input{}, "ask unchecked"},
-		{"Write", protocol.Input{}, "ask unchecked"},
-		{"Read", protocol.Input{FilePath: `C:\Users\dev\shop\.env`}, "deny secret-file"},
+		{"Read", client.ClaudeInput{FilePath: box.Path(".env")}, "deny secret-file"},
+		{"Read", client.ClaudeInput{FilePath: box.Path("certs/Server.PEM")}, "deny secret-file"},
+		{"Read", client.ClaudeInput{FilePath: box.Path(".env.example")}, "silent"},
+		{"Write", client.ClaudeInput{FilePath: box.Path(".env.local"), Content: "A=1"}, "deny secret-file"},
+		{"Write", client.ClaudeInput{FilePath: box.Path("secrets/README.md")}, "silent"},
+		{"Write", client.ClaudeInput{FilePath: box.Path("big.txt"), Content: strings.Repeat("x", 10<<20)}, "silent"},
+		{"Write", client.ClaudeInput{FilePath: box.Path("a.ini"), Content: "[grapnel:masked API_KEY]"}, "deny masked-value"},
+		{"Edit", client.ClaudeInput{FilePath: box.Path("a.md"), NewString: "[grapnel:masked SOME_EXAMPLE]"}, "silent"},
+		{"Edit", client.ClaudeInput{FilePath: box.Path(".claude/settings.local.json")}, "ask own-config"},
+		{"NotebookEdit", client.ClaudeInput{NotebookPath: box.Path("secrets/keys.ipynb")}, "deny secret-file"},
+		{"Grep", client.ClaudeInput{Path: box.Path(".env"), OutputMode: "content"}, "deny secret-file"},
+		{"Grep", client.ClaudeInput{Glob: "**/.env*", OutputMode: "content"}, "deny secret-file"},
+		{"Grep", client.ClaudeInput{OutputMode: "content"}, "silent"},
+		{"Monitor", client.ClaudeInput{Command: new("tail -f .env")}, "deny secret-file"},
+		{"Bash", client.ClaudeInput{}, "ask unchecked"},
+		{"Write", client.ClaudeInput{}, "ask unchecked"},
+		{"Read", client.ClaudeInput{FilePath: `C:\Users\dev\shop\.env`}, "deny secret-file"},
 	} {
 		if r := judgeInput(box, c.tool, c.in); outcome(r) != c.want {
-			t.Errorf("%s %s: want %s, got %s", c.tool, c.in.Subject(), c.want, outcome(r))
+			t.Errorf("%s %s: want %s, got %s", c.tool, c.in.Call(c.tool).Subject(), c.want, outcome(r))
 		}
 	}
 }
@@ -267,5 +269,5 @@ func TestLimits(t *testing.T) {
 }
 
 func judgePowerShell(box *sandbox.Box, command string) *guard.Report {
-	return judgeInput(box, "PowerShell", protocol.Input{Command: &command})
+	return judgeInput(box, "PowerShell", client.ClaudeInput{Command: &command})
 }

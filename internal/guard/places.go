@@ -1,13 +1,14 @@
 package guard
 
 import (
+	"path"
+	"slices"
+	"strings"
+
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"path"
-	"slices"
-	"strings"
 )
 
 // protected says what makes the path of an effect too important to remove, or returns "".

@@ -1,14 +1,15 @@
 package guard_test
 
 import (
-	"grapnel/internal/rule"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"grapnel/internal/rule"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 )
 
 // stopped draws a command that the guard stops for what it does.

@@ -1,14 +1,15 @@
 package guard
 
 import (
+	"slices"
+	"strings"
+	"unicode"
+
 	"grapnel/internal/fspath"
 	"grapnel/internal/rule"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"slices"
-	"strings"
-	"unicode"
 )
 
 const (

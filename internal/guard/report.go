@@ -5,14 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+
 	"grapnel/internal/config"
 	"grapnel/internal/loss"
+	"grapnel/internal/plan"
 	"grapnel/internal/rule"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"slices"
-	"strings"
 )
 
 // A Finding is one rule's objection to a call.
@@ -26,7 +28,7 @@ type Finding struct {
 
 // Report is the guard's judgement of a call.
 type Report struct {
-	Call
+	*plan.Plan
 	Findings []Finding
 	// What the call would destroy. Nothing is looked at for a call that is denied anyway.
 	Unsaved   []string // paths that git could not give back
@@ -47,6 +49,11 @@ func (r *Report) Deciding() *Finding {
 		}
 	}
 	return deciding
+}
+
+// Has reports whether a rule has a finding.
+func (r *Report) Has(id string) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == id })
 }
 
 // Verdict returns the call's verdict. Off means silence.

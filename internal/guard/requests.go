@@ -1,11 +1,12 @@
 package guard
 
 import (
+	"slices"
+	"strings"
+
 	"grapnel/internal/rule"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
-	"slices"
-	"strings"
 )
 
 // checkRequest looks at the method, address and body of an HTTP call.

@@ -1,11 +1,12 @@
 package guard
 
 import (
+	"slices"
+	"strings"
+
 	"grapnel/internal/rule"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
-	"slices"
-	"strings"
 )
 
 // unknownWord stands, in a phrase, for an argument that another command supplies.

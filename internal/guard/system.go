@@ -1,15 +1,16 @@
 package guard
 
 import (
+	"slices"
+	"strconv"
+	"strings"
+
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/rule"
 	"grapnel/internal/secret"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
-	"slices"
-	"strconv"
-	"strings"
 )
 
 // checkSystem applies the rules about privileges, modes, the machine and what a command prints or runs.

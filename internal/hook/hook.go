@@ -1,121 +1,160 @@
 // Package hook turns one event into one answer. It holds no policy of its own:
-// it calls the other packages in order, and contains their failures.
+// it calls the other packages in order, and contains their failures. This file
+// has the order; each other file has the steps of one feature.
 package hook
 
 import (
 	"cmp"
 	"context"
-	"grapnel/internal/config"
-	"grapnel/internal/journal"
-	"grapnel/internal/lesson"
-	"grapnel/internal/proc"
-	"grapnel/internal/protocol"
-	"grapnel/internal/rule"
-	"grapnel/internal/secret"
-	"grapnel/internal/state"
-	"grapnel/internal/text"
-	"grapnel/internal/undo"
-	"grapnel/internal/workspace"
 	"io"
 	"os"
 	"time"
+
+	"grapnel/internal/call"
+	"grapnel/internal/client"
+	"grapnel/internal/config"
+	"grapnel/internal/guard"
+	"grapnel/internal/plan"
+	"grapnel/internal/proc"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
+	"grapnel/internal/turn"
+	"grapnel/internal/workspace"
 )
 
 // A handler is the work on one event.
 type handler struct {
-	*protocol.Event
-	answer *protocol.Answer
+	*call.Event
+	answer *call.Answer
 	ws     *workspace.Workspace
 	config *config.Config
 	now    time.Time
-	masker *secret.Masker // made when first needed
+
+	plan        *plan.Plan // set before a call
+	written     []written  // set after a call
+	reformatted []string   // those of them that a formatter has changed since
+	currentTurn *turn.Turn // read when first needed
+
+	// What each feature keeps between its own steps.
+	guarding guardState
+	undoing  undoState
+	masking  maskState
+	learning lessonState
 }
 
-// Main answers the event on stdin. The first argument names the event, so that
-// the guard can still ask when its input is unreadable.
-func Main(args []string, stdin io.Reader, stdout io.Writer, env proc.Env) {
-	name := protocol.PreToolUse
-	if len(args) > 0 {
-		name = args[0]
+// A written file is one that the call made or changed.
+type written struct {
+	File string
+	// Before returns the text that it had, which is "" for a new file.
+	Before func() (string, error)
+	// Authored is set if the model wrote its text, and not a program that the model ran.
+	Authored bool
+}
+
+// A step is one feature's part in an event.
+type step struct {
+	name string
+	run  func(context.Context)
+}
+
+// steps returns what happens at the event's moment, in order.
+func (h *handler) steps() []step {
+	switch h.Moment {
+	case call.SessionStart:
+		return []step{
+			{"path", h.exposeCLI},
+			{"secrets", h.prepareMasking},
+			{"brief", h.briefSession},
+			{"undo", h.prepareUndo},
+			{"config", h.warnOfConfig},
+			{"lessons", h.lessonsAtStart},
+		}
+	case call.SubagentStart:
+		return []step{{"lessons", h.lessonsForSubagent}}
+	case call.Prompt:
+		return []step{
+			{"turn", h.beginTurn},
+			{"brief", h.briefTurn},
+			{"undo", h.settleCalls},
+			{"config", h.warnOfConfig},
+			{"lessons", h.lessonsOnPrompt},
+		}
+	case call.Before:
+		return []step{
+			{"plan", h.makePlan},
+			{"guard", h.judge},
+			{"commit checks", h.checkCommit},
+			{"checkpoint", h.openChange},
+			{"log", h.logVerdict},
+			{"config", h.warnOfConfig},
+			{"lessons", h.lessonsOnCall},
+		}
+	case call.After:
+		return []step{
+			{"mask", h.maskOutput},
+			{"approval", h.noteApproval},
+			{"checkpoint", h.observeChange},
+			{"format", h.formatWritten},
+			{"change", h.closeChange},
+			{"journal", h.journalWritten},
+			{"edit checks", h.checkWritten},
+			{"lessons", h.lessonsOnResult},
+		}
+	case call.Waiting:
+		return []step{{"notice", h.notifyWaiting}}
+	case call.Stop:
+		return []step{
+			{"undo", h.settleCalls},
+			{"stop checks", h.checkTurn},
+			{"notice", h.notifyFinished},
+			{"journal", h.writeJournal},
+		}
+	case call.Crash:
+		return []step{{"undo", h.settleCalls}, {"notice", h.notifyCrashed}, {"journal", h.writeJournal}}
+	case call.SessionEnd:
+		return []step{{"expiry", h.expire}}
 	}
-	var answer protocol.Answer
+	return nil
+}
+
+// Main answers the event on stdin. The arguments name the agent and the event,
+// so that the guard can still ask when its input is unreadable.
+func Main(args []string, stdin io.Reader, stdout io.Writer, env proc.Env) {
+	adapter := client.For(args)
+	var answer call.Answer
 	err := proc.Contain(func() error {
-		event, err := protocol.Read(stdin)
+		event, err := client.Read(adapter, stdin, env)
 		if err != nil {
 			return err
 		}
-		name = event.Name
-		handle(context.Background(), event, &answer, env)
-		return nil
+		return handle(context.Background(), event, &answer, env)
 	})
-	if err != nil && name == protocol.PreToolUse && answer.Decision == "" {
-		answer.Decision = string(rule.Ask)
-		answer.Reason = "Grapnel: this call could not be checked: " + text.Line(err.Error(), 200) + ".\nRule: " + rule.Unchecked + "."
+	if err != nil && adapter.Moment() == call.Before && answer.Decision == "" {
+		answer.Decision = call.Ask
+		answer.Reason = "Grapnel: this call could not be checked: " + text.Line(err.Error(), 200) + ".\n" +
+			"Rule: " + rule.Unchecked + "."
 	}
-	_ = answer.Write(stdout, name) // there is nobody else to tell
+	_ = adapter.Encode(stdout, &answer) // there is nobody else to tell
 }
 
-func handle(ctx context.Context, event *protocol.Event, answer *protocol.Answer, env proc.Env) {
+// handle runs every step, even after one has failed, and returns the first failure.
+func handle(ctx context.Context, event *call.Event, answer *call.Answer, env proc.Env) (failure error) {
+	h := &handler{Event: event, answer: answer, now: time.Now()}
 	if event.Cwd == "" {
 		cwd, _ := os.Getwd()
-		event.Cwd = cmp.Or(cwd, env.Get("CLAUDE_PROJECT_DIR"))
+		event.Cwd = cmp.Or(cwd, event.Start)
 	}
-	h := &handler{Event: event, answer: answer, ws: workspace.New(env, event.Cwd), now: time.Now()}
-	h.config = config.Load(h.ws)
-	_ = h.ws.State.Visit(h.ws.Project, h.now) // only harvest and doctor miss it
-	switch event.Name {
-	case protocol.SessionStart:
-		h.sessionStart(ctx)
-	case protocol.UserPromptSubmit:
-		h.prompt(ctx)
-	case protocol.PreToolUse:
-		h.beforeTool(ctx)
-	case protocol.PostToolUse, protocol.PostToolUseFailure:
-		h.afterTool(ctx)
-	case protocol.Notification:
-		h.notification()
-	case protocol.Stop:
-		h.stop(ctx)
-	case protocol.SessionEnd:
-		h.sessionEnd(ctx)
+	h.ws = openWorkspace(event, env, h.now)
+	h.config = config.Load(h.ws, guard.Builtin)
+	trace := newTrace(h)
+	defer trace.write(ctx)
+	trace.step("start", nil)
+	for _, s := range h.steps() {
+		err := proc.Contain(func() error { s.run(ctx); return nil })
+		trace.step(s.name, err)
+		failure = cmp.Or(failure, err)
 	}
+	return failure
 }
 
-func (h *handler) session() state.Dir { return h.ws.State.Session(h.SessionID) }
-
-// warnOnce tells the user each notice once a session.
-func (h *handler) warnOnce(notices ...string) {
-	const most = 5
-	if len(notices) > most {
-		notices = append(notices[:most:most], "`grapnel doctor` lists "+text.Count(len(notices)-most, "more problem")+".")
-	}
-	for _, notice := range notices {
-		if notice != "" && h.session().First(notice) {
-			h.answer.Warn("Grapnel: " + notice)
-		}
-	}
-}
-
-func (h *handler) secrets() *secret.Masker {
-	if h.masker == nil {
-		h.masker = secret.NewMasker(secret.Files{Workspace: h.ws, Config: &h.config.Guard}, h.Input.Subject()+" "+string(h.Response))
-	}
-	return h.masker
-}
-
-func (h *handler) store() undo.Store { return undo.Store{Workspace: h.ws, Limits: h.config.Undo} }
-
-func (h *handler) journal() journal.Journal {
-	return journal.Journal{
-		Workspace: h.ws, Session: h.SessionID, Days: h.config.Context.JournalDays,
-		Excerpt: func(s string, limit int) string { return h.secrets().Excerpt(s, limit) },
-	}
-}
-
-// lessons loads the lessons in force, and tells the user what is wrong with them or with the configuration.
-func (h *handler) lessons(thorough bool) lesson.Recall {
-	shelf := lesson.Shelf{Workspace: h.ws}
-	active := shelf.Active(thorough)
-	h.warnOnce(append(h.config.Notices(), active.Problems...)...)
-	return lesson.Recall{Active: active, Shelf: shelf, Session: h.SessionID, Agent: h.AgentID, Now: h.now}
-}
+func (h *handler) makePlan(ctx context.Context) { h.plan = plan.Make(ctx, h.ws, h.Call) }

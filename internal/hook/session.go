@@ -2,51 +2,96 @@ package hook
 
 import (
 	"context"
-	"grapnel/internal/brief"
-	"grapnel/internal/config"
-	"grapnel/internal/journal"
-	"grapnel/internal/notify"
-	"grapnel/internal/proc"
-	"grapnel/internal/secret"
-	"grapnel/internal/state"
-	"grapnel/internal/text"
-	"grapnel/internal/undo"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
+
+	"grapnel/internal/brief"
+	"grapnel/internal/call"
+	"grapnel/internal/config"
+	"grapnel/internal/journal"
+	"grapnel/internal/proc"
+	"grapnel/internal/state"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
-// Files in a session's folder. What fails to be written there costs a line of context or a notice, and no more.
-const (
-	branchFile = "branch.json" // the branch that Claude was last told
-	turnFile   = "turn"        // its time is when the turn began
-)
+// branchFile, in a session's folder, holds the branch that the model was last told.
+const branchFile = "branch.json"
 
-func (h *handler) sessionStart(ctx context.Context) {
-	h.exposeCLI()
-	survey, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	surveyed := make(chan error, 1)
-	go func() { surveyed <- proc.Contain(func() error { secret.Survey(survey, h.ws); return nil }) }()
-	var repository string
+func openWorkspace(event *call.Event, env proc.Env, now time.Time) *workspace.Workspace {
+	ws := workspace.New(env, event.Cwd)
+	_ = ws.State.Visit(ws.Project, now) // only harvest and doctor miss it
+	return ws
+}
+
+func (h *handler) journal() journal.Journal {
+	return journal.Journal{
+		Workspace: h.ws, Session: h.Session, Days: h.config.Context.JournalDays,
+		Excerpt: func(s string, limit int) string { return h.secrets().Excerpt(s, limit) },
+	}
+}
+
+func (h *handler) briefSession(ctx context.Context) {
 	if h.config.Context.Git {
-		repository = brief.Git(ctx, h.ws)
+		h.answer.Tell(h.secrets().Mask(brief.Git(ctx, h.ws)))
 		h.branchChanged(ctx)
 	}
-	<-surveyed
-	if repository != "" {
-		h.answer.Tell(h.secrets().Mask(repository))
-	}
 	h.answer.Tell(h.journal().Recall(h.now))
-	lessons, overflow := h.lessons(true).AtStart(ctx, h.Source != "resume")
-	h.answer.Tell(lessons, overflow)
-	h.warnOnce(overflow)
+}
+
+func (h *handler) briefTurn(ctx context.Context) {
+	if h.Automatic {
+		return
+	}
+	var line []string
+	if h.config.Context.Time {
+		line = append(line, brief.Clock(h.now, h.config.Context.Timezone))
+	}
+	if h.config.Context.Git {
+		if branch := h.branchChanged(ctx); branch != "" {
+			line = append(line, "The branch is now "+branch+".")
+		}
+	}
+	h.answer.Tell(strings.Join(line, " "))
+	_ = h.journal().Open(ctx, h.Prompt, h.now)
+}
+
+func (h *handler) journalWritten(context.Context) {
+	var files []string
+	for _, w := range h.written {
+		files = append(files, w.File)
+	}
+	_ = h.journal().Touched(files) // git tells most of them too
+}
+
+func (h *handler) writeJournal(ctx context.Context) { _ = h.journal().Write(ctx, h.now) }
+
+// expire removes old state in every project, this one first. The client allows it one second.
+func (h *handler) expire(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 600*time.Millisecond)
+	defer cancel()
+	h.settleCalls(ctx)
+	const sessionDays = 14
+	h.ws.State.Sessions().Expire(ctx, h.now.AddDate(0, 0, -sessionDays))
+	for _, visit := range append([]state.Visit{{Root: h.ws.Project}}, h.ws.State.Visits()...) {
+		if ctx.Err() != nil {
+			return
+		}
+		ws := h.ws.At(visit.Root)
+		cfg := h.config.At(ws)
+		h.expireChanges(ctx, ws, cfg)
+		expireJournal(ctx, ws, cfg, h.now)
+	}
+}
+
+func expireJournal(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, now time.Time) {
+	journal.Journal{Workspace: ws, Days: cfg.Context.JournalDays}.Expire(ctx, now)
 }
 
 // exposeCLI puts bin/ on the Bash tool's PATH. The client does that itself,
 // but not where the plugin's path holds a quote or the like.
-func (h *handler) exposeCLI() {
+func (h *handler) exposeCLI(context.Context) {
 	root := h.ws.Env.Get("CLAUDE_PLUGIN_ROOT")
 	if !strings.ContainsAny(root, "'\"$`") || strings.Contains(root, ":") {
 		return
@@ -68,67 +113,4 @@ func (h *handler) branchChanged(ctx context.Context) string {
 		return ""
 	}
 	return branch
-}
-
-func (h *handler) prompt(ctx context.Context) {
-	if strings.HasPrefix(strings.TrimSpace(h.Prompt), "<task-notification>") {
-		return
-	}
-	var line []string
-	if h.config.Context.Time {
-		line = append(line, brief.Clock(h.now, h.config.Context.Timezone))
-	}
-	if h.config.Context.Git {
-		if branch := h.branchChanged(ctx); branch != "" {
-			line = append(line, "The branch is now "+branch+".")
-		}
-	}
-	h.answer.Tell(strings.Join(line, " "))
-	_ = h.session().Touch(turnFile, h.now)
-	_ = h.journal().Open(ctx, h.Prompt, h.now)
-	h.settleAbandoned()
-	h.lessons(true)
-}
-
-func (h *handler) stop(ctx context.Context) {
-	// With tasks in the background, the turn goes on when they report.
-	if began := h.session().Modified(turnFile); !began.IsZero() && len(h.BackgroundTasks) == 0 {
-		h.session().Remove(turnFile)
-		if h.now.Sub(began) >= time.Duration(h.config.Notify.AfterSeconds)*time.Second {
-			h.notify("has finished")
-		}
-	}
-	_ = h.journal().Write(ctx, h.now)
-}
-
-func (h *handler) notification() {
-	if h.NotificationType == "permission_prompt" { // idle_prompt follows Stop, which has spoken
-		h.notify("needs your permission")
-	}
-}
-
-func (h *handler) notify(event string) {
-	self, _ := os.Executable()
-	var err error
-	if h.answer.Terminal, err = notify.Send(h.ws, h.config.Notify, filepath.Join(filepath.Dir(self), "grapnel"), event); err != nil {
-		h.warnOnce("a notification could not be sent: " + err.Error())
-	}
-}
-
-// sessionEnd expires old state in every project, this one first. The client allows it one second.
-func (h *handler) sessionEnd(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 600*time.Millisecond)
-	defer cancel()
-	h.settleAbandoned()
-	const sessionDays = 14
-	h.ws.State.Sessions().Expire(ctx, h.now.AddDate(0, 0, -sessionDays))
-	for _, visit := range append([]state.Visit{{Root: h.ws.Project}}, h.ws.State.Visits()...) {
-		if ctx.Err() != nil {
-			return
-		}
-		ws := h.ws.At(visit.Root)
-		cfg := config.Load(ws)
-		undo.Store{Workspace: ws, Limits: cfg.Undo}.Expire(ctx, h.now)
-		journal.Journal{Workspace: ws, Days: cfg.Context.JournalDays}.Expire(ctx, h.now)
-	}
 }

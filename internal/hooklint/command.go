@@ -1,15 +1,17 @@
 package hooklint
 
 import (
-	"grapnel/internal/fspath"
-	"grapnel/internal/protocol"
-	"grapnel/internal/shell"
-	"grapnel/internal/text"
 	"os"
 	"path"
 	"runtime"
 	"strings"
 	"unicode/utf8"
+
+	"grapnel/internal/client"
+	"grapnel/internal/fspath"
+	"grapnel/internal/plan"
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 )
 
 // command lints a command handler, and the scripts that it starts.
-func (l *linter) command(at spot, h protocol.Handler) {
+func (l *linter) command(at spot, h client.ClaudeHandler) {
 	values := map[string]string{"CLAUDE_PROJECT_DIR": l.ws.Project, "CLAUDE_PLUGIN_ROOT": l.pluginRoot}
 	line := h.Command
 	if h.Args == nil {
@@ -38,7 +40,7 @@ func (l *linter) command(at spot, h protocol.Handler) {
 	}
 	// The values are whole words here, so that an unquoted one is one finding and not two.
 	const space = "\u2423"
-	analysed := shell.Analyze(line, shell.Options{
+	analysed := plan.Line(line, shell.Options{
 		Dir: l.ws.Project, Home: l.ws.Home, PowerShell: h.Shell == "powershell",
 		Lookup: func(name string) (string, bool) {
 			value, ok := values[name]
@@ -52,7 +54,7 @@ func (l *linter) command(at spot, h protocol.Handler) {
 			continue
 		}
 		name, started := c.Program, strings.Contains(c.Program, "/") || scriptTypes.Has(path.Ext(c.Name))
-		if operand := shell.ParseLeading(c.Args, "").Operand(0); interpreters.Has(c.Name) && c.Code == "" && scriptTypes.Has(path.Ext(operand)) {
+		if operand := firstOperand(c.Args); interpreters.Has(c.Name) && c.Code == "" && scriptTypes.Has(path.Ext(operand)) {
 			name, started = operand, false
 		} else if c.Code != "" {
 			l.source(source{spot: at, code: c.Code, isShell: shells.Has(c.Name)})
@@ -81,4 +83,13 @@ func (l *linter) script(at spot, file string, started bool) {
 		isShell := shells.Has(strings.TrimPrefix(path.Ext(file), ".")) || strings.HasPrefix(first, "#!") && shells.HasAny(text.Parts(first))
 		l.source(source{spot: spot{file: file}, code: code, isShell: isShell})
 	}
+}
+
+func firstOperand(args []string) string {
+	for _, arg := range args {
+		if !strings.HasPrefix(arg, "-") {
+			return arg
+		}
+	}
+	return ""
 }

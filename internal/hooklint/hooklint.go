@@ -4,14 +4,15 @@ package hooklint
 
 import (
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/protocol"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+
+	"grapnel/internal/client"
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
 // Finding is one mistake.
@@ -81,7 +82,7 @@ func File(ws *workspace.Workspace, file string) []Finding {
 	if strings.HasSuffix(l.pluginRoot, "/hooks") {
 		l.pluginRoot = fspath.Dir(l.pluginRoot)
 	}
-	settings, err := protocol.ReadSettings(file)
+	settings, err := client.ReadClaudeSettings(file)
 	if err != nil {
 		l.report(badFile, spot{file, "the whole file"}, err.Error())
 		return l.findings
@@ -104,7 +105,7 @@ func File(ws *workspace.Workspace, file string) []Finding {
 	return l.findings
 }
 
-func (l *linter) handler(at spot, h protocol.Handler) {
+func (l *linter) handler(at spot, h client.ClaudeHandler) {
 	needed := map[string]string{"command": h.Command, "http": h.URL, "mcp_tool": min(h.Server, h.Tool), "prompt": h.Prompt, "agent": h.Prompt}
 	if needed[h.Type] == "" {
 		l.report(badHandler, at, fmt.Sprintf(`"type": %q`, h.Type))

@@ -4,12 +4,13 @@ package hooklint
 
 import (
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
 	"os"
 	"strings"
 	"testing"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 )
 
 func command(code string) string { return fmt.Sprintf(`{"type": "command", "command": %q}`, code) }

@@ -1,10 +1,11 @@
 package hooklint
 
 import (
-	"grapnel/internal/text"
 	"regexp"
 	"slices"
 	"strings"
+
+	"grapnel/internal/text"
 )
 
 const (

@@ -1,10 +1,11 @@
 package hooklint
 
 import (
-	"grapnel/internal/text"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"grapnel/internal/text"
 )
 
 func (s source) quote(node syntax.Node) string {

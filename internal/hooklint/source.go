@@ -2,10 +2,11 @@ package hooklint
 
 import (
 	"fmt"
-	"grapnel/internal/shell"
-	"grapnel/internal/text"
 	"regexp"
 	"strings"
+
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
 )
 
 // A source is a hook's code: a handler's own, or with an empty place, a script's.

@@ -2,9 +2,10 @@ package inline
 
 import (
 	"cmp"
-	"grapnel/internal/text"
 	"slices"
 	"strings"
+
+	"grapnel/internal/text"
 )
 
 const home = `"$HOME"`

@@ -6,8 +6,9 @@ package inline
 import (
 	"cmp"
 	"errors"
-	"grapnel/internal/text"
 	"strings"
+
+	"grapnel/internal/text"
 )
 
 // Language is the language of a program.

@@ -3,16 +3,17 @@ package journal
 
 import (
 	"context"
-	"grapnel/internal/fspath"
-	"grapnel/internal/git"
-	"grapnel/internal/state"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/git"
+	"grapnel/internal/state"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
 // Entry is one session's work. Its text is redacted.

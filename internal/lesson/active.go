@@ -2,14 +2,15 @@ package lesson
 
 import (
 	"fmt"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
 	"hash/fnv"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
 )
 
 // Active is the lessons in force, each once.

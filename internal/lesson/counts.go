@@ -3,8 +3,9 @@ package lesson
 import (
 	"context"
 	"errors"
-	"grapnel/internal/state"
 	"time"
+
+	"grapnel/internal/state"
 )
 
 // Counts is what has happened to a lesson. It is kept in the state folder, out of the committed files.

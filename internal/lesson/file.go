@@ -3,13 +3,14 @@ package lesson
 import (
 	"errors"
 	"fmt"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
 	"io"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
 )
 
 const version = 1

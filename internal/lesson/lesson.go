@@ -6,13 +6,14 @@ package lesson
 import (
 	"errors"
 	"fmt"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
 )
 
 // Scope says whom a lesson is for.

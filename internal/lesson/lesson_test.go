@@ -3,9 +3,6 @@ package lesson
 import (
 	"context"
 	"fmt"
-	"grapnel/internal/rule"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
 	"os"
 	"reflect"
 	"strings"
@@ -14,6 +11,10 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"grapnel/internal/rule"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 )
 
 func TestAnyTextSurvivesTheFile(t *testing.T) {

@@ -3,15 +3,16 @@ package lesson
 import (
 	"context"
 	"fmt"
-	"grapnel/internal/guard"
-	"grapnel/internal/rule"
-	"grapnel/internal/state"
-	"grapnel/internal/text"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"grapnel/internal/plan"
+	"grapnel/internal/rule"
+	"grapnel/internal/state"
+	"grapnel/internal/text"
 )
 
 // Budget is how many characters of lessons one message holds.
@@ -80,7 +81,7 @@ func ids(lessons []*Lesson) (ids []string) {
 }
 
 // OnCall returns the reminders that a call triggers for the first time in this context.
-func (r Recall) OnCall(ctx context.Context, report *guard.Report) string {
+func (r Recall) OnCall(ctx context.Context, p *plan.Plan, stoppedBy func(id string) bool) string {
 	var fresh, again, stopped []*Lesson
 	room := Budget
 	for i := range r.Lessons {
@@ -88,12 +89,12 @@ func (r Recall) OnCall(ctx context.Context, report *guard.Report) string {
 		if l.Command == "" && l.Path == "" {
 			continue
 		}
-		if _, ok := report.Matches(r.Shelf.Workspace, l.Trigger, true); !ok {
+		if _, ok := p.Matches(r.Shelf.Workspace, l.Trigger, true); !ok {
 			continue
 		}
-		_, acts := report.Matches(r.Shelf.Workspace, l.Trigger, false)
+		_, acts := p.Matches(r.Shelf.Workspace, l.Trigger, false)
 		switch {
-		case slices.ContainsFunc(report.Findings, func(f guard.Finding) bool { return f.Rule == rule.LessonPrefix+l.ID }):
+		case stoppedBy(rule.LessonPrefix + l.ID):
 			stopped = append(stopped, l)
 		case l.Cost() > room: // it waits for the next match
 		case r.first(l):

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
 // Shelf is the lesson files of a project and of its user.

@@ -3,14 +3,15 @@ package loss
 import (
 	"context"
 	"errors"
-	"grapnel/internal/effect"
-	"grapnel/internal/fspath"
-	"grapnel/internal/git"
-	"grapnel/internal/rule"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"grapnel/internal/effect"
+	"grapnel/internal/fspath"
+	"grapnel/internal/git"
+	"grapnel/internal/rule"
 )
 
 // ErrNoRepository means that a git command's folder is not there to look at.

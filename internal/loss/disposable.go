@@ -2,14 +2,15 @@ package loss
 
 import (
 	"context"
-	"grapnel/internal/fspath"
-	"grapnel/internal/text"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
 )
 
 const (

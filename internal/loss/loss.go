@@ -5,14 +5,15 @@ package loss
 import (
 	"context"
 	"errors"
-	"grapnel/internal/fspath"
-	"grapnel/internal/git"
-	"grapnel/internal/proc"
-	"grapnel/internal/workspace"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/git"
+	"grapnel/internal/proc"
+	"grapnel/internal/workspace"
 )
 
 // MaxFiles is where counting stops.

@@ -3,12 +3,13 @@
 package notify
 
 import (
+	"path"
+	"strings"
+
 	"grapnel/internal/config"
 	"grapnel/internal/proc"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"path"
-	"strings"
 )
 
 // Title heads every notice.

@@ -1,10 +1,11 @@
 package notify
 
 import (
+	"testing"
+
 	"grapnel/internal/config"
 	"grapnel/internal/proc"
 	"grapnel/internal/workspace"
-	"testing"
 )
 
 func TestProjectNameCannotEndTheSequence(t *testing.T) {

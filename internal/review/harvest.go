@@ -2,12 +2,13 @@ package review
 
 import (
 	"cmp"
+	"slices"
+	"strings"
+
 	"grapnel/internal/fspath"
 	"grapnel/internal/lesson"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"slices"
-	"strings"
 )
 
 // Item is a lesson with its evidence.

@@ -3,12 +3,6 @@ package review
 import (
 	"context"
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/lesson"
-	"grapnel/internal/loss"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 	"io/fs"
 	"os"
 	"path"
@@ -17,6 +11,13 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/lesson"
+	"grapnel/internal/loss"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
 // Where evidence starts to count.

@@ -5,23 +5,24 @@ package review
 import (
 	"context"
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/guard"
-	"grapnel/internal/lesson"
-	"grapnel/internal/protocol"
-	"grapnel/internal/transcript"
-	"grapnel/internal/workspace"
 	"os"
 	"strings"
 	"time"
+
+	"grapnel/internal/client"
+	"grapnel/internal/fspath"
+	"grapnel/internal/lesson"
+	"grapnel/internal/plan"
+	"grapnel/internal/transcript"
+	"grapnel/internal/workspace"
 )
 
 // CheckExamples reports a trigger that misses its hit or matches its miss.
 func CheckExamples(ctx context.Context, ws *workspace.Workspace, l *lesson.Lesson) error {
 	fires := func(example string) bool {
-		call := &transcript.Call{Tool: "Bash", Cwd: ws.Project, Input: protocol.Input{Command: &example}}
+		call := &transcript.Call{Tool: "Bash", Cwd: ws.Project, Input: client.ClaudeInput{Command: &example}}
 		if l.Path != "" {
-			call.Tool, call.Input = "Edit", protocol.Input{FilePath: example}
+			call.Tool, call.Input = "Edit", client.ClaudeInput{FilePath: example}
 		}
 		return l.MatchesError(example) || firesOn(ctx, ws, l, call)
 	}
@@ -44,7 +45,7 @@ func firesOn(ctx context.Context, ws *workspace.Workspace, l *lesson.Lesson, cal
 	if fspath.IsAbs(call.Cwd) {
 		there.Cwd = fspath.Clean(call.Cwd)
 	}
-	analysed, _ := guard.Analyze(ctx, &there, call.Tool, call.Input) // a malformed call matches nothing
+	analysed := plan.Make(ctx, &there, call.Input.Call(call.Tool))
 	_, fires := analysed.Matches(ws, l.Trigger, l.Enforce == "")
 	return fires
 }

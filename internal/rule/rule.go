@@ -5,14 +5,15 @@ package rule
 import (
 	"errors"
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/shell"
-	"grapnel/internal/workspace"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/shell"
+	"grapnel/internal/workspace"
 )
 
 // Verdict is what a rule does to a call.
@@ -66,16 +67,20 @@ func Find(rules []Rule, id string) *Rule {
 	return nil
 }
 
-// Trigger selects calls, by command or by path.
+// Trigger selects calls, by command, by path or by tool.
 type Trigger struct {
 	Command string `json:"command,omitempty"` // a program, then words in order
 	Path    string `json:"path,omitempty"`    // see MatchPath
+	Tool    string `json:"tool,omitempty"`    // a tool's name, in which * matches anything
 }
 
 // Check reports a trigger that could never match.
 func (t Trigger) Check() error {
 	if t.Path != "" {
 		return CheckGlob(t.Path)
+	}
+	if t.Tool != "" {
+		return CheckGlob(t.Tool)
 	}
 	words := strings.Fields(t.Command)
 	if len(words) == 0 {
@@ -85,6 +90,11 @@ func (t Trigger) Check() error {
 		return fmt.Errorf("%q is more than one command: give a program and the words that follow it", t.Command)
 	}
 	return nil
+}
+
+// MatchTool reports whether a tool has the trigger's name, without case.
+func (t Trigger) MatchTool(tool string) bool {
+	return t.Tool != "" && doublestar.MatchUnvalidated(strings.ToLower(t.Tool), strings.ToLower(tool))
 }
 
 // MatchCommand reports whether a command has the trigger's program, and its words in order.

@@ -4,14 +4,15 @@ package sandbox
 
 import (
 	"context"
-	"grapnel/internal/fspath"
-	"grapnel/internal/proc"
-	"grapnel/internal/workspace"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/proc"
+	"grapnel/internal/workspace"
 )
 
 // Secret is the value of API_KEY in the .env of [Box.Populate].

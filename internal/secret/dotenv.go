@@ -2,10 +2,6 @@ package secret
 
 import (
 	"context"
-	"grapnel/internal/fspath"
-	"grapnel/internal/state"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,6 +11,11 @@ import (
 	"strings"
 
 	"github.com/joho/godotenv"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/state"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
 const maxEnvFile = 1 << 20

@@ -2,16 +2,17 @@
 package secret
 
 import (
-	"grapnel/internal/config"
-	"grapnel/internal/fspath"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"grapnel/internal/config"
+	"grapnel/internal/fspath"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
 )
 
 const (

@@ -3,13 +3,14 @@ package secret
 import (
 	"cmp"
 	"encoding/json"
-	"grapnel/internal/rule"
-	"grapnel/internal/text"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
+
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
 )
 
 // MarkerPrefix starts the text that stands in for a masked value.

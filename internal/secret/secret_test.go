@@ -1,13 +1,14 @@
 package secret_test
 
 import (
+	"maps"
+	"slices"
+	"testing"
+
 	"grapnel/internal/config"
 	"grapnel/internal/sandbox"
 	"grapnel/internal/secret"
 	"grapnel/internal/text"
-	"maps"
-	"slices"
-	"testing"
 )
 
 func files(box *sandbox.Box) secret.Files {

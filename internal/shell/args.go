@@ -1,8 +1,9 @@
 package shell
 
 import (
-	"grapnel/internal/text"
 	"strings"
+
+	"grapnel/internal/text"
 )
 
 // Args is an argument list, split the way most programs split theirs.

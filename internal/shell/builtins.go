@@ -2,14 +2,15 @@ package shell
 
 import (
 	"cmp"
-	"grapnel/internal/fspath"
-	"grapnel/internal/text"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
 )
 
 // builtin follows the commands that change the shell's own state.

@@ -3,14 +3,15 @@ package shell
 import (
 	"cmp"
 	"encoding/base64"
-	"grapnel/internal/fspath"
-	"grapnel/internal/git"
-	"grapnel/internal/text"
 	"path"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/git"
+	"grapnel/internal/text"
 )
 
 const terminals text.Words = "/dev/stdout /dev/stderr /dev/tty"

@@ -1,10 +1,11 @@
 package shell
 
 import (
-	"grapnel/internal/text"
 	"path"
 	"slices"
 	"strings"
+
+	"grapnel/internal/text"
 )
 
 // Git is a call of git, split at its subcommand.

@@ -3,13 +3,14 @@ package shell
 import (
 	"cmp"
 	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
 	"grapnel/internal/fspath"
 	"grapnel/internal/inline"
 	"grapnel/internal/text"
 	"grapnel/internal/winshell"
-	"path"
-	"slices"
-	"strings"
 )
 
 const shells text.Words = "sh bash zsh dash ash ksh mksh fish csh tcsh"

@@ -9,9 +9,10 @@ package shell
 
 import (
 	"fmt"
+	"strings"
+
 	"grapnel/internal/fspath"
 	"grapnel/internal/text"
-	"strings"
 )
 
 // Limits of the analysis, all far above real use.

@@ -1,10 +1,11 @@
 package shell_test
 
 import (
-	"grapnel/internal/sandbox"
-	"grapnel/internal/shell"
 	"strings"
 	"testing"
+
+	"grapnel/internal/sandbox"
+	"grapnel/internal/shell"
 )
 
 func analyze(box *sandbox.Box, source string) []*shell.Command {

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"grapnel/internal/fspath"
 	"io"
 	"io/fs"
 	"os"
@@ -11,6 +10,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"grapnel/internal/fspath"
 )
 
 // An expansion is the environment in which one word is expanded.

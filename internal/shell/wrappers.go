@@ -1,9 +1,10 @@
 package shell
 
 import (
-	"grapnel/internal/text"
 	"slices"
 	"strings"
+
+	"grapnel/internal/text"
 )
 
 // A wrapper is a program that runs the command in its arguments.

@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"grapnel/internal/fspath"
 	"io"
 	"io/fs"
 	"os"
@@ -18,6 +17,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"grapnel/internal/fspath"
 )
 
 // version is the format of every record. Raise it only with a migration in decode.

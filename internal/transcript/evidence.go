@@ -1,11 +1,11 @@
 package transcript
 
 import (
-	"grapnel/internal/protocol"
-	"grapnel/internal/text"
 	"io"
 	"slices"
 	"strings"
+
+	"grapnel/internal/text"
 )
 
 // Kind is a kind of evidence.
@@ -131,7 +131,7 @@ func (s *sifter) call(c *Call) {
 	}
 	s.last = &Call{Tool: c.Tool}
 	s.last.Input.Description = keep(c.Input.Description)
-	if s.last.Input.FilePath = keep(c.Input.Subject()); c.Input.Command != nil {
+	if s.last.Input.FilePath = keep(c.Input.Call(c.Tool).Subject()); c.Input.Command != nil {
 		s.last.Input.Command = &s.last.Input.FilePath
 	}
 	s.open[c.ID] = s.last
@@ -142,7 +142,7 @@ func (s *sifter) result(r *Result) {
 	if delete(s.open, r.CallID); c == nil {
 		c = &Call{}
 	}
-	e := Evidence{Tool: c.Tool, Subject: c.Input.Subject(), Detail: keep(r.Text)}
+	e := Evidence{Tool: c.Tool, Subject: c.Input.Call(c.Tool).Subject(), Detail: keep(r.Text)}
 	_, refusal, guarded := strings.Cut(e.Detail, "Grapnel: ")
 	switch ran := strings.HasPrefix(r.Text, "Exit code"); {
 	case r.Failed && guarded && !ran:
@@ -159,7 +159,7 @@ func (s *sifter) result(r *Result) {
 		s.prompt(interruption)
 	case c.Input.Command != nil:
 		s.command(e, c.Input.Description, r.Failed)
-	case !r.Failed && protocol.EditTools.Has(c.Tool):
+	case !r.Failed && text.Words("Edit Write NotebookEdit").Has(c.Tool):
 		if s.changed = e.Subject; len(s.edits) < maxTracked || s.edits[e.Subject] > 0 {
 			s.edits[e.Subject]++
 		}
@@ -203,7 +203,7 @@ const interruption = "[Request interrupted by user"
 func (s *sifter) prompt(said string) {
 	if strings.HasPrefix(said, interruption) {
 		if len(s.unheard) == 0 { // a rejection is followed by this marker too
-			s.await(&Evidence{Kind: Interrupted, Tool: s.last.Tool, Subject: s.last.Input.Subject()})
+			s.await(&Evidence{Kind: Interrupted, Tool: s.last.Tool, Subject: s.last.Input.FilePath})
 		}
 		return
 	}

@@ -6,14 +6,15 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
-	"grapnel/internal/protocol"
-	"grapnel/internal/workspace"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"grapnel/internal/client"
+	"grapnel/internal/workspace"
 )
 
 // A longer record is skipped, which keeps memory flat.
@@ -29,7 +30,7 @@ type Step struct {
 // Call is a tool call.
 type Call struct {
 	ID, Tool, Cwd string
-	Input         protocol.Input
+	Input         client.ClaudeInput
 }
 
 // Result is how a call ended.

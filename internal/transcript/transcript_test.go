@@ -3,10 +3,11 @@ package transcript
 import (
 	"encoding/json"
 	"fmt"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
 	"strings"
 	"testing"
+
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 )
 
 func said(words string) string {

@@ -3,9 +3,10 @@ package undo
 import (
 	"context"
 	"errors"
-	"grapnel/internal/state"
 	"os"
 	"time"
+
+	"grapnel/internal/state"
 )
 
 // usage spares each save from reading every snapshot. Bytes may be too high, never too low.

@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/git"
-	"grapnel/internal/loss"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/git"
+	"grapnel/internal/loss"
 )
 
 // Plan is the part of a snapshot that differs from the present.

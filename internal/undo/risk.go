@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
+
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/guard"
 	"grapnel/internal/loss"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
-	"io/fs"
-	"slices"
 )
 
 // Past this many paths, what git can give back is left to git.

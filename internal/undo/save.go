@@ -7,8 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"grapnel/internal/fspath"
-	"grapnel/internal/proc"
 	"io"
 	"io/fs"
 	"os"
@@ -17,6 +15,9 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/proc"
 )
 
 // saveTime bounds a hook's save, the wait for other hooks included.

@@ -6,15 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"grapnel/internal/config"
-	"grapnel/internal/loss"
-	"grapnel/internal/state"
-	"grapnel/internal/workspace"
 	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"grapnel/internal/config"
+	"grapnel/internal/loss"
+	"grapnel/internal/state"
+	"grapnel/internal/workspace"
 )
 
 // Kind is what stood at a path.

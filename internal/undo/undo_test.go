@@ -5,12 +5,6 @@ package undo_test
 import (
 	"context"
 	"fmt"
-	"grapnel/internal/config"
-	"grapnel/internal/guard"
-	"grapnel/internal/protocol"
-	"grapnel/internal/sandbox"
-	"grapnel/internal/text"
-	"grapnel/internal/undo"
 	"io/fs"
 	"maps"
 	"os"
@@ -23,6 +17,15 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"grapnel/internal/call"
+	"grapnel/internal/client"
+	"grapnel/internal/config"
+	"grapnel/internal/guard"
+	"grapnel/internal/plan"
+	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
+	"grapnel/internal/undo"
 )
 
 var ctx = context.Background()
@@ -40,7 +43,7 @@ func newProject(t *testing.T) *project {
 
 func (p *project) trySave(command string) (*undo.Snapshot, error) {
 	ws := p.Store.Workspace
-	report := (&guard.Guard{Workspace: ws, Config: &config.Default().Guard}).Judge(ctx, "Bash", protocol.Input{Command: &command})
+	report := (&guard.Guard{Workspace: ws, Config: &config.Default().Guard, AgentFiles: client.OwnFiles}).Judge(ctx, plan.Make(ctx, ws, call.Line(command)))
 	if risk := undo.AtRisk(ctx, ws, report); risk != nil {
 		return p.Save(ctx, risk, command, p.now)
 	}
@@ -212,7 +215,7 @@ func TestLimitsAndExpiry(t *testing.T) {
 	if _, err := p.trySave("rm a b c"); err == nil || !strings.Contains(err.Error(), "max_megabytes") {
 		t.Errorf("over the limit gave %v", err)
 	}
-	unsure := undo.Store{Workspace: p.Store.Workspace, Limits: config.Load(p.Write(".claude/grapnel.toml", "undo.keep_days = 90\n[").Workspace()).Undo}
+	unsure := undo.Store{Workspace: p.Store.Workspace, Limits: config.Load(p.Write(".claude/grapnel.toml", "undo.keep_days = 90\n[").Workspace(), guard.Builtin).Undo}
 	if unsure.Expire(ctx, p.now.AddDate(0, 0, 30)); len(p.IDs()) != 2 {
 		t.Error("a broken configuration cost snapshots")
 	}

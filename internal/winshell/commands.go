@@ -1,8 +1,9 @@
 package winshell
 
 import (
-	"grapnel/internal/text"
 	"strings"
+
+	"grapnel/internal/text"
 )
 
 // A cmdlet is a built-in command, and the POSIX command that does the same to its paths.

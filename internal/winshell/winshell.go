@@ -7,9 +7,10 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
-	"grapnel/internal/text"
 	"strings"
 	"unicode/utf16"
+
+	"grapnel/internal/text"
 )
 
 const maxDepth = 100

@@ -4,13 +4,14 @@ package workspace
 
 import (
 	"cmp"
+	"os/user"
+	"runtime"
+	"slices"
+
 	"grapnel/internal/fspath"
 	"grapnel/internal/git"
 	"grapnel/internal/proc"
 	"grapnel/internal/state"
-	"os/user"
-	"runtime"
-	"slices"
 )
 
 // Places within a project.

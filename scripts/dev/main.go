@@ -35,7 +35,7 @@ type testCmd struct {
 }
 
 func (c *testCmd) Run() error {
-	if err := provide("claude", "goreleaser", "prettier", "biome", "shfmt", "ruff", "rustfmt", "clang-format", "taplo", "stylua"); err != nil {
+	if err := provide("claude", "codex", "gemini", "copilot", "goreleaser", "prettier", "biome", "shfmt", "ruff", "rustfmt", "clang-format", "taplo", "stylua"); err != nil {
 		return err
 	}
 	if err := run(nil, "go", "mod", "download"); err != nil { // the tests build offline, for every system

@@ -6,13 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"grapnel"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/bitfield/script"
+
+	"grapnel"
 )
 
 type releaseCmd struct {

@@ -15,6 +15,9 @@ type tool struct{ program, conda, module, npm string }
 
 var tools = []tool{
 	{program: "claude", npm: "@anthropic-ai/claude-code@2.1.358"},
+	{program: "codex", npm: "@openai/codex@0.177.3"},
+	{program: "gemini", npm: "@google/gemini-cli@0.72.0"},
+	{program: "copilot", npm: "@github/copilot@1.0.102"},
 	{program: "cc-safety-net", npm: "cc-safety-net@2.4.5"},
 	{program: "prettier", npm: "prettier@3.8.1"},
 	{program: "golangci-lint", conda: "golangci-lint=2.12.2", module: "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2"},

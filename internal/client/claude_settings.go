@@ -1,29 +1,30 @@
-package protocol
+package client
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
+
 	"grapnel/internal/fspath"
 	"grapnel/internal/text"
-	"strings"
 )
 
-// Settings is the part of a settings file or hooks.json that concerns hooks.
-type Settings struct {
-	Hooks           map[string][]Group         `json:"hooks"`
+// ClaudeSettings is the part of a settings file or hooks.json that concerns hooks.
+type ClaudeSettings struct {
+	Hooks           map[string][]ClaudeGroup   `json:"hooks"`
 	DisableAllHooks bool                       `json:"disableAllHooks"`
 	EnabledPlugins  map[string]json.RawMessage `json:"enabledPlugins"`
 }
 
-// Group is the handlers that share a matcher.
-type Group struct {
-	Matcher string    `json:"matcher"`
-	Hooks   []Handler `json:"hooks"`
+// ClaudeGroup is the handlers that share a matcher.
+type ClaudeGroup struct {
+	Matcher string          `json:"matcher"`
+	Hooks   []ClaudeHandler `json:"hooks"`
 }
 
-// Handler is one hook, of any of the five types.
-type Handler struct {
+// ClaudeHandler is one hook, of any of the five types.
+type ClaudeHandler struct {
 	Type    string   `json:"type"`
 	Command string   `json:"command"`
 	Args    []string `json:"args"` // if present, even empty, no shell is involved
@@ -36,9 +37,9 @@ type Handler struct {
 	Timeout float64  `json:"timeout"`
 }
 
-// ReadSettings reads a settings file or hooks.json.
-func ReadSettings(file string) (Settings, error) {
-	var settings Settings
+// ReadClaudeSettings reads a settings file or hooks.json.
+func ReadClaudeSettings(file string) (ClaudeSettings, error) {
+	var settings ClaudeSettings
 	data, err := fspath.Read(file, 8<<20)
 	if err != nil {
 		return settings, err

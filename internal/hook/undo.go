@@ -1,14 +1,20 @@
 package hook
 
 import (
+	"context"
 	"errors"
+	"io/fs"
+	"slices"
+
+	"grapnel/internal/audit"
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/guard"
+	"grapnel/internal/rule"
 	"grapnel/internal/state"
+	"grapnel/internal/text"
+	"grapnel/internal/undo"
 	"grapnel/internal/workspace"
-	"io/fs"
-	"slices"
 )
 
 // pending is what the hook before a shell call leaves for the hook after it.
@@ -32,17 +38,17 @@ const (
 )
 
 func (h *handler) pendingDir() state.Dir { return h.session().Sub("calls") }
-func (h *handler) pendingName() string   { return state.Key(h.ToolUseID+" "+h.Input.Subject()) + ".json" }
+func (h *handler) pendingName() string   { return state.Key(h.Call.ID+" "+h.Call.Subject()) + ".json" }
 
 // remember notes what a shell call is about to change.
 func (h *handler) remember(report *guard.Report, snapshot string) {
-	if h.Input.Command == nil {
-		if h.Input.Written() != "" {
-			h.settleAbandoned()
+	if !h.Call.IsShell() {
+		if !h.plan.ReadOnly {
+			h.settleCalls(context.Background())
 		}
 		return
 	}
-	if h.Input.Background || h.Tool == "Monitor" { // the next hook fires while it still runs
+	if h.Call.Background { // the next hook fires while it still runs
 		return
 	}
 	p := pending{Snapshot: snapshot}
@@ -87,13 +93,65 @@ func (h *handler) collect() pending {
 	return p
 }
 
-// settleAbandoned settles the calls that the user refused, after which no hook
+// settleCalls settles the calls that the user refused, after which no hook
 // fires. One that was only waiting is settled again when it has run.
-func (h *handler) settleAbandoned() {
+func (h *handler) settleCalls(context.Context) {
 	for _, name := range h.pendingDir().Names() {
 		if p, err := state.Read[pending](h.pendingDir(), name); err == nil && p.Snapshot != "" && !p.Settled {
 			p.Settled = true
 			_ = errors.Join(h.store().Settle(p.Snapshot), state.Write(h.pendingDir(), name, p)) // as in collect
 		}
 	}
+}
+
+type undoState struct{}
+
+func (h *handler) store() undo.Store { return undo.Store{Workspace: h.ws, Limits: h.config.Undo} }
+
+func (h *handler) prepareUndo(context.Context) {}
+
+// openChange takes a snapshot of what the call puts at risk.
+func (h *handler) openChange(ctx context.Context) {
+	if h.denied() {
+		return
+	}
+	id := ""
+	if risk := undo.AtRisk(ctx, h.ws, h.guarding.report); risk != nil {
+		snapshot, err := h.store().Save(ctx, risk, h.subject(), h.now)
+		if err != nil {
+			h.raise(rule.NoUndo, "this cannot be undone, since the files at risk could not be saved: "+text.Line(err.Error(), 200)+".", "")
+		}
+		if snapshot != nil {
+			id = snapshot.ID
+			h.log(ctx, audit.Entry{Kind: audit.Snapshot, Snapshot: id})
+		}
+	}
+	h.remember(h.guarding.report, id)
+}
+
+// observeChange lists in h.written the files that the call made or changed.
+func (h *handler) observeChange(context.Context) {
+	var drafts []draft
+	if h.Call.IsShell() {
+		done := h.collect()
+		drafts = done.Drafts
+		_ = h.journal().Touched(done.Touched)
+	} else if original := h.Result.Original; original != nil {
+		drafts = []draft{{fspath.Real(fspath.Abs(h.ws.Cwd, h.Call.Files[0].Path)), *original}}
+	}
+	for _, d := range drafts {
+		h.written = append(h.written, written{d.File, func() (string, error) { return d.Before, nil }, true})
+	}
+}
+
+// closeChange records the call's change, with what the formatter added to it.
+func (h *handler) closeChange(context.Context) {}
+
+func (h *handler) expireChanges(ctx context.Context, ws *workspace.Workspace, cfg *config.Config) {
+	undo.Store{Workspace: ws, Limits: cfg.Undo}.Expire(ctx, h.now)
+}
+
+// ownWork returns a test for the files that hold no unsaved work but what the agent did in this turn.
+func (h *handler) ownWork(context.Context) func(file string) bool {
+	return func(string) bool { return false }
 }

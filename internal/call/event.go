@@ -1,0 +1,38 @@
+package call
+
+// Moment is a point in a session at which a hook runs.
+type Moment string
+
+// The moments. An agent need not report them all.
+const (
+	SessionStart  Moment = "session-start"
+	SubagentStart Moment = "subagent-start"
+	Prompt        Moment = "prompt"
+	Before        Moment = "before-call"
+	After         Moment = "after-call"
+	Waiting       Moment = "waiting" // for the user's permission
+	Stop          Moment = "stop"    // the agent is about to end its turn
+	Crash         Moment = "crash"   // the turn died, as on a rate limit
+	SessionEnd    Moment = "session-end"
+)
+
+// Event is a hook's input. Fields that its moment lacks are zero.
+type Event struct {
+	Moment Moment // "" for one that Grapnel has no use for
+	Client string // the agent's name, for people to read
+
+	Session    string
+	Subagent   string // set in a subagent, which has a context of its own
+	Cwd        string
+	Start      string // the folder in which the session began; "" if unknown
+	Transcript string // the file that holds the conversation, if there is one
+
+	Call   Call   // Before and After
+	Result Result // After
+
+	Resumed   bool   // SessionStart: the model still has its earlier context
+	Prompt    string // Prompt
+	Automatic bool   // Prompt: the agent wrote it, as when a background task reports
+	Working   bool   // Stop: tasks are at work, so the turn goes on when they report
+	Cause     string // Crash
+}

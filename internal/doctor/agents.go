@@ -1,0 +1,5 @@
+package doctor
+
+import "context"
+
+func (e *exam) agents(context.Context) {}
