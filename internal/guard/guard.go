@@ -75,7 +75,7 @@ func (g *Guard) judge(ctx context.Context, p *plan.Plan) *Report {
 	}
 	j.checkMarkers()
 	for _, r := range slices.Concat(g.Config.Custom(), g.Lessons) {
-		if c, ok := j.Matches(j.ws, r.Trigger, false); ok {
+		if c, ok := j.Matches(j.ws, r.Trigger, false); ok || r.Trigger == (rule.Trigger{}) {
 			j.add(&r, c, r.Reason)
 		}
 	}
