@@ -42,7 +42,7 @@ func Git(ctx context.Context, ws *workspace.Workspace) string {
 		return ""
 	}
 	lines := []string{"Git: " + strings.Join(position(ctx, ws, repo, status, err == nil, len(stashes)), "; ") + "."}
-	if op := repo.Operation(); op != "" {
+	if op := repo.Operation(ctx); op != "" {
 		lines = append(lines, "In progress: "+op+".")
 	}
 	switch {

@@ -123,3 +123,9 @@ func Upward(dir string) func(yield func(string) bool) {
 		}
 	}
 }
+
+// IsLink reports whether p is a symbolic link.
+func IsLink(p string) bool {
+	info, err := os.Lstat(p)
+	return err == nil && info.Mode()&os.ModeSymlink != 0
+}

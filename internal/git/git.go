@@ -1,22 +1,20 @@
-// Package git is the one place that runs git. It takes no optional locks, and
+// Package git is the one place that runs git, and it does so in a way that runs
+// none of a repository's code: see safety.go. It takes no optional locks, and
 // reads the repository's layout from disk where a process would cost more.
 package git
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"grapnel/internal/fspath"
 	"grapnel/internal/proc"
-	"grapnel/internal/text"
 )
 
-// Repo is a checkout, seen from a folder inside it.
+// Repo is a checkout, seen from a folder inside it. Commands in the zero value fail.
 type Repo struct {
-	Root string
-	Dir  string
+	Root string // "" outside any repository
+	Dir  string // where commands run, and so what their relative paths start from
 	env  proc.Env
 }
 
@@ -30,37 +28,14 @@ func Find(env proc.Env, dir string) (Repo, bool) {
 	return Repo{}, false
 }
 
+// Outside returns a place for commands that need no repository, such as
+// merge-file. They run in dir, and ignore any repository that holds it.
+func Outside(env proc.Env, dir string) Repo { return Repo{Dir: dir, env: env} }
+
 // Top returns the same checkout, seen from its root.
 func (r Repo) Top() Repo {
 	r.Dir = r.Root
 	return r
-}
-
-// Run returns what a git command prints. A repository's fsmonitor setting
-// names a program to run, so it is switched off.
-func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
-	out, err := proc.Cmd{
-		Args: append([]string{"git", "--no-optional-locks", "-c", "core.fsmonitor=false"}, args...),
-		Dir:  r.Dir,
-		Env:  slices.Concat(r.env, proc.Env{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1"}),
-	}.Run(ctx)
-	if err != nil && out.Stderr != "" {
-		return "", fmt.Errorf("git: %s (%w)", text.Line(out.Stderr, 160), err)
-	}
-	return out.Stdout, err
-}
-
-// Lines is Run for a command that prints one result a line.
-func (r Repo) Lines(ctx context.Context, args ...string) ([]string, error) {
-	out, err := r.Run(ctx, args...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' || r == 0 }), err
-}
-
-// Commit returns the id of the commit that rev names, or "" if there is none.
-func (r Repo) Commit(ctx context.Context, rev string) (string, error) {
-	// Unlike rev-parse, this tells a missing name from a failure of git.
-	out, err := r.Run(ctx, "rev-list", "--ignore-missing", "--max-count=1", "--end-of-options", rev, "--")
-	return strings.TrimSpace(out), err
 }
 
 // GitDir returns the folder that holds this checkout's HEAD and index.
@@ -71,14 +46,31 @@ func (r Repo) GitDir() string {
 	return r.Root + "/.git"
 }
 
+// CommonDir returns the folder that holds the objects, refs and settings, which linked worktrees share.
+func (r Repo) CommonDir() string { return commonDir(r.GitDir()) }
+
+func commonDir(gitDir string) string {
+	if common := readLine(gitDir + "/commondir"); common != "" {
+		return fspath.Real(fspath.Abs(gitDir, common))
+	}
+	return gitDir
+}
+
 // Main returns the root of the main checkout, which linked worktrees share.
+// For the worktrees of a bare repository, it is that repository.
 func (r Repo) Main() string {
 	gitDir := r.GitDir()
-	common := readLine(gitDir + "/commondir")
-	if common == "" {
-		return r.Root
+	if common := commonDir(gitDir); common != gitDir {
+		return strings.TrimSuffix(common, "/.git")
 	}
-	return strings.TrimSuffix(fspath.Real(fspath.Abs(gitDir, common)), "/.git")
+	return r.Root
+}
+
+// Commit returns the id of the commit that rev names, or "" if there is none.
+func (r Repo) Commit(ctx context.Context, rev string) (string, error) {
+	// Unlike rev-parse, this tells a missing name from a failure of git.
+	out, err := r.Run(ctx, "rev-list", "--ignore-missing", "--max-count=1", "--end-of-options", rev, "--")
+	return strings.TrimSpace(out), err
 }
 
 // Branch returns the current branch, or "" on a detached HEAD.
@@ -95,25 +87,37 @@ func (r Repo) Branch(ctx context.Context) string {
 }
 
 // Operation names the merge, rebase or the like that is in progress, if any.
-func (r Repo) Operation() string {
+func (r Repo) Operation(ctx context.Context) string {
 	gitDir := r.GitDir()
-	for _, op := range [][2]string{
-		{"rebase-apply/applying", "am"},
-		{"rebase-merge", "rebase"},
-		{"rebase-apply", "rebase"},
-		{"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"},
-		{"REVERT_HEAD", "revert"},
-		{"BISECT_LOG", "bisect"},
-	} {
-		if fspath.Exists(gitDir + "/" + op[0]) {
-			return op[1]
+	hasFile := func(name string) bool { return fspath.Exists(gitDir + "/" + name) }
+	hasRef := func(name string) bool {
+		if !hasFile("reftable") {
+			return hasFile(name)
 		}
+		commit, _ := r.Commit(ctx, name)
+		return commit != ""
+	}
+	// Between two commits of a series, only the list of those to come is left.
+	nextStep, _, _ := strings.Cut(readLine(gitDir+"/sequencer/todo"), " ")
+	switch {
+	case hasFile("rebase-apply/applying"):
+		return "am"
+	case hasFile("rebase-merge") || hasFile("rebase-apply"):
+		return "rebase"
+	case hasFile("MERGE_HEAD"):
+		return "merge"
+	case nextStep == "pick" || hasRef("CHERRY_PICK_HEAD"):
+		return "cherry-pick"
+	case nextStep == "revert" || hasRef("REVERT_HEAD"):
+		return "revert"
+	case hasFile("BISECT_LOG"):
+		return "bisect"
 	}
 	return ""
 }
 
+// readLine returns a small file without its last line ending. A missing file reads as empty.
 func readLine(file string) string {
-	data, _ := fspath.Read(file, 8<<10) // a missing file reads as empty
-	return strings.TrimSpace(string(data))
+	data, _ := fspath.Read(file, 64<<10)
+	return strings.TrimRight(string(data), "\r\n")
 }

@@ -3,7 +3,10 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+
+	"grapnel/internal/text"
 )
 
 // Change is a path that differs from the last commit.
@@ -27,23 +30,37 @@ type Status struct {
 	Changes       []Change
 }
 
-// Status runs git status with further options and pathspecs.
+// Status runs git status with further options and, after "--", pathspecs. A submodule
+// with changes of its own counts as modified, as far as --ignore-submodules allows.
 func (r Repo) Status(ctx context.Context, args ...string) (Status, error) {
-	out, err := r.Run(ctx, append([]string{"status", "--porcelain=v2", "-z", "--no-renames"}, args...)...)
+	// These two are for markDirtySubmodules, and git itself must not act on them.
+	const looksIntoSubmodules text.Words = "--ignore-submodules=none --ignore-submodules=untracked"
+	forGit := slices.DeleteFunc(slices.Clone(args), looksIntoSubmodules.Has)
+	out, err := r.Run(ctx, append([]string{"status", "--porcelain=v2", "-z", "--no-renames"}, forGit...)...)
+	if err != nil {
+		return Status{}, err
+	}
 	var status Status
 	for record := range strings.SplitSeq(out, "\x00") {
-		switch kind, rest, _ := strings.Cut(record, " "); kind {
-		case "#":
-			status.header(rest)
-		case "?", "!":
-			status.Changes = append(status.Changes, Change{Path: rest, Index: kind[0], Tree: kind[0]})
-		case "1":
-			status.Changes = append(status.Changes, Change{Path: afterFields(rest, 7), Index: rest[0], Tree: rest[1]})
-		case "u":
-			status.Changes = append(status.Changes, Change{Path: afterFields(rest, 9), Index: rest[0], Tree: rest[1], Conflict: true})
-		}
+		status.add(record)
 	}
+	err = r.markDirtySubmodules(ctx, &status, args)
 	return status, err
+}
+
+func (s *Status) add(record string) {
+	const ordinaryFields, conflictFields = 7, 9 // before the path
+	switch kind, rest, _ := strings.Cut(record, " "); kind {
+	case "#":
+		s.header(rest)
+	case "?", "!":
+		s.Changes = append(s.Changes, Change{Path: rest, Index: kind[0], Tree: kind[0]})
+	case "1":
+		s.Changes = append(s.Changes, Change{Path: afterFields(rest, ordinaryFields), Index: rest[0], Tree: rest[1]})
+	case "u":
+		name := afterFields(rest, conflictFields)
+		s.Changes = append(s.Changes, Change{Path: name, Index: rest[0], Tree: rest[1], Conflict: true})
+	}
 }
 
 func (s *Status) header(line string) {

@@ -7,11 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
 	"time"
 )
@@ -19,45 +18,16 @@ import (
 // ErrNotInstalled means that the program was not found.
 var ErrNotInstalled = errors.New("not installed")
 
-// Env is an environment, as KEY=value pairs.
-type Env []string
-
-// Lookup returns a variable's value and whether it is set.
-func (e Env) Lookup(name string) (string, bool) {
-	for i := len(e) - 1; i >= 0; i-- {
-		key, value, _ := strings.Cut(e[i], "=")
-		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value, true
-		}
-	}
-	return "", false
-}
-
-// Get returns a variable's value, or "".
-func (e Env) Get(name string) string {
-	value, _ := e.Lookup(name)
-	return value
-}
-
-// Find returns the path of a program, looking in the folders given and then on PATH.
-func (e Env) Find(name string, first ...string) (string, error) {
-	for _, dir := range slices.Concat(first, filepath.SplitList(e.Get("PATH"))) {
-		if !filepath.IsAbs(dir) {
-			continue // a relative entry would run whatever the project holds
-		}
-		if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-			return found, nil
-		}
-	}
-	return "", fmt.Errorf("%s is %w", name, ErrNotInstalled)
-}
-
 // Cmd is a program to run. Args[0] is a name on Env's PATH, or a path from Dir.
 type Cmd struct {
 	Args  []string
 	Dir   string
 	Env   Env
 	Stdin string
+	// Reader, if set, is the input in place of Stdin.
+	Reader io.Reader
+	// Writer, if set, takes the standard output as it comes, and Output.Stdout stays empty.
+	Writer io.Writer
 	// Prefer lists folders in which to look for the program before PATH.
 	Prefer []string
 	// Log interleaves both streams in Stdout and keeps only the end of a long output.
@@ -80,12 +50,18 @@ func (c Cmd) Run(ctx context.Context) (Output, error) {
 		cmd.Stdout = tail{&stdout}
 		cmd.Stderr = cmd.Stdout
 	}
-	if c.Stdin != "" {
+	if c.Reader != nil {
+		cmd.Stdin = c.Reader
+	} else if c.Stdin != "" {
 		cmd.Stdin = strings.NewReader(c.Stdin)
 	}
 	cmd.Cancel = func() error { return killTree(cmd.Process) }
 	cmd.WaitDelay = 200 * time.Millisecond
-	err = cmd.Run()
+	if c.Writer != nil {
+		err = stream(ctx, cmd, c.Writer)
+	} else {
+		err = cmd.Run()
+	}
 	switch {
 	case errors.Is(err, exec.ErrWaitDelay):
 		err = nil // it succeeded, and left a daemon that holds the pipe
@@ -93,6 +69,37 @@ func (c Cmd) Run(ctx context.Context) (Output, error) {
 		err = ctx.Err()
 	}
 	return Output{stdout.String(), stderr.String()}, err
+}
+
+// stream runs cmd and copies its output to w. Left to exec, the copy would be
+// cut off WaitDelay after the program's end, and a slow writer would lose the rest.
+func stream(ctx context.Context, cmd *exec.Cmd, w io.Writer) error {
+	cmd.Stdout = nil
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { _ = output.Close() })()
+	if _, err := io.Copy(w, output); err != nil {
+		_ = cmd.Cancel() // nobody reads what it still has to say
+		_ = cmd.Wait()
+		return err
+	}
+	return cmd.Wait()
+}
+
+// ExitStatus returns the status behind an error of Run: 0 for nil, and -1 if the program did not exit by itself.
+func ExitStatus(err error) int {
+	if err == nil {
+		return 0
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	return -1
 }
 
 // Detach starts the program without input or output, and lets it outlive this one.
