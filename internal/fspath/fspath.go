@@ -4,6 +4,7 @@
 package fspath
 
 import (
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,7 +14,16 @@ import (
 
 // HasDrive reports whether p starts with a Windows drive, such as C:.
 func HasDrive(p string) bool {
-	return len(p) >= 2 && p[1] == ':' && isLetter(p[0]) && (len(p) == 2 || p[2] == '/' || p[2] == '\\')
+	if len(p) < 2 || p[1] != ':' || !isLetter(p[0]) {
+		return false
+	}
+	return len(p) == 2 || p[2] == '/' || p[2] == '\\'
+}
+
+// hasBashDrive reports whether p starts with a drive as Git Bash writes it, such as /c.
+func hasBashDrive(p string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(p, "/"), "/")
+	return strings.HasPrefix(p, "/") && len(first) == 1 && isLetter(first[0])
 }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
@@ -36,7 +46,7 @@ func Clean(p string) string {
 func Abs(dir, p string) string {
 	if HasDrive(dir) {
 		p = strings.ReplaceAll(p, `\`, "/")
-		if len(p) >= 2 && p[0] == '/' && isLetter(p[1]) && (len(p) == 2 || p[2] == '/') {
+		if hasBashDrive(p) {
 			p = p[1:2] + ":" + p[2:]
 		}
 	}
@@ -73,7 +83,10 @@ func Within(dir, p string) bool {
 
 // Same compares two paths, without case where the file system usually ignores it.
 func Same(a, b string) bool {
-	return a == b || (HasDrive(a) || runtime.GOOS == "darwin") && strings.EqualFold(a, b)
+	if HasDrive(a) || runtime.GOOS == "darwin" {
+		return strings.EqualFold(a, b)
+	}
+	return a == b
 }
 
 // Real resolves the symbolic links in as much of p as exists, dangling ones too.
@@ -100,6 +113,22 @@ func follow(p string, links int) string {
 	}
 }
 
+// RealNear is Real, but spares the system calls for the folders that p shares with resolved, which Real returned.
+func RealNear(resolved, p string) string {
+	for dir := range Upward(p) {
+		if Within(dir, resolved) {
+			break
+		}
+		if IsLink(dir) {
+			return Real(p)
+		}
+	}
+	if HasDrive(p) { // Real also corrects case and short names there
+		return Real(p)
+	}
+	return p
+}
+
 // RealParent is Real for a path that names a link itself rather than its target.
 func RealParent(p string) string { return Abs(Real(Dir(p)), path.Base(p)) }
 
@@ -116,7 +145,7 @@ func IsDir(p string) bool {
 }
 
 // Upward yields dir and then each of its ancestors.
-func Upward(dir string) func(yield func(string) bool) {
+func Upward(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for p := dir; p != "" && yield(p) && Dir(p) != p; {
 			p = Dir(p)

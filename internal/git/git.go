@@ -60,10 +60,20 @@ func commonDir(gitDir string) string {
 // For the worktrees of a bare repository, it is that repository.
 func (r Repo) Main() string {
 	gitDir := r.GitDir()
-	if common := commonDir(gitDir); common != gitDir {
-		return strings.TrimSuffix(common, "/.git")
+	if gitDir == r.Root+"/.git" {
+		return r.Root
 	}
-	return r.Root
+	common := commonDir(gitDir)
+	if common == gitDir {
+		return r.Root
+	}
+	// Any folder can claim to be a worktree, as the copy of one does. The repository must agree.
+	listed := fspath.Same(fspath.Dir(fspath.Real(gitDir)), common+"/worktrees")
+	registered := fspath.Real(fspath.Abs(gitDir, readLine(gitDir+"/gitdir")))
+	if !listed || !fspath.Same(registered, fspath.Real(r.Root)+"/.git") {
+		return r.Root
+	}
+	return strings.TrimSuffix(common, "/.git")
 }
 
 // Commit returns the id of the commit that rev names, or "" if there is none.

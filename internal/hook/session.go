@@ -8,7 +8,6 @@ import (
 
 	"grapnel/internal/brief"
 	"grapnel/internal/call"
-	"grapnel/internal/config"
 	"grapnel/internal/journal"
 	"grapnel/internal/proc"
 	"grapnel/internal/state"
@@ -20,8 +19,8 @@ import (
 const branchFile = "branch.json"
 
 func openWorkspace(event *call.Event, env proc.Env, now time.Time) *workspace.Workspace {
-	ws := workspace.New(env, event.Cwd)
-	_ = ws.State.Visit(ws.Project, now) // only harvest and doctor miss it
+	ws := workspace.Open(env, event.Cwd, event.Start)
+	ws.Visit(now)
 	return ws
 }
 
@@ -33,6 +32,7 @@ func (h *handler) journal() journal.Journal {
 }
 
 func (h *handler) briefSession(ctx context.Context) {
+	h.recordLimits()
 	if h.config.Context.Git {
 		h.answer.Tell(h.secrets().Mask(brief.Git(ctx, h.ws)))
 		h.branchChanged(ctx)
@@ -67,28 +67,6 @@ func (h *handler) journalWritten(context.Context) {
 
 func (h *handler) writeJournal(ctx context.Context) { _ = h.journal().Write(ctx, h.now) }
 
-// expire removes old state in every project, this one first. The client allows it one second.
-func (h *handler) expire(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 600*time.Millisecond)
-	defer cancel()
-	h.settleCalls(ctx)
-	const sessionDays = 14
-	h.ws.State.Sessions().Expire(ctx, h.now.AddDate(0, 0, -sessionDays))
-	for _, visit := range append([]state.Visit{{Root: h.ws.Project}}, h.ws.State.Visits()...) {
-		if ctx.Err() != nil {
-			return
-		}
-		ws := h.ws.At(visit.Root)
-		cfg := h.config.At(ws)
-		h.expireChanges(ctx, ws, cfg)
-		expireJournal(ctx, ws, cfg, h.now)
-	}
-}
-
-func expireJournal(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, now time.Time) {
-	journal.Journal{Workspace: ws, Days: cfg.Context.JournalDays}.Expire(ctx, now)
-}
-
 // exposeCLI puts bin/ on the Bash tool's PATH. The client does that itself,
 // but not where the plugin's path holds a quote or the like.
 func (h *handler) exposeCLI(context.Context) {
@@ -102,7 +80,7 @@ func (h *handler) exposeCLI(context.Context) {
 	}
 }
 
-// branchChanged returns the branch if it is not the one that Claude was last told.
+// branchChanged returns the branch if it is not the one that the model was last told.
 func (h *handler) branchChanged(ctx context.Context) string {
 	branch := brief.Branch(ctx, h.ws)
 	told, err := state.Read[string](h.session(), branchFile)

@@ -48,9 +48,7 @@ const (
 )
 
 func (j Journal) session() state.Dir { return j.Workspace.State.Session(j.Session) }
-func (j Journal) entries() state.Dir {
-	return j.Workspace.State.Project(j.Workspace.MainProject()).Sub("journal")
-}
+func (j Journal) entries() state.Dir { return j.Workspace.ProjectState().Sub("journal") }
 
 // Open notes a session's first request. Later ones cost one system call.
 func (j Journal) Open(ctx context.Context, request string, now time.Time) error {

@@ -128,7 +128,7 @@ func (b *Box) Git(commands ...string) (output string) {
 func (b *Box) Commit() *Box {
 	b.tb.Helper()
 	if !b.Exists(".git") {
-		b.Git("init -q -b main")
+		b.Git("init -q", "symbolic-ref HEAD refs/heads/main")
 	}
 	b.Git("add -A", "commit -q --allow-empty -m start")
 	return b

@@ -1,0 +1,15 @@
+package fspath
+
+import "fmt"
+
+// Identity returns what tells a folder from every other: it stays the same when
+// the folder is renamed, and a copy has another. It is "" if nothing is at p, or
+// if the file system keeps no time of birth, without which a number that the
+// system has reused would pass for the folder that once had it.
+func Identity(p string) string {
+	number, born := numberAndBirth(p)
+	if number == 0 || born <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d-%d", number, born) // no device, whose number may change at a restart
+}
