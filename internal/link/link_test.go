@@ -1,7 +1,6 @@
 package link
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -68,9 +67,11 @@ func TestLinkToAFolderIgnoresItsNeighbours(t *testing.T) {
 	sandbox.Contains(t, box.Run(file, "codex", "Stop"), "mine|codex|Stop|")
 
 	box.Must(os.RemoveAll(box.Path("~/src/grapnel")))
-	var answer struct{ SystemMessage string }
-	box.Must(json.Unmarshal([]byte(box.Run(file, "codex", "Stop")), &answer))
-	sandbox.Contains(t, answer.SystemMessage, "Grapnel is off")
+	out, err := box.Try("", file, "codex", "Stop")
+	if err == nil || out.Stdout != "" {
+		t.Errorf("a stale link gave %v and %q", err, out.Stdout)
+	}
+	sandbox.Contains(t, out.Stderr, "Grapnel is off")
 }
 
 func TestWhatALinkReplaces(t *testing.T) {

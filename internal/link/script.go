@@ -58,10 +58,8 @@ printf '%s\n' "Install it again and run /grapnel:link in Claude Code, or delete 
 exit 1
 `
 
-// Some agents refuse a call whose hook fails, which would lock the user out.
+// What an agent should make of this differs, so the command in its settings decides.
 const hookIsGone = `
-gone='Grapnel is off: its plugin has been uninstalled or moved.'
-gone="$gone Install it and run grapnel install again, or remove its hooks from the settings of this agent."
-echo "$gone" >&2
-printf '{"systemMessage":"%s"}\n' "$gone"
+echo 'Grapnel is off: its plugin has been uninstalled or moved. Install it, and run grapnel install again.' >&2
+exit 1
 `
