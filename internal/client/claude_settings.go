@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"grapnel/internal/fspath"
@@ -15,12 +17,35 @@ type ClaudeSettings struct {
 	Hooks           map[string][]ClaudeGroup   `json:"hooks"`
 	DisableAllHooks bool                       `json:"disableAllHooks"`
 	EnabledPlugins  map[string]json.RawMessage `json:"enabledPlugins"`
+	Env             map[string]json.RawMessage `json:"env,omitempty"`
 }
 
 // ClaudeGroup is the handlers that share a matcher.
 type ClaudeGroup struct {
 	Matcher string          `json:"matcher"`
 	Hooks   []ClaudeHandler `json:"hooks"`
+
+	// A handler's fields, which the client ignores here.
+	StrayIf      json.RawMessage `json:"if,omitempty"`
+	StrayTimeout json.RawMessage `json:"timeout,omitempty"`
+}
+
+// Names returns the exact names that the matcher lists, or false if the client takes it for a regular expression.
+func (g ClaudeGroup) Names() ([]string, bool) {
+	if !regexp.MustCompile(`^[\w\-, |]+$`).MatchString(g.Matcher) {
+		return nil, false
+	}
+	names := regexp.MustCompile(` *[|,] *`).Split(strings.TrimSpace(g.Matcher), -1)
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" }), true
+}
+
+// Matches reports whether the matcher selects a value, such as a tool's name. An invalid one selects nothing.
+func (g ClaudeGroup) Matches(value string) bool {
+	if names, ok := g.Names(); ok {
+		return slices.Contains(names, value)
+	}
+	matched, _ := regexp.MatchString(g.Matcher, value)
+	return matched || g.Matcher == "*"
 }
 
 // ClaudeHandler is one hook, of any of the five types.
@@ -35,9 +60,29 @@ type ClaudeHandler struct {
 	Prompt  string   `json:"prompt"`
 	If      string   `json:"if"`
 	Timeout float64  `json:"timeout"`
+
+	Async       bool `json:"async,omitempty"`
+	AsyncRewake bool `json:"asyncRewake,omitempty"`
+
+	StrayMatcher json.RawMessage `json:"matcher,omitempty"` // a group's field, which the client ignores here
 }
 
-// ReadClaudeSettings reads a settings file or hooks.json.
+// Complete reports whether the handler has a known type, and the fields that this type needs.
+func (h ClaudeHandler) Complete() bool {
+	switch h.Type {
+	case "command":
+		return h.Command != ""
+	case "http":
+		return h.URL != ""
+	case "mcp_tool":
+		return h.Server != "" && h.Tool != ""
+	case "prompt", "agent":
+		return h.Prompt != ""
+	}
+	return false
+}
+
+// ReadClaudeSettings reads a settings file or hooks.json. An error in its text names the line.
 func ReadClaudeSettings(file string) (ClaudeSettings, error) {
 	var settings ClaudeSettings
 	data, err := fspath.Read(file, 8<<20)

@@ -1,13 +1,10 @@
 package hooklint
 
 import (
-	"os"
 	"path"
-	"runtime"
+	"regexp"
 	"strings"
-	"unicode/utf8"
 
-	"grapnel/internal/client"
 	"grapnel/internal/fspath"
 	"grapnel/internal/plan"
 	"grapnel/internal/shell"
@@ -17,79 +14,113 @@ import (
 const (
 	placeholders text.Words = "CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT CLAUDE_PLUGIN_DATA"
 	shells       text.Words = "sh bash zsh dash"
-	interpreters            = shells + " python python3 node bun ruby perl php pwsh"
-	scriptTypes  text.Words = ".sh .bash .zsh .py .js .mjs .cjs .ts .rb .pl .php .ps1"
+	interpreters            = shells + " python python3 py node bun deno tsx ts-node ruby perl php pwsh powershell"
+	scriptTypes  text.Words = ".sh .bash .zsh .py .js .mjs .cjs .ts .mts .rb .pl .php .ps1"
+	// plainWrappers start a file as it is. Others, such as uv run, supply its interpreter.
+	plainWrappers text.Words = "env exec command nice nohup time timeout xargs sudo" + " " + shells
+)
+
+// Stand-ins for the analysis of a handler's command.
+const (
+	// currentFolder is wherever Claude has gone, so a path within it is a relative one.
+	currentFolder = "/\u2423current"
+	// space keeps a placeholder's value one word, so that an unquoted one is one finding and not two.
+	space = "\u2423"
 )
 
 // command lints a command handler, and the scripts that it starts.
-func (l *linter) command(at spot, h client.ClaudeHandler) {
-	values := map[string]string{"CLAUDE_PROJECT_DIR": l.ws.Project, "CLAUDE_PLUGIN_ROOT": l.pluginRoot}
+func (l *linter) command(at spot) {
+	h := l.handler
 	line := h.Command
-	if h.Args == nil {
-		l.source(source{spot: at, code: line, isShell: h.Shell != "powershell"})
-	} else {
-		words := append([]string{h.Command}, h.Args...)
-		l.variables(source{spot: at, code: strings.Join(words, " ")})
-		for i, word := range words {
-			words[i] = text.Quote(word)
-			for name := range placeholders.All() {
-				words[i] = strings.ReplaceAll(words[i], "${"+name+"}", `'"$`+name+`"'`)
-			}
-		}
-		line = strings.Join(words, " ")
+	switch {
+	case h.Args != nil:
+		line = asShellLine(h.Command, h.Args)
+		l.variables(source{spot: at, code: h.Command + " " + strings.Join(h.Args, " ")})
+	case h.Shell == "powershell":
+		l.source(source{spot: at, code: line})
+	default:
+		l.source(source{spot: at, code: line, shell: "sh"}) // even with "shell": "bash"
 	}
-	// The values are whole words here, so that an unquoted one is one finding and not two.
-	const space = "\u2423"
-	analysed := plan.Line(line, shell.Options{
-		Dir: l.ws.Project, Home: l.ws.Home, PowerShell: h.Shell == "powershell",
+	tested := false // whether the command first looks if a file is there
+	wrapper := ""
+	for _, c := range l.commands(line) {
+		tested = tested || c.Name == "test" || c.Name == "["
+		if start, ok := startedBy(c, wrapper); ok {
+			start.optional = tested || strings.Contains(line, "[[ -")
+			l.script(at, start)
+		} else if c.Code != "" {
+			l.source(source{spot: at, code: c.Code, shell: shellNamed(c.Name)})
+		}
+		if wrapper = ""; c.Wraps {
+			wrapper = c.Name
+		}
+	}
+}
+
+// asShellLine returns a line that does what a handler with "args" does.
+func asShellLine(program string, args []string) string {
+	words := append([]string{program}, args...)
+	for i, word := range words {
+		words[i] = text.Quote(word)
+		for name := range placeholders.All() {
+			words[i] = strings.ReplaceAll(words[i], "${"+name+"}", `'"$`+name+`"'`)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// commands returns the commands that stand in the line itself.
+func (l *linter) commands(line string) (own []*shell.Command) {
+	gitRoot := regexp.MustCompile(`\$\(git rev-parse --show-toplevel[^()]*\)`)
+	values := map[string]string{"CLAUDE_PROJECT_DIR": l.ws.Project, "CLAUDE_PLUGIN_ROOT": l.pluginRoot}
+	analysed := plan.Line(gitRoot.ReplaceAllLiteralString(line, "${CLAUDE_PROJECT_DIR}"), shell.Options{
+		Dir: currentFolder, Home: l.ws.Home, PowerShell: l.handler.Shell == "powershell",
 		Lookup: func(name string) (string, bool) {
-			value, ok := values[name]
-			return strings.ReplaceAll(value, " ", space), ok
+			return strings.ReplaceAll(values[name], " ", space), values[name] != ""
 		},
 	})
-	tested := false // whether the command first looks if the script is there
 	for _, c := range analysed.Commands {
-		tested = tested || c.Name == "test" || c.Name == "["
-		if c.Script != "" || c.Inline || c.Remote {
-			continue
-		}
-		name, started := c.Program, strings.Contains(c.Program, "/") || scriptTypes.Has(path.Ext(c.Name))
-		if operand := firstOperand(c.Args); interpreters.Has(c.Name) && c.Code == "" && scriptTypes.Has(path.Ext(operand)) {
-			name, started = operand, false
-		} else if c.Code != "" {
-			l.source(source{spot: at, code: c.Code, isShell: shells.Has(c.Name)})
-			continue
-		} else if !started || !strings.Contains(name, "/") && c.Name == strings.ToLower(h.Command) {
-			continue
-		}
-		if file := strings.ReplaceAll(c.Abs(name), space, " "); shell.Known(file) && (!tested || fspath.Exists(file)) {
-			l.script(at, file, started)
+		if c.Script == "" && !c.Inline && !c.Remote {
+			own = append(own, c)
 		}
 	}
+	return own
 }
 
-func (l *linter) script(at spot, file string, started bool) {
-	info, err := os.Stat(file)
-	if err != nil {
-		l.report(missingScript, at, l.ws.Show(file))
-		return
+// startedBy returns the script that a command starts, if any. The wrapper is the program that starts the command.
+func startedBy(c *shell.Command, wrapper string) (start, bool) {
+	name, s := c.Program, start{direct: wrapper == "" || plainWrappers.Has(wrapper)}
+	if interpreters.Has(c.Name) {
+		name, s = scriptOperand(c.Args), start{shell: shellNamed(c.Name)}
 	}
-	if started && info.Mode()&0o111 == 0 && runtime.GOOS != "windows" {
-		l.report(notExecutable, at, l.ws.Show(file))
+	isScript := scriptTypes.Has(path.Ext(name))
+	if s.direct {
+		isScript = strings.Contains(name, "/") // a bare name is looked for on PATH
 	}
-	if data, err := fspath.Read(file, 1<<20); err == nil && utf8.Valid(data) { // otherwise it is a compiled program
-		code := text.Normalize(data)
-		first, _, _ := strings.Cut(code, "\n")
-		isShell := shells.Has(strings.TrimPrefix(path.Ext(file), ".")) || strings.HasPrefix(first, "#!") && shells.HasAny(text.Parts(first))
-		l.source(source{spot: spot{file: file}, code: code, isShell: isShell})
+	if !isScript || c.Code != "" && interpreters.Has(c.Name) {
+		return s, false
 	}
+	s.file = c.Abs(name)
+	s.relative = fspath.Within(currentFolder, s.file) && !fspath.IsAbs(name)
+	return s, shell.Known(s.file)
 }
 
-func firstOperand(args []string) string {
+// scriptOperand returns an interpreter's first argument that is named like a script, or "".
+func scriptOperand(args []string) string {
 	for _, arg := range args {
-		if !strings.HasPrefix(arg, "-") {
+		switch {
+		case arg == "-m", arg == "x": // a module or a package gets the rest
+			return ""
+		case scriptTypes.Has(path.Ext(arg)) && !strings.HasPrefix(arg, "-"):
 			return arg
 		}
+	}
+	return ""
+}
+
+func shellNamed(program string) string {
+	if shells.Has(program) {
+		return program
 	}
 	return ""
 }

@@ -25,9 +25,7 @@ func (l *linter) shellSteps(s source, file *syntax.File) (steps []step) {
 			path = path[:len(path)-1]
 			return true
 		case *syntax.BinaryCmd:
-			// These fail in the normal course of things.
-			const probes text.Words = "grep rg test [ command which type read cat jq kill pkill rm mkdir git diff shift"
-			if node.Op == syntax.OrStmt && text.Words("true :").Has(program(node.Y)) && !probes.Has(program(node.X)) && program(node.X) != "" {
+			if hidesFailure(node) && !slices.ContainsFunc(path, isSubstitution) {
 				l.reportNode(hiddenFailure, s, node)
 			}
 		case *syntax.CallExpr:
@@ -36,11 +34,27 @@ func (l *linter) shellSteps(s source, file *syntax.File) (steps []step) {
 				steps = append(steps, callStep(s, node, path))
 			}
 		}
+		l.portable(s, node)
 		path = append(path, node)
 		return true
 	})
 	l.lastStatement(s, file.Stmts)
 	return steps
+}
+
+// In a substitution, || true gives an empty value, which the code goes on to test.
+func isSubstitution(node syntax.Node) bool {
+	_, ok := node.(*syntax.CmdSubst)
+	return ok
+}
+
+func hidesFailure(list *syntax.BinaryCmd) bool {
+	// These fail in the normal course of things.
+	const probes text.Words = "grep rg test [ command which type read cat jq kill pkill wait rm mkdir git diff shift"
+	if list.Op != syntax.OrStmt || !text.Words("true :").Has(program(list.Y)) {
+		return false
+	}
+	return program(list.X) != "" && !probes.Has(program(list.X))
 }
 
 // program returns the name of the last program in a list or pipeline: "…" if it is not plain, "" if there is none.
@@ -63,6 +77,9 @@ func program(stmt *syntax.Stmt) string {
 func callStep(s source, call *syntax.CallExpr, path []syntax.Node) step {
 	name := call.Args[0].Lit()
 	st := step{line: int(call.Pos().Line()), text: s.quote(call), prints: name == "echo" || name == "printf"}
+	if name == "cat" && len(call.Args) == 1 { // of a here-document
+		st.prints, st.text = true, s.quote(path[len(path)-1])
+	}
 	if name == "exit" && len(call.Args) > 1 {
 		st.exit = call.Args[1].Lit()
 	}
@@ -76,7 +93,7 @@ func callStep(s source, call *syntax.CallExpr, path []syntax.Node) step {
 			for _, r := range outer.Redirs {
 				if target := r.Word.Lit(); target == "2" || target == "/dev/stderr" {
 					st.stderr = true
-				} else if r.N == nil && (r.Op == syntax.RdrOut || r.Op == syntax.AppOut) {
+				} else if toFile := r.Op == syntax.RdrOut || r.Op == syntax.AppOut; toFile && r.N == nil {
 					st.prints = false
 				}
 			}
@@ -86,12 +103,15 @@ func callStep(s source, call *syntax.CallExpr, path []syntax.Node) step {
 }
 
 func (l *linter) unquoted(s source, call *syntax.CallExpr) {
+	if len(call.Args) > 0 && call.Args[0].Lit() == "echo" {
+		return
+	}
 	for _, word := range call.Args {
 		if slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
 			p, ok := part.(*syntax.ParamExp)
 			return ok && p.Param != nil && placeholders.Has(p.Param.Value)
 		}) {
-			l.reportNode(unquoted, s, word)
+			l.reportNode(unquotedPath, s, word)
 		}
 	}
 }

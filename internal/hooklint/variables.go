@@ -1,0 +1,51 @@
+package hooklint
+
+import (
+	"regexp"
+	"slices"
+)
+
+// Variables that hooks expect of the client, which passes all of this on stdin.
+const (
+	inventedNames = `\b(CLAUDE_(?:FILE\w*|BASH_COMMAND|COMMAND|TOOL_(?:INPUT|NAME|OUTPUT|RESULT|RESPONSE|ARGS|PARAM)\w*|` +
+		`USER_PROMPT|PROMPT|SESSION_ID|TRANSCRIPT_PATH|NOTIFICATION\w*|HOOK_(?:INPUT|EVENT|TYPE)\w*))\b`
+	// A script may get these from a file that it loads, so they count only in a handler's own command.
+	inventedShortNames = `\$\{?(TOOL_\w+|FILE(?:_PATHS?)?|(?:USER_)?PROMPT|SESSION_ID)\b`
+)
+
+// variables reports the first use of each variable that nothing sets.
+func (l *linter) variables(s source) {
+	steps, pattern := s.lines(), inventedNames
+	if s.inline() && l.handler.Type == "command" {
+		pattern += "|" + inventedShortNames
+		if l.pluginRoot == "" && matches(`\$CLAUDE_PLUGIN_(ROOT|DATA)\b|\$\{CLAUDE_PLUGIN_(ROOT|DATA)\}`, s.code) {
+			l.report(notAPlugin, s.spot, s.code)
+		}
+	}
+	code, m := joined(steps), unsetVariable
+	if !s.inline() && matches(`(?i)stdin|\$\((cat|jq)\b|\bread -r|readFileSync\(0`, code) {
+		m = m.asNote() // a script that reads its input may only fall back on the variable
+	}
+	names := regexp.MustCompile(pattern)
+	var seen []string
+	for _, st := range steps {
+		for _, match := range names.FindAllStringSubmatch(st.text, -1) {
+			name := slices.Max(match[1:]) // the group that matched
+			if !slices.Contains(seen, name) && !l.isSet(name, code) {
+				l.report(m, s.at(st.line), st.text)
+			}
+			seen = append(seen, name)
+		}
+	}
+}
+
+// isSet reports whether the settings, the handler's command or the code itself give the variable a value.
+func (l *linter) isSet(name, code string) bool {
+	if _, ok := l.settings.Env[name]; ok {
+		return true
+	}
+	// NAME="${NAME:-}" only passes on what is there.
+	code = regexp.MustCompile(name+`="?\$\{?`+name+`\b`).ReplaceAllString(code, "")
+	assigns := `\b` + name + `["']?\]?\s*=[^=~]|\b` + name + `["']?: |\b(read|for)\b[^;|\n$]*\b` + name + `\b`
+	return matches(assigns, code) || matches(`\b`+name+`=`, l.handler.Command)
+}
