@@ -27,6 +27,9 @@ type Event struct {
 	Start      string // the folder in which the session began; "" if unknown
 	Transcript string // the file that holds the conversation, if there is one
 
+	Unattended  bool // the agent says that nobody is watching
+	HasTerminal bool // the agent passes Answer.Terminal on
+
 	Call   Call   // Before and After
 	Result Result // After
 
@@ -34,5 +37,7 @@ type Event struct {
 	Prompt    string // Prompt
 	Automatic bool   // Prompt: the agent wrote it, as when a background task reports
 	Working   bool   // Stop: tasks are at work, so the turn goes on when they report
-	Cause     string // Crash
+	Watching  bool   // Stop: tasks run that may never end, such as a dev server
+	Cause     string // Crash: in a few plain words, such as "a rate limit"
+	Error     string // Crash: as the agent showed it
 }

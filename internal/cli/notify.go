@@ -50,7 +50,8 @@ func post(ctx context.Context, webhook, message string) error {
 		return errors.New("no webhook is set under [notify] in your own configuration")
 	}
 	// Slack reads these three as markup, such as <!channel>.
-	body, err := json.Marshal(map[string]string{"text": strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(message)})
+	escaped := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(message)
+	body, err := json.Marshal(map[string]string{"text": escaped})
 	if err != nil {
 		return err
 	}

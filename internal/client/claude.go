@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"grapnel/internal/call"
@@ -41,10 +42,38 @@ type ClaudeEvent struct {
 	Error       string          `json:"error,omitempty"`
 	IsInterrupt bool            `json:"is_interrupt,omitempty"`
 
-	Source           string            `json:"source,omitempty"`
-	Prompt           string            `json:"prompt,omitempty"`
-	NotificationType string            `json:"notification_type,omitempty"`
-	BackgroundTasks  []json.RawMessage `json:"background_tasks,omitempty"`
+	Source           string       `json:"source,omitempty"`
+	Prompt           string       `json:"prompt,omitempty"`
+	NotificationType string       `json:"notification_type,omitempty"`
+	BackgroundTasks  []ClaudeTask `json:"background_tasks,omitempty"`
+	LastMessage      string       `json:"last_assistant_message,omitempty"`
+}
+
+// ClaudeTask is a background task that is still in flight at Stop.
+type ClaudeTask struct {
+	Type string `json:"type"`
+}
+
+// willReport reports whether the task ends by itself. A shell, a monitor or a teammate may last as long as the session.
+func (t ClaudeTask) willReport() bool {
+	return slices.Contains([]string{"subagent", "workflow", "cloud session", "MCP task"}, t.Type)
+}
+
+// crashCause puts the error of a StopFailure into plain words.
+func crashCause(code string) string {
+	switch code {
+	case "rate_limit":
+		return "a rate limit"
+	case "overloaded", "server_error":
+		return "a server error"
+	case "authentication_failed", "oauth_org_not_allowed", "cloud_credential_error":
+		return "a failed login"
+	case "billing_error", "account_on_hold":
+		return "a billing problem"
+	case "max_output_tokens":
+		return "the output limit"
+	}
+	return "an API error"
 }
 
 // claude is the adapter for Claude Code.
@@ -87,8 +116,9 @@ func (c *claude) Decode(input []byte, env proc.Env) (*call.Event, error) {
 		Moment: c.Moment(), Client: "Claude Code",
 		Session: in.SessionID, Subagent: in.AgentID, Transcript: in.Transcript,
 		Cwd: in.Cwd, Start: env.Get("CLAUDE_PROJECT_DIR"),
-		Resumed: in.Source == "resume", Working: len(in.BackgroundTasks) > 0,
-		Prompt: in.Prompt, Automatic: strings.HasPrefix(strings.TrimSpace(in.Prompt), "<task-notification>"),
+		Unattended: env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "0", HasTerminal: true,
+		Resumed: in.Source == "resume",
+		Prompt:  in.Prompt, Automatic: strings.HasPrefix(strings.TrimSpace(in.Prompt), "<task-notification>"),
 	}
 	switch event.Moment {
 	case call.Before, call.After:
@@ -96,7 +126,10 @@ func (c *claude) Decode(input []byte, env proc.Env) (*call.Event, error) {
 		event.Call.ID = in.ToolUseID
 		event.Result = in.result(event.Call)
 	case call.Crash:
-		event.Cause = in.Error
+		event.Cause, event.Error = crashCause(in.Error), in.LastMessage
+	case call.Stop:
+		event.Working = slices.ContainsFunc(in.BackgroundTasks, ClaudeTask.willReport)
+		event.Watching = len(in.BackgroundTasks) > 0 && !event.Working
 	case call.Waiting:
 		if in.NotificationType != "permission_prompt" { // idle_prompt follows Stop, which has spoken
 			event.Moment = ""

@@ -2,30 +2,58 @@ package hook
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"grapnel/internal/notify"
+	"grapnel/internal/turn"
 )
 
+// notifyFinished records the end of a turn, and announces a long one.
 func (h *handler) notifyFinished(context.Context) {
 	t := h.turn()
+	goesOn := h.Working || h.answer.SendBack != ""
+	if t.Number == 0 || goesOn {
+		return
+	}
+	h.note(turn.Note{Kind: turn.Ended})
 	isLong := h.now.Sub(t.Began) >= time.Duration(h.config.Notify.AfterSeconds)*time.Second
-	if t.Number > 0 && !h.Working && isLong && h.session().First("finished "+strconv.Itoa(t.Number)) {
-		h.notify("has finished")
+	if !isLong || !h.canNotify() {
+		return
+	}
+	notice := notify.Notice{News: "has finished"}
+	if h.Watching {
+		notice.Summary = "with a background task still running"
+	}
+	// A background task may wake the agent many times in a turn. Only news is told again.
+	if h.session().First(fmt.Sprint("finished ", t.Number, notice.Summary)) {
+		h.notify(notice)
 	}
 }
 
-func (h *handler) notifyWaiting(context.Context) { h.notify("needs your permission") }
+func (h *handler) notifyWaiting(context.Context) {
+	h.notify(notify.Notice{News: "needs your permission"})
+}
 
-func (h *handler) notifyCrashed(context.Context) {}
+// notifyCrashed announces a turn that died, however short it was: its work is not done.
+func (h *handler) notifyCrashed(context.Context) {
+	h.note(turn.Note{Kind: turn.Crashed, Subject: h.Cause, Detail: h.Error})
+	if h.canNotify() && h.session().First(fmt.Sprint("crashed ", h.turn().Number, h.Cause)) {
+		h.notify(notify.Notice{News: "was stopped by " + h.Cause})
+	}
+}
 
-func (h *handler) notify(event string) {
-	self, _ := os.Executable()
-	var err error
-	if h.answer.Terminal, err = notify.Send(h.ws, h.config.Notify, filepath.Join(filepath.Dir(self), "grapnel"), event); err != nil {
+func (h *handler) canNotify() bool {
+	return h.config.Notify.Webhook != "" || h.config.Notify.Desktop && !h.Unattended
+}
+
+func (h *handler) notify(notice notify.Notice) {
+	self, _ := os.Executable() // without it, sending says that the program is missing
+	sequence, err := notify.Send(h.ws, h.config.Notify, h.Event, filepath.Join(filepath.Dir(self), "grapnel"), notice)
+	h.answer.Terminal = sequence
+	if err != nil {
 		h.warnOnce("a notification could not be sent: " + err.Error())
 	}
 }

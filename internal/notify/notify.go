@@ -1,4 +1,4 @@
-// Package notify tells the user that Claude is waiting. What needs a network
+// Package notify tells the user that the agent is waiting. What needs a network
 // or a desktop library is left to a detached `grapnel notify`.
 package notify
 
@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"grapnel/internal/call"
 	"grapnel/internal/config"
 	"grapnel/internal/proc"
 	"grapnel/internal/text"
@@ -13,41 +14,44 @@ import (
 )
 
 // Title heads every notice.
-const Title = "Claude Code"
+const Title = "Grapnel"
 
-// Send announces an event, such as "needs your permission", with the project's
-// name and nothing else. It returns the escape sequence for the terminal, if
-// that can show the notice. cli is the path of the grapnel program.
-func Send(ws *workspace.Workspace, cfg config.Notify, cli, event string) (sequence string, err error) {
-	message := "Claude " + event + " in " + text.Line(path.Base(ws.Project), 60)
+// Notice is one piece of news. It may leave the machine, so it holds no prompt, path or command.
+type Notice struct {
+	News    string // what follows the agent's name, such as "needs your permission"
+	Summary string // of the turn; may be ""
+}
+
+// Send announces a notice on every channel that applies. It returns what the agent
+// should write to the terminal, if anything. cli is the path of the grapnel program.
+func Send(ws *workspace.Workspace, cfg config.Notify, event *call.Event, cli string, n Notice) (string, error) {
+	message := n.message(event.Client, ws.Project)
+	var sequence string
 	var channels []string
-	if cfg.Desktop && ws.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") != "0" {
-		if sequence = terminalSequence(ws.Env, message); sequence == "" {
+	if cfg.Desktop && !event.Unattended {
+		shown := false
+		if event.HasTerminal {
+			sequence, shown = terminalSequence(ws.Env, message)
+		}
+		if !shown {
 			channels = append(channels, "--desktop")
 		}
 	}
 	if cfg.Webhook != "" {
 		channels = append(channels, "--webhook")
 	}
-	if channels != nil {
-		err = proc.Cmd{Args: append([]string{cli, "notify", message}, channels...), Dir: ws.Home, Env: ws.Env}.Detach()
+	if channels == nil {
+		return sequence, nil
 	}
-	return sequence, err
+	deliver := proc.Cmd{Args: append([]string{cli, "notify", message}, channels...), Dir: ws.Home, Env: ws.Env}
+	return sequence, deliver.Detach()
 }
 
-// terminalSequence returns "" for a terminal that is not known to show notices.
-func terminalSequence(env proc.Env, message string) string {
-	message = strings.ReplaceAll(message, ";", ",") // it separates a sequence's fields
-	program, term := env.Get("TERM_PROGRAM"), env.Get("TERM")
-	switch {
-	case env.Get("TMUX") != "" || env.Get("STY") != "": // multiplexers swallow them
-		return ""
-	case term == "xterm-kitty":
-		return "\x1b]99;;" + message + "\x1b\\"
-	case text.Words("iTerm.app WezTerm ghostty").Has(program) || term == "xterm-ghostty" || env.Get("LC_TERMINAL") == "iTerm2":
-		return "\x1b]9;" + message + "\a"
-	case program == "WarpTerminal" || strings.HasPrefix(term, "foot"):
-		return "\x1b]777;notify;" + Title + ";" + message + "\a"
+func (n Notice) message(client, project string) string {
+	agent, _, _ := strings.Cut(client, " ")
+	message := agent + " " + n.News + " in " + text.Line(path.Base(project), 60)
+	if n.Summary != "" {
+		message += ": " + n.Summary
 	}
-	return ""
+	return text.Line(message, 300)
 }

@@ -48,13 +48,17 @@ type Kind string
 
 // The kinds of note, each with what its Subject and Detail hold.
 const (
-	Denied      Kind = "denied"       // the call, and why
-	Asked       Kind = "asked"        // the call, and why
-	Approved    Kind = "approved"     // a call that was asked about and then ran
-	Masked      Kind = "masked"       // the call, and the names of what was masked
-	Lesson      Kind = "lesson"       // the lesson's id, and its text
-	CheckPassed Kind = "check-passed" // the check's command
-	CheckFailed Kind = "check-failed" // the check's command, and the end of its output
+	Denied       Kind = "denied"        // the call, and why
+	Asked        Kind = "asked"         // the call, and why
+	Approved     Kind = "approved"      // a call that was asked about and then ran
+	Masked       Kind = "masked"        // the call, and the names of what was masked
+	Lesson       Kind = "lesson"        // the lesson's id, and its text
+	CheckPassed  Kind = "check-passed"  // the check's command
+	CheckFailed  Kind = "check-failed"  // the check's command, and the end of its output
+	CheckSkipped Kind = "check-skipped" // the check's command, and why it did not run
+	SentBack     Kind = "sent-back"     // nothing: failed checks made the agent go on
+	Ended        Kind = "ended"         // nothing: the agent stopped, though a background task may wake it
+	Crashed      Kind = "crashed"       // the cause, and the agent's own message
 )
 
 // Note is something that happened in a turn. Its text is redacted.
@@ -65,6 +69,14 @@ type Note struct {
 	Rule    string    `json:"rule,omitempty"` // that denied or asked
 	Subject string    `json:"subject"`
 	Detail  string    `json:"detail,omitempty"`
+	Run     Run       `json:"run,omitzero"` // of a check
+}
+
+// Run is what else is known of a check.
+type Run struct {
+	On      string        `json:"on"`                // "edit", "commit" or "stop"
+	Outcome string        `json:"outcome,omitempty"` // such as "failed (exit status 1)"
+	Took    time.Duration `json:"took,omitempty"`
 }
 
 // Record adds a note to the session.
@@ -72,3 +84,12 @@ func Record(session state.Dir, n Note) error { return state.Append(session, note
 
 // Notes returns the session's notes, oldest first.
 func Notes(session state.Dir) ([]Note, error) { return state.Records[Note](session, notesFile) }
+
+// LastActive returns when the session last began a turn or made a note.
+func LastActive(session state.Dir) time.Time {
+	began, noted := Current(session).Began, session.Modified(notesFile)
+	if noted.After(began) {
+		return noted
+	}
+	return began
+}
