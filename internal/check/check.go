@@ -1,4 +1,5 @@
-// Package check runs the project's own [[check]] commands: after an edit, and before a commit.
+// Package check runs the project's own [[check]] commands: after an edit, before
+// a commit, and before the agent ends a turn. It also proposes them for a project.
 package check
 
 import (
@@ -12,96 +13,89 @@ import (
 
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
-	"grapnel/internal/plan"
 	"grapnel/internal/proc"
-	"grapnel/internal/rule"
-	"grapnel/internal/shell"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
 )
 
-// Timeouts, in seconds, of a check that sets none.
-const (
-	commitSeconds = 120
-	editSeconds   = 30
-)
+// Job is a check, and the checkout in which it is due.
+type Job struct {
+	config.Check
+	Where *workspace.Workspace
+	File  string // that was edited; "" for other checks
+}
 
-// Failure is a check that did not pass.
+// Result is how a job ended.
+type Result struct {
+	Job
+	Err    error  // nil if it passed
+	Output string // both streams, neither cut to length nor redacted
+	Took   time.Duration
+}
+
+// Failure is a check that did not pass, as reports give it.
 type Failure struct {
 	Summary string `json:"summary"` // such as "`go test ./...` failed (exit status 1)"
-	Output  string `json:"output"`  // neither capped nor redacted
+	Output  string `json:"output"`  // neither cut to length nor redacted
 }
 
 // OnEdit runs the checks that apply to an edited file.
 func OnEdit(ctx context.Context, ws *workspace.Workspace, checks []config.Check, file string) (failures []Failure) {
-	for _, c := range checks {
-		if c.On != config.OnEdit || len(c.Files) > 0 && !rule.MatchAny(ws, c.Files, file) {
-			continue
-		}
-		if zone, _ := ws.Locate(file); zone == workspace.Inside {
-			failures = append(failures, run(ctx, ws, c, file, editSeconds)...)
+	for _, job := range ForEdit(ws, checks, file) {
+		if result := job.Run(ctx); result.Err != nil {
+			failures = append(failures, Failure{result.Summary(), result.Output})
 		}
 	}
 	return failures
 }
 
-// OnCommit runs the checks of each repository that the commands commit to, up to the first failure.
-func OnCommit(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, commits []plan.Commit) []Failure {
-	var done []string
-	for _, commit := range commits {
-		there, checks := checksAt(ws, cfg, commit.Dir)
-		if slices.Contains(done, there.Project) {
-			continue
-		}
-		done = append(done, there.Project)
-		for _, c := range checks {
-			if c.On != config.OnCommit {
-				continue
-			}
-			if failures := run(ctx, there, c, "", commitSeconds); failures != nil {
-				return failures
-			}
-		}
+// Name returns the command as people would write it.
+func (j Job) Name() string {
+	name := strings.Join(j.Command, " ")
+	if j.File != "" {
+		name = strings.ReplaceAll(name, "{file}", j.Where.Show(j.File))
 	}
-	return nil
+	return name
 }
 
-// checksAt returns the project that a commit in dir belongs to, and its checks.
-// A folder that cannot be told is taken for the session's own.
-func checksAt(ws *workspace.Workspace, cfg *config.Config, dir string) (*workspace.Workspace, []config.Check) {
-	repo, found := ws.Repo(fspath.Real(dir))
-	own, _ := ws.Repo(ws.Project)
-	switch there := ws.At(repo.Root); {
-	case !shell.Known(dir) || found && repo.Root == own.Root:
-		return ws, cfg.Checks
-	case !found:
-		return there, nil
-	case repo.Main() == ws.MainProject() && !fspath.Exists(config.ProjectFile(there)):
-		return there, cfg.Checks
-	default:
-		return there, cfg.At(there).Checks
+// seconds returns the job's time limit.
+func (j Job) seconds() int {
+	switch j.On {
+	case config.OnEdit:
+		return cmp.Or(j.Timeout, 30)
+	case config.OnCommit:
+		return cmp.Or(j.Timeout, 120)
 	}
+	return cmp.Or(j.Timeout, 600)
 }
 
-func run(ctx context.Context, ws *workspace.Workspace, c config.Check, file string, seconds int) []Failure {
-	seconds = cmp.Or(c.Timeout, seconds)
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
+// Run runs the job at the root of its checkout, and waits for it.
+func (j Job) Run(ctx context.Context) Result {
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(j.seconds())*time.Second)
 	defer cancel()
-	args, from := slices.Clone(c.Command), ws.Project
-	if file != "" {
-		from = fspath.Dir(file)
+	args, nearest := slices.Clone(j.Command), j.Where.Project
+	if j.File != "" {
+		nearest = fspath.Dir(j.File)
 		for i := range args {
-			args[i] = strings.ReplaceAll(args[i], "{file}", file)
+			args[i] = strings.ReplaceAll(args[i], "{file}", j.File)
 		}
 	}
-	out, err := proc.Cmd{Args: args, Dir: ws.Project, Env: ws.Env, Prefer: ws.LocalBins(from), Log: true}.Run(ctx)
-	if err == nil {
-		return nil
-	}
-	outcome := fmt.Sprintf("failed (%v)", err)
-	if errors.Is(err, context.DeadlineExceeded) {
-		outcome = "timed out after " + text.Count(seconds, "second")
-	}
-	name := strings.ReplaceAll(strings.Join(c.Command, " "), "{file}", ws.Show(file))
-	return []Failure{{"`" + text.Line(name, 120) + "` " + outcome, out.Stdout}}
+	cmd := proc.Cmd{Args: args, Dir: j.Where.Project, Env: j.Where.Env, Prefer: j.Where.LocalBins(nearest), Log: true}
+	began := time.Now()
+	out, err := cmd.Run(ctx)
+	return Result{Job: j, Err: err, Output: out.Stdout, Took: time.Since(began)}
 }
+
+// Outcome returns a few words such as "passed" or "failed (exit status 1)".
+func (r Result) Outcome() string {
+	switch {
+	case r.Err == nil:
+		return "passed"
+	case errors.Is(r.Err, context.DeadlineExceeded):
+		return "timed out after " + text.Count(r.seconds(), "second")
+	}
+	return fmt.Sprintf("failed (%v)", r.Err)
+}
+
+// Summary returns the command and its outcome.
+func (r Result) Summary() string { return "`" + text.Line(r.Name(), 120) + "` " + r.Outcome() }

@@ -3,39 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"strings"
 
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/workspace"
 )
-
-type initCmd struct {
-	User bool `help:"Write your own file, not the project's."`
-}
-
-func (c *initCmd) Run(a *app) error {
-	file := config.ProjectFile(a.ws)
-	if c.User {
-		file = config.UserFile(a.ws)
-	}
-	switch {
-	case file == "":
-		return errors.New("there is no folder for your configuration: set HOME or XDG_CONFIG_HOME")
-	case fspath.Exists(file):
-		return fmt.Errorf("%s already exists, and was left as it is", a.ws.Show(file))
-	}
-	if err := os.MkdirAll(fspath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	if err := fspath.Replace(file, strings.NewReader(config.Template), 0o644); err != nil {
-		return err
-	}
-	return report(a, struct {
-		File string `json:"file"`
-	}{file}, func() { a.say("Wrote %s. It changes nothing until you uncomment a line.", a.ws.Show(file)) })
-}
 
 type trustCmd struct {
 	Show   bool `xor:"action" help:"Only show what needs trust."`
@@ -61,7 +33,8 @@ func (c *trustCmd) Run(a *app) error {
 		var err error
 		if r.Trusted, err = a.config.Trust(a.ws); err != nil {
 			return fmt.Errorf("record trust: %w", err)
-		} else if !r.Trusted {
+		}
+		if !r.Trusted {
 			return errors.New("a file that cannot be read cannot be trusted: correct it first")
 		}
 	}

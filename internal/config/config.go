@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"grapnel/internal/fspath"
 	"grapnel/internal/rule"
 	"grapnel/internal/workspace"
 )
@@ -31,6 +32,8 @@ type Config struct {
 
 	// TrustLapsed is set if the project file was trusted, and has changed since.
 	TrustLapsed bool `toml:"-"`
+	// TrustedUnreadable is set if the project file was trusted, and can no longer be read.
+	TrustedUnreadable bool `toml:"-"`
 	// WithheldChecks are the project's checks that do not run for lack of trust.
 	WithheldChecks []Check `toml:"-"`
 
@@ -165,6 +168,7 @@ func Load(ws *workspace.Workspace, builtin func() []rule.Rule) *Config {
 	}
 	project, data := c.read(ws, ProjectFile(ws), true)
 	if project == nil {
+		c.TrustedUnreadable = fspath.Exists(ProjectFile(ws)) && wasTrusted(ws)
 		return c
 	}
 	c.projectFile = data

@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,8 +93,9 @@ func TestEveryRulesExamples(t *testing.T) {
 		for _, safer := range regexp.MustCompile("`(.*?)`").FindAllStringSubmatch(r.Safer, -1) {
 			expect(t, box, "silent", safer[1])
 		}
-		// These two depend on a check and on the state folder: the hook's tests cover them.
-		if r.Safer == "" || (r.Stops == nil || r.Passes == nil) && r.ID != rule.CommitCheck && r.ID != rule.NoUndo {
+		// These depend on a check or on the state folder: the hook's tests cover them.
+		needsExamples := !slices.Contains([]string{rule.CommitCheck, rule.ChecksOff, rule.NoUndo}, r.ID)
+		if r.Safer == "" || needsExamples && (r.Stops == nil || r.Passes == nil) {
 			t.Errorf("%s lacks examples or a safer way", r.ID)
 		}
 	}

@@ -11,6 +11,7 @@ const (
 	SecretVariable   = "secret-variable"
 	MaskedValue      = "masked-value"
 	CommitCheck      = "commit-check"
+	ChecksOff        = "checks-off"
 	DeleteUnsaved    = "delete-unsaved"
 	GitDiscard       = "git-discard"
 	GitHistory       = "git-history"
@@ -99,6 +100,11 @@ var Builtin = []Rule{
 		ID: CommitCheck, Verdict: Deny,
 		Reason: "Commits while a [[check]] with on = \"commit\" fails.",
 		Safer:  "fix what the check reports, then commit again",
+	},
+	{
+		ID: ChecksOff, Verdict: Ask,
+		Reason: "Commits while the project's checks are off, because an edit has voided the trust in their file.",
+		Safer:  "ask the user to review the project's configuration and run grapnel trust, then commit again",
 	},
 	{
 		ID: DeleteUnsaved, Verdict: Ask,
