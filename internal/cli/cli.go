@@ -34,7 +34,7 @@ type grammar struct {
 	Explain explainCmd `cmd:"" group:"Guard" help:"Show how the guard would judge a command, without running it."`
 	Rules   rulesCmd   `cmd:"" group:"Guard" help:"List the guard's rules, or show one with examples."`
 	Log     logCmd     `cmd:"" group:"Guard" help:"Show denials, asks and snapshots."`
-	Undo    undoCmd    `cmd:"" group:"Guard" help:"Bring back what a shell command deleted or overwrote."`
+	Undo    undoCmd    `cmd:"" group:"Guard" help:"Take back what a call, a turn or a session did to the project."`
 	Keys    keysCmd    `cmd:"" group:"Guard" help:"List the names in an env file, without their values."`
 
 	Lesson  lessonCmd  `cmd:"" group:"Lessons" help:"Add and manage lessons."`

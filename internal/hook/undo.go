@@ -2,156 +2,241 @@ package hook
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"grapnel/internal/audit"
+	"grapnel/internal/call"
+	"grapnel/internal/checkpoint"
 	"grapnel/internal/config"
+	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
-	"grapnel/internal/guard"
-	"grapnel/internal/rule"
+	"grapnel/internal/shell"
 	"grapnel/internal/state"
 	"grapnel/internal/text"
+	"grapnel/internal/turn"
 	"grapnel/internal/undo"
 	"grapnel/internal/workspace"
 )
 
-// pending is what the hook before a shell call leaves for the hook after it.
-type pending struct {
-	Snapshot string   `json:"snapshot,omitempty"`
-	Touched  []string `json:"touched,omitempty"`
-	Drafts   []draft  `json:"drafts,omitempty"`
-	Settled  bool     `json:"settled,omitempty"`
+type undoState struct {
+	change *undo.Change // the latest of the call that has just ended
 }
-
-// A draft is a file that Claude writes, with its text until then.
-type draft struct {
-	File   string `json:"file"`
-	Before string `json:"before"`
-}
-
-// Past these, a call is a mass rewrite, which is left as it is.
-const (
-	mostDrafts   = 20
-	largestDraft = 1 << 20
-)
-
-func (h *handler) pendingDir() state.Dir { return h.session().Sub("calls") }
-func (h *handler) pendingName() string   { return state.Key(h.Call.ID+" "+h.Call.Subject()) + ".json" }
-
-// remember notes what a shell call is about to change.
-func (h *handler) remember(report *guard.Report, snapshot string) {
-	if !h.Call.IsShell() {
-		if !h.plan.ReadOnly {
-			h.settleCalls(context.Background())
-		}
-		return
-	}
-	if h.Call.Background { // the next hook fires while it still runs
-		return
-	}
-	p := pending{Snapshot: snapshot}
-	for _, e := range report.Effects {
-		if !e.Local() || !e.Kind.Changes() || e.Command.Name == "mkdir" ||
-			len(p.Touched) == mostDrafts || slices.Contains(p.Touched, e.Path) {
-			continue
-		}
-		if zone, _ := h.ws.Locate(e.Path); zone != workspace.Inside {
-			continue
-		}
-		if p.Touched = append(p.Touched, e.Path); e.Authored() && h.wantsDraft(e.Path) {
-			if before, err := fspath.Read(e.Path, largestDraft); err == nil || errors.Is(err, fs.ErrNotExist) {
-				p.Drafts = append(p.Drafts, draft{e.Path, string(before)})
-			}
-		}
-	}
-	if p.Snapshot != "" || p.Touched != nil {
-		_ = state.Write(h.pendingDir(), h.pendingName(), p) // without it, the files stay unformatted
-	}
-}
-
-func (h *handler) wantsDraft(file string) bool {
-	return h.config.Format.Scope != config.ScopeOff && h.formatter().Wants(file) ||
-		slices.ContainsFunc(h.config.Checks, func(c config.Check) bool { return c.On == config.OnEdit })
-}
-
-// collect returns what was remembered about the call that has just run.
-func (h *handler) collect() pending {
-	p, err := state.Read[pending](h.pendingDir(), h.pendingName())
-	if err != nil {
-		return pending{}
-	}
-	h.pendingDir().Remove(h.pendingName())
-	if p.Snapshot != "" {
-		_ = h.store().Settle(p.Snapshot) // unsettled, it is compared with the present
-	}
-	p.Drafts = slices.DeleteFunc(p.Drafts, func(d draft) bool {
-		now, err := fspath.Read(d.File, largestDraft)
-		return err != nil || string(now) == d.Before
-	})
-	return p
-}
-
-// settleCalls settles the calls that the user refused, after which no hook
-// fires. One that was only waiting is settled again when it has run.
-func (h *handler) settleCalls(context.Context) {
-	for _, name := range h.pendingDir().Names() {
-		if p, err := state.Read[pending](h.pendingDir(), name); err == nil && p.Snapshot != "" && !p.Settled {
-			p.Settled = true
-			_ = errors.Join(h.store().Settle(p.Snapshot), state.Write(h.pendingDir(), name, p)) // as in collect
-		}
-	}
-}
-
-type undoState struct{}
 
 func (h *handler) store() undo.Store { return undo.Store{Workspace: h.ws, Limits: h.config.Undo} }
 
-func (h *handler) prepareUndo(context.Context) {}
+// callKey is the same before and after a call.
+func (h *handler) callKey() string {
+	id := h.Call.ID
+	if id == "" {
+		id = h.Call.Tool + " " + h.Call.Subject()
+	}
+	return state.Key(h.Session + " " + id)
+}
 
-// openChange takes a snapshot of what the call puts at risk.
+// prepareUndo settles the calls in which a client died, before the user goes back to work.
+func (h *handler) prepareUndo(ctx context.Context) {
+	h.settle(ctx, undo.Pause{Session: h.Session, Restarted: true})
+}
+
+// settleCalls records what the calls whose end was never reported have changed.
+func (h *handler) settleCalls(ctx context.Context) {
+	h.settle(ctx, undo.Pause{Session: h.Session, Idle: h.Subagent == "" && !h.Automatic, Over: h.Moment == call.SessionEnd})
+}
+
+func (h *handler) settle(ctx context.Context, pause undo.Pause) {
+	outcome, err := h.store().Settle(ctx, pause, h.now)
+	h.tellOutcome(outcome, err)
+}
+
+// openChange takes the checkpoint before a call that may change something.
 func (h *handler) openChange(ctx context.Context) {
-	if h.denied() {
+	if h.plan.ReadOnly || h.denied() {
 		return
 	}
-	id := ""
-	if risk := undo.AtRisk(ctx, h.ws, h.guarding.report); risk != nil {
-		snapshot, err := h.store().Save(ctx, risk, h.subject(), h.now)
-		if err != nil {
-			h.raise(rule.NoUndo, "this cannot be undone, since the files at risk could not be saved: "+text.Line(err.Error(), 200)+".", "")
-		}
-		if snapshot != nil {
-			id = snapshot.ID
-			h.log(ctx, audit.Entry{Kind: audit.Snapshot, Snapshot: id})
-		}
-	}
-	h.remember(h.guarding.report, id)
-}
-
-// observeChange lists in h.written the files that the call made or changed.
-func (h *handler) observeChange(context.Context) {
-	var drafts []draft
-	if h.Call.IsShell() {
-		done := h.collect()
-		drafts = done.Drafts
-		_ = h.journal().Touched(done.Touched)
-	} else if original := h.Result.Original; original != nil {
-		drafts = []draft{{fspath.Real(fspath.Abs(h.ws.Cwd, h.Call.Files[0].Path)), *original}}
-	}
-	for _, d := range drafts {
-		h.written = append(h.written, written{d.File, func() (string, error) { return d.Before, nil }, true})
+	c := h.describeCall()
+	outcome, err := h.store().Open(ctx, c, h.now)
+	h.tellOutcome(outcome, err)
+	h.askIfUnprotected(ctx, c, outcome, err)
+	if !c.FileTool && !h.store().IsWhole() {
+		h.warnOnce("undo covers only the files that a call names, since " + h.ws.Show(h.store().Root()) +
+			" is too large to watch. Start the agent in a project's folder to cover everything.")
 	}
 }
 
-// closeChange records the call's change, with what the formatter added to it.
-func (h *handler) closeChange(context.Context) {}
+func (h *handler) describeCall() undo.Call {
+	t := h.turn()
+	c := undo.Call{
+		Key: h.callKey(),
+		Origin: undo.Origin{
+			Session: h.Session, Client: h.Client, Turn: t.Number, Prompt: text.Line(t.Prompt, 200),
+			Tool: text.Line(h.Call.Tool, 64), Command: h.subject(),
+		},
+		Subagent: h.Subagent != "", FileTool: h.Call.Kind == call.Files && h.Call.Fault == nil,
+		Background: h.Call.Background || startsJob(h.Call),
+		Foreseen:   h.answer.Decision == call.Ask || h.runsOnlyKnownRestorers(),
+	}
+	c.Thorough = !c.FileTool && h.session().First("checkpoint")
+	for _, e := range h.plan.Effects {
+		if !e.Local() || !e.Kind.Changes() {
+			continue
+		}
+		// A program may write through a link, or replace it.
+		for _, path := range slices.Compact([]string{e.Path, fspath.RealParent(e.Named)}) {
+			if isFolder := fspath.IsDir(path) && fspath.Real(path) == path; isFolder && !e.Tree {
+				continue
+			}
+			if c.Named = append(c.Named, path); e.Kind != effect.Append && e.Kind != effect.Move {
+				c.Destroyed = append(c.Destroyed, path)
+			}
+		}
+		if e.Kind.Writes() && (c.FileTool || e.Command != nil && e.Authored()) {
+			c.Authored = append(c.Authored, e.Path)
+		}
+	}
+	return c
+}
+
+// runsOnlyKnownRestorers reports whether the call runs nothing but git, whose losses the guard has weighed, or undo itself.
+func (h *handler) runsOnlyKnownRestorers() bool {
+	const known text.Words = "git grapnel cd echo head tail true"
+	return len(h.plan.Commands) > 0 && !slices.ContainsFunc(h.plan.Commands, func(c *shell.Command) bool {
+		return !known.Has(c.Program) || c.Script != ""
+	})
+}
+
+// startsJob reports whether a command line leaves something running with &, and does not wait for it.
+func startsJob(c call.Call) (starts bool) {
+	if c.Kind != call.Shell || !strings.Contains(c.Command, "&") || strings.HasSuffix(c.Command, "wait") {
+		return false
+	}
+	file, err := shell.Parse(c.Command)
+	if err != nil {
+		return false
+	}
+	for node := range syntax.Preorder(file) {
+		if statement, ok := node.(*syntax.Stmt); ok && statement.Background {
+			return true
+		}
+	}
+	return false
+}
+
+// observeChange takes the checkpoint after a call, and lists in h.written the files that it made or changed.
+func (h *handler) observeChange(ctx context.Context) {
+	if onlyReads(h.Call) {
+		return
+	}
+	outcome, err := h.store().Close(ctx, h.callKey(), h.now)
+	h.tellOutcome(outcome, err)
+	if len(outcome.Own) == 0 {
+		h.writtenAsReported()
+		return
+	}
+	h.undoing.change = outcome.Own[len(outcome.Own)-1]
+	h.listWritten(ctx, outcome.Own)
+	if h.Call.Kind != call.Files && destroysWork(outcome.Own) {
+		h.log(ctx, audit.Entry{Kind: audit.Snapshot, Snapshot: h.undoing.change.ID})
+	}
+}
+
+func onlyReads(c call.Call) bool {
+	changes := func(file call.File) bool { return file.Op != call.Read && file.Op != call.Scan }
+	return c.Kind == call.Other || c.Kind == call.Files && !slices.ContainsFunc(c.Files, changes)
+}
+
+func destroysWork(changes []*undo.Change) bool {
+	return slices.ContainsFunc(changes, (*undo.Change).HoldsOnlyCopy)
+}
+
+// writtenAsReported falls back on what the agent says that a file held, for a call that left no change on record.
+func (h *handler) writtenAsReported() {
+	if original := h.Result.Original; original != nil && len(h.Call.Files) > 0 {
+		file := fspath.Real(fspath.Abs(h.ws.Cwd, h.Call.Files[0].Path))
+		h.written = []written{{file, func() (string, error) { return *original, nil }, true}}
+	}
+}
+
+func (h *handler) listWritten(ctx context.Context, changes []*undo.Change) {
+	const largestBefore = 8 << 20
+	authored, fromGit := map[string]bool{}, map[string]bool{}
+	for _, change := range changes {
+		for _, name := range change.Authored {
+			authored[change.Abs(name)] = true
+		}
+		// A stash or a merge also leaves files that the index does not have.
+		usedGit := slices.ContainsFunc(change.Repos, checkpoint.RepoChange.Rewrites)
+		for e := range change.Files {
+			fromGit[change.Abs(e.Path)] = e.FromGit || usedGit
+		}
+	}
+	files := h.store().Net(changes)
+	for _, file := range files {
+		isWritten := file.After.Kind == checkpoint.File && !file.After.SameContent(file.Before)
+		if zone, _ := h.ws.Locate(file.Path); !isWritten || zone != workspace.Inside {
+			continue
+		}
+		if authored[file.Path] || !fromGit[file.Path] {
+			h.written = append(h.written, written{file.Path, sync.OnceValues(func() (string, error) {
+				source := h.beforeMove(file, files)
+				data, err := h.store().Content(ctx, source.Path, source.Before, largestBefore)
+				return string(data), err
+			}), authored[file.Path]})
+		}
+	}
+}
+
+// beforeMove returns the file from which a file tool moved another, or else that other.
+func (h *handler) beforeMove(file undo.FileChange, files []undo.FileChange) undo.FileChange {
+	resolve := func(path string) string { return fspath.RealParent(fspath.Abs(h.ws.Cwd, path)) }
+	for _, moved := range h.Call.Files {
+		if moved.Op != call.Move || resolve(moved.To) != file.Path {
+			continue
+		}
+		if i := slices.IndexFunc(files, func(f undo.FileChange) bool { return f.Path == resolve(moved.Path) }); i >= 0 {
+			return files[i]
+		}
+	}
+	return file
+}
+
+// closeChange makes what the formatter did part of the call's change.
+func (h *handler) closeChange(ctx context.Context) {
+	if h.undoing.change != nil && len(h.reformatted) > 0 {
+		// If this fails, undo takes the formatting for a later edit.
+		_ = h.store().Amend(ctx, h.undoing.change, h.reformatted, h.now)
+	}
+}
 
 func (h *handler) expireChanges(ctx context.Context, ws *workspace.Workspace, cfg *config.Config) {
 	undo.Store{Workspace: ws, Limits: cfg.Undo}.Expire(ctx, h.now)
 }
 
+// turnChanges returns the changes of a turn of this session, oldest first.
+func (h *handler) turnChanges(t turn.Turn) []*undo.Change {
+	return slices.DeleteFunc(h.store().Since(t.Began), func(c *undo.Change) bool {
+		return c.Session != h.Session || c.Turn != t.Number
+	})
+}
+
+// latestChange returns the id of this turn's newest change to a file, or "" if it has made none.
+func (h *handler) latestChange() string {
+	for _, change := range slices.Backward(h.turnChanges(h.turn())) {
+		for range change.Files {
+			return change.ID
+		}
+	}
+	return ""
+}
+
 // ownWork returns a test for the files that hold no unsaved work but what the agent did in this turn.
-func (h *handler) ownWork(context.Context) func(file string) bool {
-	return func(string) bool { return false }
+// The test reads nothing until it is first used, and any goroutine may use it.
+func (h *handler) ownWork(ctx context.Context) func(file string) bool {
+	test := sync.OnceValue(func() func(string) bool {
+		return undo.OwnWork(ctx, h.turnChanges(turn.Current(h.session())))
+	})
+	return func(file string) bool { return test()(file) }
 }

@@ -3,104 +3,186 @@ package undo
 import (
 	"context"
 	"errors"
-	"os"
+	"slices"
+	"strings"
 	"time"
 
+	"grapnel/internal/checkpoint"
+	"grapnel/internal/content"
 	"grapnel/internal/state"
 )
 
-// usage spares each save from reading every snapshot. Bytes may be too high, never too low.
-type usage struct {
-	LastID int       `json:"last_id"`
-	Bytes  int64     `json:"bytes"`
-	Oldest time.Time `json:"oldest,omitzero"`
-}
+// A sweep is due when this share of max_megabytes has been added, and leaves that much room.
+const sweepShare = 10
 
-const usageFile = "undo.json"
-
-func (s Store) usage() usage {
-	use, err := state.Read[usage](s.Workspace.ProjectState(), usageFile)
-	if err == nil {
-		return use
-	}
-	if ids := s.IDs(); len(ids) > 0 { // lost, so have expiry count again
-		return usage{LastID: number(ids[0]), Oldest: time.Unix(0, 0)}
-	}
-	return use
-}
-
-func (s Store) setUsage(use usage) error {
-	return state.Write(s.Workspace.ProjectState(), usageFile, use)
-}
-
-// An entry takes about this much room in its snapshot's file.
-const entryBytes = 200
-
-func (u usage) plus(snapshot *Snapshot) usage {
-	for _, e := range snapshot.Entries {
-		u.Bytes += e.Size + entryBytes
-	}
-	if u.Oldest.IsZero() || snapshot.Time.Before(u.Oldest) {
-		u.Oldest = snapshot.Time
-	}
-	return u
-}
-
-func (s Store) cutoff(now time.Time) time.Time { return now.AddDate(0, 0, -s.Limits.KeepDays) }
-
-func (s Store) overdue(use usage, now time.Time) bool {
-	return use.Bytes > s.maxBytes() || !use.Oldest.IsZero() && use.Oldest.Before(s.cutoff(now))
-}
-
-// Expire drops the snapshots that are past keep_days or max_megabytes, oldest first.
+// Expire drops what is past keep_days or max_megabytes. It does nothing, quickly, if it has run in the last day.
 func (s Store) Expire(ctx context.Context, now time.Time) {
-	if !s.overdue(s.usage(), now) {
+	l, _ := state.Read[ledger](s.dir(), ledgerFile) // without one, a sweep is due
+	if s.LastUsed().IsZero() || now.Sub(l.Swept) < 24*time.Hour {
 		return
 	}
-	if unlock, err := s.lock(ctx); err == nil {
-		defer unlock()
-		s.expire(ctx, now, false)
+	_, _ = s.update(ctx, now, func(u *update) error { u.sweep(); return nil }) // the next session tries again
+}
+
+// A sweep is the work of making room in the store.
+type sweep struct {
+	*update
+	sizes map[content.ID]int64 // of the copies that are still there
+	live  map[content.ID]bool  // what the latest checkpoints need
+	users map[content.ID]int   // how often the changes refer to each
+	kept  []*Change            // oldest first
+	bytes int64
+}
+
+func (u *update) sweep() {
+	s := &sweep{update: u, live: map[content.ID]bool{}, users: map[content.ID]int{}}
+	cutoff := u.now.AddDate(0, 0, -u.Limits.KeepDays)
+	if u.Limits.Unsure { // the file that could not be read may ask to keep more
+		cutoff = time.Time{}
+	}
+	if !s.readChanges(cutoff) || !s.readCheckpoints(cutoff) {
+		return // there is no telling which content is still needed
+	}
+	s.sizes = u.content().Copies()
+	for id, size := range s.sizes {
+		if s.bytes += size; s.users[id] == 0 {
+			s.discard(id)
+		}
+	}
+	if !u.Limits.Unsure {
+		s.makeRoom()
+	}
+	inUse := func(id content.ID) bool { return s.live[id] || s.users[id] > 0 }
+	u.content().SweepObjects(u.ctx, inUse, u.now, cutoff, u.maxBytes())
+	u.Added, u.Swept = 0, u.now
+}
+
+func (s *sweep) readChanges(cutoff time.Time) (whole bool) {
+	for _, id := range slices.Backward(s.IDs()) {
+		change, err := s.Get(id)
+		switch {
+		case errors.Is(err, state.ErrNewer) || s.ctx.Err() != nil:
+			return false
+		case err != nil:
+			if latest(s.changes().Modified(fileOf(id)), s.snapshots().Modified(fileOf(id))).Before(cutoff) {
+				s.removeRecord(id)
+			}
+		case change.Time.Before(cutoff):
+			s.removeRecord(id)
+		default:
+			change = change.Spared()
+			s.kept = append(s.kept, change)
+			s.count(change, 1)
+		}
+	}
+	return true
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func (s *sweep) removeRecord(id string) {
+	s.changes().Remove(fileOf(id))
+	s.snapshots().Remove(fileOf(id))
+}
+
+// count adds a change to what is in use, or with a sign of -1 takes it out.
+func (s *sweep) count(change *Change, sign int) {
+	s.bytes += int64(sign * len(change.Edits) * editBytes)
+	for _, e := range change.Edits {
+		s.users[e.Before.Content] += sign
+		s.users[e.After.Content] += sign
 	}
 }
 
-// expire needs the lock. When forced, it looks for leftovers although no limit is passed.
-func (s Store) expire(ctx context.Context, now time.Time, forced bool) {
-	before := s.usage()
-	if s.Limits.Unsure || !forced && !s.overdue(before, now) {
-		return
+func (s *sweep) readCheckpoints(cutoff time.Time) (whole bool) {
+	needed := map[string]bool{}
+	for _, call := range s.Calls {
+		needed[call.Checkout.key()] = true
+		for i := range call.Watched {
+			needed[call.watchFile(i)] = true
+		}
 	}
-	after, needed, full := usage{LastID: before.LastID}, map[string]bool{}, false
-	for i, id := range s.IDs() {
-		snapshot, err := s.Get(id)
-		if errors.Is(err, state.ErrNewer) || ctx.Err() != nil {
-			return // there is no telling which blobs are still needed
-		} else if err != nil {
-			snapshot = &Snapshot{Time: s.snapshots().Modified(id + ".json")}
-		}
-		added := Snapshot{Time: snapshot.Time}
-		counted := map[string]bool{}
-		for _, e := range snapshot.Entries {
-			if needed[e.Blob] || counted[e.Blob] {
-				e.Size = 0
+	for _, name := range s.checkpoints().Names() {
+		unused := strings.HasPrefix(name, "call-") || s.checkpoints().Modified(name).Before(cutoff)
+		if unused && !needed[name] {
+			s.checkpoints().Remove(name)
+		} else if taken, err := checkpoint.Read(s.checkpoints(), name); err == nil {
+			for id := range taken.Content() {
+				s.live[id] = true
 			}
-			counted[e.Blob], added.Entries = true, append(added.Entries, e)
 		}
-		if full = full || i > 0 && after.plus(&added).Bytes > s.maxBytes(); full || snapshot.Time.Before(s.cutoff(now)) {
-			s.snapshots().Remove(id + ".json")
+	}
+	return s.ctx.Err() == nil
+}
+
+// discard removes a copy, unless a checkpoint needs it.
+func (s *sweep) discard(id content.ID) {
+	if size, held := s.sizes[id]; held && !s.live[id] {
+		s.content().Remove(id)
+		s.bytes -= size
+		delete(s.sizes, id)
+	}
+}
+
+func (s *sweep) isFull() bool { return s.bytes > s.maxBytes()-s.maxBytes()/sweepShare }
+
+// makeRoom gives up what is worth least first, so that bulk never pushes out the only copy of somebody's work.
+func (s *sweep) makeRoom() {
+	histories := s.largeFiles()
+	for _, history := range histories {
+		s.thin(history)
+	}
+	for _, history := range histories {
+		for i := 1; i < len(history)-1 && s.isFull(); i++ {
+			if !history[i].deleted {
+				s.discard(history[i].id)
+			}
+		}
+	}
+	s.dropWhileFull(func(c *Change) bool { return c.Certainty == Between || !c.HoldsOnlyCopy() })
+	for _, change := range s.kept[:max(0, len(s.kept)-1)] {
+		for _, e := range change.Edits {
+			if s.isFull() && e.Before.Size > content.Small && !s.kept[len(s.kept)-1].needs(e.Before.Content) {
+				s.discard(e.Before.Content)
+			}
+		}
+	}
+	s.dropWhileFull(func(*Change) bool { return true })
+}
+
+// dropWhileFull drops the changes that pass a test, oldest first. The newest always stays.
+func (s *sweep) dropWhileFull(test func(*Change) bool) {
+	newest := len(s.kept) - 1
+	var kept []*Change
+	for i, change := range s.kept {
+		if i == newest || !s.isFull() || !test(change) {
+			kept = append(kept, change)
 			continue
 		}
-		after = after.plus(&added)
-		for blob := range counted {
-			needed[blob] = true
+		s.removeRecord(change.ID)
+		s.count(change, -1)
+		for _, e := range change.Edits {
+			for _, id := range []content.ID{e.Before.Content, e.After.Content} {
+				if s.users[id] == 0 {
+					s.discard(id)
+				}
+			}
 		}
 	}
-	blobs, _ := os.ReadDir(string(s.blobs())) // unfinished ones too
-	for _, blob := range blobs {
-		if ctx.Err() != nil {
-			return
-		} else if !needed[blob.Name()] {
-			s.blobs().Remove(blob.Name())
-		}
-	}
-	_ = s.setUsage(after) // otherwise the next call counts again
+	s.kept = kept
+}
+
+// HoldsOnlyCopy reports whether the change replaced something that git could not give back.
+func (c *Change) HoldsOnlyCopy() bool {
+	return slices.ContainsFunc(c.Edits, func(e checkpoint.Edit) bool { return e.Unsaved }) ||
+		slices.ContainsFunc(c.Repos, func(r checkpoint.RepoChange) bool { return len(r.Dropped) > 0 })
+}
+
+func (c *Change) needs(id content.ID) bool {
+	return slices.ContainsFunc(c.Edits, func(e checkpoint.Edit) bool { return e.Before.Content == id })
 }

@@ -1,170 +1,205 @@
 package undo
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
+	"grapnel/internal/checkpoint"
+	"grapnel/internal/content"
 	"grapnel/internal/fspath"
-	"grapnel/internal/git"
-	"grapnel/internal/loss"
 )
 
-// Plan is the part of a snapshot that differs from the present.
-type Plan struct {
-	*Snapshot
-	Changes []Entry
-	Dropped []loss.Ref
+// ErrReadOnly means that the store cannot be written, so that an undo could not be taken back.
+var ErrReadOnly = errors.New("the state folder cannot be written")
+
+// Restore carries out a plan. It first records that as a change, with the words
+// that followed `grapnel undo`, and returns it. So a kill at any point loses nothing.
+func (s Store) Restore(ctx context.Context, plan *Plan, words string, now time.Time) (undone *Change, err error) {
+	if !s.Writable() {
+		return nil, ErrReadOnly
+	}
+	root := plan.Changes[len(plan.Changes)-1].Root
+	_, err = s.update(ctx, now, func(u *update) error {
+		change := &Change{Origin: Origin{Command: undoCommand + words}, Checkout: s.checkoutAt(root), Root: root}
+		if err := u.prepare(change, plan); err != nil {
+			return fmt.Errorf("nothing was restored: %w", err)
+		}
+		undone = change
+		return errors.Join(s.apply(ctx, plan), u.absorb(change.Checkout, change.Difference))
+	})
+	return undone, err
 }
 
-// Empty reports whether restoring would do nothing.
-func (p Plan) Empty() bool { return len(p.Changes)+len(p.Dropped) == 0 }
+// Writable reports whether this process may write to the store. In an agent's sandbox it may not.
+func (s Store) Writable() bool {
+	const probe = "probe"
+	defer s.dir().Remove(probe)
+	return s.dir().Put(probe, bytes.NewReader(nil)) == nil
+}
 
-// Plan compares a snapshot with the present. Given paths, it looks only at them
-// and at what lies under them. With spared, it includes what the call left alone.
-func (s Store) Plan(ctx context.Context, snapshot *Snapshot, paths []string, spared bool) Plan {
-	plan := Plan{Snapshot: snapshot}
-	for _, e := range snapshot.Entries {
-		wanted := len(paths) == 0 || slices.ContainsFunc(paths, func(p string) bool { return fspath.Within(p, string(e.Path)) })
-		if wanted && (spared || !e.Spared) && !e.intact() {
-			plan.Changes = append(plan.Changes, e)
+// RestoreInCall carries out a plan without writing to the store. It is for a process that a call of
+// the session has started, since the hooks around that call record what it changes.
+func (s Store) RestoreInCall(ctx context.Context, plan *Plan, session string) error {
+	covers := func(c *openCall) bool {
+		outside := slices.ContainsFunc(plan.Steps, func(step Step) bool { return !fspath.Within(s.rootOf(c.Checkout), step.Path) })
+		return c.Session == session && c.Whole && !c.Ended && !outside
+	}
+	if !slices.ContainsFunc(s.openCalls(), covers) {
+		return ErrReadOnly
+	}
+	return s.apply(ctx, plan)
+}
+
+// prepare saves what a plan will replace, and records the plan as a change.
+func (u *update) prepare(change *Change, plan *Plan) error {
+	for _, step := range plan.Steps {
+		if step.Now.Kind != checkpoint.Absent {
+			present, err := u.saveVersion(step.Path, step.Now)
+			if err != nil {
+				return fmt.Errorf("save the present %s: %w", u.Workspace.Show(step.Path), err)
+			} else if present != step.Now {
+				return fmt.Errorf("%s has just changed, so try again", u.Workspace.Show(step.Path))
+			}
+		}
+		if step.Merged != nil {
+			if _, err := u.content().Put(step.Merged, step.Want.Content); err != nil {
+				return err
+			}
+		}
+		change.Edits = append(change.Edits, checkpoint.Edit{
+			Path: relative(change.Root, step.Path), Before: step.Now, After: step.Want,
+			Unsaved: step.Now.Kind == checkpoint.File && !step.committed,
+		})
+	}
+	for _, step := range plan.Repos {
+		change.Repos = append(change.Repos, checkpoint.RepoChange{
+			Path: relative(change.Root, step.Root), Before: step.Now, After: step.Want, Staged: step.Staged,
+		})
+	}
+	for _, renewal := range plan.renewals {
+		renewal.Path = relative(change.Root, string(renewal.Path))
+		change.Repos = append(change.Repos, renewal)
+	}
+	if len(plan.Paths)+len(plan.Left) == 0 {
+		for _, reverted := range plan.Changes {
+			change.Reverts = append(change.Reverts, reverted.ID)
 		}
 	}
-	for _, ref := range snapshot.Refs {
-		if repo, ok := s.Workspace.Repo(ref.Repo); ok && len(paths) == 0 && isDropped(ctx, repo, ref) {
-			plan.Dropped = append(plan.Dropped, ref)
-		}
-	}
-	return plan
+	return u.add(change)
 }
 
-// restored ends the name of a branch that comes back while its own name is taken.
-const restored = "-restored"
-
-func isDropped(ctx context.Context, repo git.Repo, ref loss.Ref) bool {
-	if ref.Name == loss.StashRef {
-		stashes, err := repo.Lines(ctx, "stash", "list", "--format=%H")
-		return err == nil && !slices.Contains(stashes, ref.Commit)
-	}
-	// The branch is gone, or was moved away from its commits.
-	lost, err := repo.Lines(ctx, "rev-list", "--ignore-missing", "--max-count=1", ref.Commit, "--not", ref.Name, ref.Name+restored, "--")
-	return err == nil && len(lost) > 0
-}
-
-// Content returns the saved text of a file, if it is at most limit bytes.
-func (s Store) Content(e Entry, limit int64) ([]byte, error) {
-	return fspath.Read(s.blobs().Path(e.Blob), limit)
-}
-
-// Restore carries out a plan. It first saves what it will overwrite, and returns that snapshot.
-func (s Store) Restore(ctx context.Context, plan Plan, now time.Time) (*Snapshot, error) {
-	unlock, err := s.lock(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	var overwritten []string
-	for _, e := range plan.Changes {
-		if err := s.checkRestorable(e, plan); err != nil {
-			return nil, fmt.Errorf("nothing was restored: %w", err)
-		}
-		overwritten = append(overwritten, string(e.Path))
-	}
-	backup := &Snapshot{Time: now, Command: "grapnel undo " + plan.ID}
-	if backup.Entries, err = s.list(ctx, walkAll, overwritten, 0); err == nil && len(overwritten) > 0 {
-		err = s.store(ctx, backup)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("nothing was restored, since the present files could not be saved first: %w", err)
-	}
+// apply goes on after a failure, so that as much as possible comes back.
+func (s Store) apply(ctx context.Context, plan *Plan) error {
 	var errs []error
-	for _, e := range plan.Changes {
-		errs = append(errs, s.restore(e))
-	}
-	for _, e := range slices.Backward(plan.Changes) { // last, since a folder may be read-only
-		if e.Kind == Folder {
-			errs = append(errs, os.Chmod(string(e.Path), e.Mode))
+	for _, step := range plan.Steps {
+		if step.Now.Kind == checkpoint.Folder {
+			errs = append(errs, os.Chmod(step.Path, step.Now.Mode|0o700))
 		}
 	}
-	for _, ref := range slices.Backward(plan.Dropped) { // the oldest stash goes back first
-		errs = append(errs, s.restoreRef(ctx, ref))
+	for _, step := range slices.Backward(plan.Steps) {
+		if step.Now.Kind == checkpoint.Folder {
+			_ = os.Remove(step.Path + "/" + unfinished) // a killed undo may have left it
+		}
+		if replacedInOneStep := step.Now.Kind == step.Want.Kind || holdsData(step.Now) && holdsData(step.Want); !replacedInOneStep {
+			errs = append(errs, remove(step))
+		}
 	}
-	return backup, errors.Join(errs...)
+	var requests []*content.Request
+	for _, step := range plan.Steps {
+		if step.writes() && step.Merged == nil && !s.relink(step) {
+			requests = append(requests, &content.Request{File: step.Path, ID: step.Want.Content, Use: step.write})
+		} else {
+			errs = append(errs, step.make())
+		}
+	}
+	s.content().Read(ctx, requests)
+	for _, request := range requests {
+		if request.Err != nil {
+			errs = append(errs, fmt.Errorf("restore %s: %w", s.Workspace.Show(request.File), request.Err))
+		}
+	}
+	for _, step := range slices.Backward(plan.Steps) { // last, since a folder may be read-only
+		if step.Want.Kind == checkpoint.Folder {
+			errs = append(errs, os.Chmod(step.Path, step.Want.Mode))
+		}
+	}
+	for _, step := range plan.Repos {
+		errs = append(errs, s.restoreRepo(ctx, step))
+	}
+	return errors.Join(errs...)
 }
 
-func walkAll(_ context.Context, root string, visit func(string, fs.DirEntry) error) error {
-	return filepath.WalkDir(root, func(p string, entry fs.DirEntry, err error) error {
+func remove(step Step) error {
+	if step.Now.Kind == checkpoint.Absent {
+		return nil
+	}
+	return os.Remove(step.Path)
+}
+
+// relink brings back one of git's object files without copying it, and reports whether it could.
+func (s Store) relink(step Step) bool {
+	if !step.Want.Content.IsObject() {
+		return false
+	}
+	file, _ := s.content().Path(step.Want.Content)
+	return os.Link(file, step.Path) == nil
+}
+
+// make does a step that needs no saved content.
+func (s Step) make() error {
+	switch {
+	case s.Want.Kind == checkpoint.Folder:
+		if err := os.MkdirAll(fspath.Dir(s.Path), 0o777); err != nil {
+			return err
+		}
+		return os.MkdirAll(s.Path, 0o700)
+	case s.Want.Kind == checkpoint.Link:
+		return s.replace(func(temp string) error { return os.Symlink(string(s.Want.Target), temp) })
+	case s.Merged != nil:
+		return s.write(bytes.NewReader(s.Merged))
+	case s.Want.Kind == checkpoint.File:
+		return os.Chmod(s.Path, s.Want.Mode)
+	}
+	return nil
+}
+
+func (s Step) write(data io.Reader) error {
+	return s.replace(func(temp string) error {
+		file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
 			return err
 		}
-		return visit(filepath.ToSlash(p), entry)
+		_, err = io.Copy(file, data)
+		return errors.Join(err, file.Chmod(s.Want.Mode), file.Close())
 	})
 }
 
-func (s Store) checkRestorable(e Entry, plan Plan) error {
-	p := string(e.Path)
-	if e.Kind == File && hashOf(s.blobs().Path(e.Blob)) != e.Blob {
-		return fmt.Errorf("the saved copy of %s is missing or damaged", s.Workspace.Show(p))
-	}
-	if fspath.RealParent(p) != p && !slices.ContainsFunc(plan.Changes, func(above Entry) bool {
-		return above.Kind == Folder && above.Path != e.Path && fspath.Within(string(above.Path), p) && fspath.RealParent(string(above.Path)) == string(above.Path)
-	}) {
-		return fmt.Errorf("a folder above %s is now a link to somewhere else", s.Workspace.Show(p))
-	}
-	return nil
-}
+// unfinished names a file that is being restored. It is always the same, so that the next undo clears it after a kill.
+const unfinished = fspath.TempPrefix + "undo"
 
-func (s Store) restore(e Entry) error {
-	p := string(e.Path)
-	now, err := describe(p)
-	if err != nil || e.Kind == Folder && now.Kind == Folder {
+// replace puts a new file or link in the step's place, so that no reader and no kill sees a part of it.
+func (s Step) replace(create func(temp string) error) error {
+	dir := fspath.Dir(s.Path)
+	temp := dir + "/" + unfinished
+	if err := os.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if fspath.RealParent(p) != p { // it lay under what is a link again
-		return nil
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		err = create(temp)
 	}
-	if now.Kind != Absent && (e.Kind != File || now.Kind == Folder) {
-		if err := os.RemoveAll(p); err != nil {
-			return err
-		}
+	if err == nil {
+		err = os.Rename(temp, s.Path)
 	}
-	if e.Kind == Absent {
-		return nil
-	}
-	if err := os.MkdirAll(fspath.Dir(p), 0o777); err != nil {
-		return err
-	}
-	switch e.Kind {
-	case Folder:
-		return os.Mkdir(p, 0o700)
-	case Link:
-		return os.Symlink(string(e.Target), p)
-	}
-	blob, err := os.Open(s.blobs().Path(e.Blob))
 	if err != nil {
-		return err
+		_ = os.Remove(temp)
 	}
-	defer blob.Close()
-	return fspath.Replace(p, blob, e.Mode)
-}
-
-func (s Store) restoreRef(ctx context.Context, ref loss.Ref) error {
-	repo, _ := s.Workspace.Repo(ref.Repo)
-	name := ref.Name
-	if taken, _ := repo.Commit(ctx, name); taken != "" { // what has that name now stays
-		name += restored
-	}
-	args := []string{"update-ref", "-m", "grapnel undo", name, ref.Commit, ""}
-	if ref.Name == loss.StashRef {
-		args = []string{"stash", "store", "--message=" + ref.Subject, ref.Commit}
-	}
-	if _, err := repo.Run(ctx, args...); err != nil {
-		return fmt.Errorf("bring back %s: %w", ref.Name, err)
-	}
-	return nil
+	return err
 }

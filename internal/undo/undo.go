@@ -1,135 +1,130 @@
-// Package undo saves the files that a shell call puts at risk, and brings them
-// back. A snapshot lists paths; their content lies in blobs named by its hash.
+// Package undo records what each call changed, and takes it back.
+//
+// A hook calls [Store.Open] before a call and [Store.Close] after it. What the
+// two checkpoints differ by is the call's [Change]. [Store.Plan] works out what
+// taking changes back would do to the present, and [Store.Restore] does it.
 package undo
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"slices"
-	"strconv"
-	"strings"
+	"os"
 	"time"
 
+	"grapnel/internal/checkpoint"
 	"grapnel/internal/config"
-	"grapnel/internal/loss"
+	"grapnel/internal/content"
+	"grapnel/internal/fspath"
 	"grapnel/internal/state"
 	"grapnel/internal/workspace"
 )
 
-// Kind is what stood at a path.
-type Kind string
-
-// The kinds of entry.
-const (
-	File   Kind = "file"
-	Link   Kind = "link"
-	Folder Kind = "folder"
-	Absent Kind = "absent" // the call may create it
-)
-
-// Name is a path that is stored quoted, since JSON cannot hold arbitrary bytes.
-type Name string
-
-// MarshalText implements encoding.TextMarshaler.
-func (n Name) MarshalText() ([]byte, error) {
-	quoted := strconv.Quote(string(n))
-	return []byte(quoted[1 : len(quoted)-1]), nil
-}
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (n *Name) UnmarshalText(data []byte) error {
-	name, err := strconv.Unquote(`"` + string(data) + `"`)
-	*n = Name(name)
-	return err
-}
-
-// Entry is one path as it was before a call.
-type Entry struct {
-	Path   Name        `json:"path"`
-	Kind   Kind        `json:"kind"`
-	Mode   fs.FileMode `json:"mode,omitempty"`
-	Size   int64       `json:"size,omitempty"`
-	Blob   string      `json:"blob,omitempty"`
-	Target Name        `json:"target,omitempty"`
-	Spared bool        `json:"spared,omitempty"` // the call turned out to leave it alone
-}
-
-// Snapshot is what one call put at risk.
-type Snapshot struct {
-	ID      string     `json:"id"`
-	Time    time.Time  `json:"time"`
-	Command string     `json:"command"` // redacted
-	Entries []Entry    `json:"entries"` // sorted, so a folder comes before its content
-	Refs    []loss.Ref `json:"refs,omitempty"`
-	Partial bool       `json:"partial,omitempty"` // files that git has were too many to save
-}
-
-// Store holds the snapshots of one project.
+// Store holds the changes of one project and its linked worktrees.
 type Store struct {
 	Workspace *workspace.Workspace
 	Limits    config.Undo
 }
 
-func (s Store) snapshots() state.Dir { return s.Workspace.ProjectState().Sub("snapshots") }
-func (s Store) blobs() state.Dir     { return s.Workspace.ProjectState().Sub("blobs") }
-func (s Store) maxBytes() int64      { return int64(s.Limits.MaxMegabytes) << 20 }
+// These bound the time of a hook. One checkpoint can add to the wait for another.
+const (
+	lockTime       = 10 * time.Second
+	checkpointTime = 4 * time.Second
+	compareTime    = 3 * time.Second
+)
 
-// lock keeps expiry from taking a blob that a save or restore counts on.
+// These bound the files that a checkpoint looks at.
+const (
+	mostFiles       = 400_000
+	mostFolderFiles = 20_000
+)
+
+func (s Store) dir() state.Dir         { return s.Workspace.ProjectState() }
+func (s Store) changes() state.Dir     { return s.dir().Sub("changes") }
+func (s Store) checkpoints() state.Dir { return s.dir().Sub("checkpoints") }
+func (s Store) content() content.Store { return content.Store{Dir: s.dir(), Env: s.Workspace.Env} }
+func (s Store) maxBytes() int64        { return int64(s.Limits.MaxMegabytes) << 20 }
+
+// scanner returns the scanner of whole checkouts, whose copies leave half of the store to the changes.
+func (s Store) scanner() checkpoint.Scanner {
+	return checkpoint.Scanner{Workspace: s.Workspace, Content: s.content(), Limits: checkpoint.Limits{
+		Time: checkpointTime, Files: mostFiles, FolderFiles: mostFolderFiles,
+		Bytes: s.maxBytes() * 3 / 4, BulkBytes: s.maxBytes() / 2, FolderBytes: s.maxBytes() / 4,
+	}}
+}
+
+// namedScanner returns the scanner of the paths that a call names, which may take room bytes.
+func (s Store) namedScanner(room int64) checkpoint.Scanner {
+	return checkpoint.Scanner{Workspace: s.Workspace, Content: s.content(), Named: true, Limits: checkpoint.Limits{
+		Time: checkpointTime, Files: mostFolderFiles, FolderFiles: mostFolderFiles,
+		Bytes: room, BulkBytes: room, FolderBytes: room,
+	}}
+}
+
+// lock keeps two hooks from taking the same checkpoint, and expiry from removing content that is in use.
 func (s Store) lock(ctx context.Context) (func(), error) {
-	return s.Workspace.ProjectState().Lock(ctx, "undo")
+	ctx, cancel := context.WithTimeout(ctx, lockTime)
+	defer cancel()
+	return s.dir().Lock(ctx, "undo")
 }
 
-// IDs returns the ids of the snapshots, newest first.
-func (s Store) IDs() []string {
-	var ids []string
-	for _, name := range s.snapshots().Names() {
-		if id, ok := strings.CutSuffix(name, ".json"); ok && number(id) > 0 {
-			ids = append(ids, id)
-		}
+// Root returns the checkout in which calls run: the project, or a linked worktree of it that lies elsewhere.
+func (s Store) Root() string {
+	ws := s.Workspace
+	if fspath.Within(ws.Project, ws.Cwd) {
+		return ws.Project
 	}
-	slices.SortFunc(ids, func(a, b string) int { return number(b) - number(a) })
-	return ids
+	if zone, root := ws.Locate(ws.Cwd); zone == workspace.Inside {
+		return root
+	}
+	return ws.Project
 }
 
-func number(id string) int {
-	n, _ := strconv.Atoi(id)
-	return n
+// IsWhole reports whether the root is looked at whole. Home, the folders above it
+// and the temp folder are too large, and other programs write to them all the time.
+func (s Store) IsWhole() bool {
+	root := s.Root()
+	isShared := root == fspath.Real(fspath.Clean(os.TempDir())) || fspath.Dir(root) == root
+	return !isShared && !fspath.Within(root, s.Workspace.Home)
 }
 
-// Get returns a snapshot.
-func (s Store) Get(id string) (*Snapshot, error) {
-	snapshot, err := state.Read[*Snapshot](s.snapshots(), strconv.Itoa(number(id))+".json")
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("there is no snapshot %s in this project", id)
-	case err != nil:
-		return nil, fmt.Errorf("read snapshot %s: %w", id, err)
-	case snapshot == nil:
-		return nil, fmt.Errorf("snapshot %s is empty", id)
-	}
-	return snapshot, nil
+// A Checkout says where a checkout lies, in a way that outlives a rename of the project.
+type Checkout struct {
+	Path     checkpoint.Name `json:"path"`                // at the time
+	FromMain checkpoint.Name `json:"from_main,omitempty"` // if it is, or lies in, the main checkout
 }
 
-func (s Store) put(snapshot *Snapshot) error {
-	return state.Write(s.snapshots(), snapshot.ID+".json", snapshot)
+func (s Store) checkoutAt(root string) Checkout {
+	c := Checkout{Path: checkpoint.Name(root)}
+	if rel, ok := fspath.Rel(s.Workspace.MainProject(), root); ok {
+		c.FromMain = checkpoint.Name(rel)
+	}
+	return c
 }
 
-// Settle notes which paths a call left alone, so that later edits of them are not taken for its work.
-func (s Store) Settle(id string) error {
-	snapshot, err := s.Get(id)
-	if err != nil {
-		return err
+// rootOf returns where a checkout lies now.
+func (s Store) rootOf(c Checkout) string {
+	then := string(c.Path)
+	if c.FromMain == "" || then == s.Workspace.Project {
+		return then
 	}
-	changed := false
-	for i := range snapshot.Entries {
-		e := &snapshot.Entries[i]
-		spared := e.intact()
-		changed, e.Spared = changed || e.Spared != spared, spared
+	if fspath.IsDir(then) && s.Workspace.At(then).ProjectState() == s.dir() {
+		return then
 	}
-	if !changed {
-		return nil
-	}
-	return s.put(snapshot)
+	return fspath.Abs(s.Workspace.MainProject(), string(c.FromMain))
 }
+
+// key names the file of the checkout's latest checkpoint.
+func (c Checkout) key() string {
+	if c.FromMain != "" {
+		return state.Key(string(c.FromMain))
+	}
+	return state.Key(string(c.Path))
+}
+
+// relative returns a path as it is stored: from the root if it lies there, and otherwise absolute.
+func relative(root, path string) checkpoint.Name {
+	rel, _ := fspath.Rel(root, path)
+	return checkpoint.Name(rel)
+}
+
+// absolute is the reverse of relative.
+func absolute(root string, name checkpoint.Name) string { return fspath.Abs(root, string(name)) }

@@ -1,0 +1,62 @@
+//go:build unix
+
+package checkpoint
+
+import (
+	"errors"
+	"io/fs"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A folder is open, so that the system need not resolve its path again for each file in it.
+type folder int
+
+func openFolder(path string) (folder, error) {
+	for {
+		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+		if !errors.Is(err, unix.EINTR) {
+			return folder(fd), err
+		}
+	}
+}
+
+func (f folder) close() { _ = unix.Close(int(f)) }
+
+// lstat returns the status of a path, which is zero if nothing is there.
+func lstat(path string) (status, error) { return folder(unix.AT_FDCWD).lstat(path) }
+
+func (f folder) lstat(name string) (status, error) {
+	var info unix.Stat_t
+	if err := unix.Fstatat(int(f), name, &info, unix.AT_SYMLINK_NOFOLLOW); errors.Is(err, unix.EINTR) {
+		return f.lstat(name)
+	} else if err != nil {
+		return status{}, unlessMissing(err)
+	}
+	s := status{mode: permissions(uint64(info.Mode)), changed: time.Unix(info.Ctim.Unix())}
+	s.stamp = stampOf(time.Unix(info.Mtim.Unix()), s.changed, uint32(info.Ino), uint32(info.Size))
+	switch info.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		s.kind, s.size = File, info.Size
+	case unix.S_IFLNK:
+		s.kind = Link
+	case unix.S_IFDIR:
+		s.kind = Folder
+	}
+	return s, nil
+}
+
+func permissions(bits uint64) fs.FileMode {
+	mode := fs.FileMode(bits).Perm()
+	if bits&unix.S_ISUID != 0 {
+		mode |= fs.ModeSetuid
+	}
+	if bits&unix.S_ISGID != 0 {
+		mode |= fs.ModeSetgid
+	}
+	if bits&unix.S_ISVTX != 0 {
+		mode |= fs.ModeSticky
+	}
+	return mode
+}

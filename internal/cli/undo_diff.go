@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"grapnel/internal/checkpoint"
+	"grapnel/internal/content"
+	"grapnel/internal/fspath"
+	"grapnel/internal/text"
+	"grapnel/internal/undo"
+)
+
+const largestDiff = 1 << 20
+
+// undoDiffs shows what the steps of a plan would do to their files, without any secret.
+type undoDiffs struct {
+	app   *app
+	saved map[content.ID][]byte
+	// secret holds the content of the secret files among them, which stays secret under another name.
+	secret map[content.ID]bool
+}
+
+func newUndoDiffs(a *app, store undo.Store, plan *undo.Plan) *undoDiffs {
+	d := &undoDiffs{app: a, secret: map[content.ID]bool{}}
+	var files []undo.FileChange
+	for _, step := range plan.Steps {
+		files = append(files, undo.FileChange{Path: step.Path, After: step.Want})
+		if d.isSecret(step.Path) {
+			d.secret[step.Now.Content], d.secret[step.Want.Content] = true, true
+		}
+	}
+	delete(d.secret, "")
+	d.saved = store.Contents(a.ctx, files, largestDiff)
+	return d
+}
+
+func (d *undoDiffs) isSecret(file string) bool { return d.app.secretFiles().IsFile(file) }
+
+func (d *undoDiffs) of(step undo.Step) string {
+	switch {
+	case step.Want.Kind == checkpoint.Link:
+		return "(a link to " + oneLine(string(step.Want.Target)) + ")\n"
+	case step.Want.SameContent(step.Now):
+		return fmt.Sprintf("(mode %04o, from %04o)\n", step.Want.Mode.Perm(), step.Now.Mode.Perm())
+	case d.isSecret(step.Path) || d.secret[step.Now.Content] || d.secret[step.Want.Content]:
+		return "(a secret file, which is not shown)\n"
+	}
+	wanted, readable := step.Merged, true
+	if wanted == nil && step.Want.Kind == checkpoint.File {
+		wanted, readable = d.saved[step.Want.Content]
+	}
+	var present []byte
+	if step.Now.Kind == checkpoint.File {
+		var err error
+		present, err = fspath.Read(step.Path, largestDiff)
+		readable = readable && err == nil
+	}
+	if both := slices.Concat(wanted, present); !readable || !utf8.Valid(both) || slices.Contains(both, 0) {
+		return "(binary or large, so it is not shown)\n"
+	}
+	// Each side is redacted whole, since a hunk may hold only the middle of a key.
+	redact := d.app.secrets().Redact
+	return cmp.Or(text.Diff(redact(string(present)), redact(string(wanted))), "(only secrets differ)\n")
+}

@@ -1,0 +1,239 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"grapnel/internal/checkpoint"
+	"grapnel/internal/text"
+	"grapnel/internal/undo"
+)
+
+// An undoReport describes what taking back some changes does. Its first fields are those of the newest.
+type undoReport struct {
+	ID        string         `json:"id"`
+	Time      time.Time      `json:"time"`
+	Command   string         `json:"command"`
+	Tool      string         `json:"tool,omitempty"`
+	Client    string         `json:"client,omitempty"`
+	Session   string         `json:"session,omitempty"`
+	Turn      int            `json:"turn,omitempty"`
+	Prompt    string         `json:"prompt,omitempty"`
+	Checkout  string         `json:"checkout"`
+	Certainty undo.Certainty `json:"certainty,omitempty"`
+
+	IDs      []string     `json:"ids"` // of all the changes, oldest first
+	Changes  []undoChange `json:"changes"`
+	Left     []undoLeft   `json:"left,omitempty"`
+	Notes    []string     `json:"notes,omitempty"`
+	Partial  bool         `json:"partial,omitempty"`
+	Restored bool         `json:"restored"`
+	Backup   string       `json:"backup,omitempty"` // the change that this undo is
+
+	changes []*undo.Change
+}
+
+type undoChange struct {
+	Action string `json:"action"`           // restore or remove
+	Path   string `json:"path"`             // or what is meant in a repository, such as a branch
+	Merged bool   `json:"merged,omitempty"` // later edits of the file stay
+	Diff   string `json:"diff,omitempty"`
+}
+
+type undoLeft struct {
+	Path   string      `json:"path"`
+	Reason undo.Reason `json:"reason"`
+}
+
+func newUndoReport(changes []*undo.Change) undoReport {
+	c := changes[len(changes)-1]
+	r := undoReport{
+		ID: c.ID, Time: c.Time, Command: c.Command, Tool: c.Tool, Client: c.Client, Session: c.Session, Turn: c.Turn,
+		Prompt: c.Prompt, Checkout: c.Root, Certainty: c.Certainty, Partial: c.IsPartial(),
+		Changes: []undoChange{}, changes: changes,
+	}
+	for _, change := range changes {
+		r.IDs = append(r.IDs, change.ID)
+	}
+	return r
+}
+
+func describePlan(a *app, store undo.Store, plan *undo.Plan, withDiff bool) undoReport {
+	r := newUndoReport(plan.Changes)
+	var diffs *undoDiffs
+	if withDiff {
+		diffs = newUndoDiffs(a, store, plan)
+	}
+	shownGitDirs := map[string]bool{}
+	for _, step := range plan.Steps {
+		change := undoChange{Action: "restore", Path: a.ws.Show(step.Path), Merged: step.Merged != nil}
+		if step.Want.Kind == checkpoint.Absent {
+			change.Action = "remove"
+		}
+		if gitDir, whole := plan.WholeGitDir(step.Path); whole {
+			if !shownGitDirs[gitDir] {
+				r.Changes = append(r.Changes, undoChange{Action: gitDirAction(plan, gitDir), Path: a.ws.Show(gitDir) + "/"})
+			}
+			shownGitDirs[gitDir] = true
+			continue
+		}
+		if cmp.Or(step.Want.Kind, step.Now.Kind) == checkpoint.Folder {
+			change.Path += "/"
+		} else if withDiff {
+			change.Diff = diffs.of(step)
+		}
+		r.Changes = append(r.Changes, change)
+	}
+	for _, repo := range plan.Repos {
+		for _, what := range describeRepoStep(a, repo) {
+			r.Changes = append(r.Changes, undoChange{Action: "restore", Path: what})
+		}
+	}
+	for _, left := range plan.Left {
+		r.Left = append(r.Left, undoLeft{a.ws.Show(left.Path), left.Reason})
+	}
+	r.Notes = undoNotes(plan)
+	return r
+}
+
+func gitDirAction(plan *undo.Plan, gitDir string) string {
+	if slices.ContainsFunc(plan.Steps, func(s undo.Step) bool { return s.Path == gitDir && s.Want.Kind == checkpoint.Absent }) {
+		return "remove"
+	}
+	return "restore"
+}
+
+func describeRepoStep(a *app, step undo.RepoStep) (lines []string) {
+	where := ""
+	if step.Root != a.ws.Project {
+		where = " in " + a.ws.Show(step.Root)
+	}
+	for _, ref := range step.Refs {
+		lines = append(lines, fmt.Sprintf("%s (%.7s)%s", a.secrets().Excerpt(undo.RefTitle(ref), 70), ref.Commit, where))
+	}
+	var staged []string
+	for _, entry := range step.Staged {
+		staged = append(staged, string(entry.Path))
+	}
+	if len(staged) > 0 {
+		lines = append(lines, "what was staged"+where+" for "+text.Fit(staged, 80))
+	}
+	if step.Now != step.Want {
+		lines = append(lines, fmt.Sprintf("HEAD%s to %s", where, cmp.Or(step.Want.Branch, fmt.Sprintf("%.7s", step.Want.Commit))))
+	}
+	return lines
+}
+
+func undoNotes(plan *undo.Plan) (notes []string) {
+	if slices.ContainsFunc(plan.Changes, func(c *undo.Change) bool { return c.Certainty != undo.Certain }) {
+		notes = append(notes, "The end of a call was not seen, so this may hold edits that you made after it began.")
+	}
+	if slices.ContainsFunc(plan.Changes, (*undo.Change).IsPartial) {
+		notes = append(notes, "It holds only unsaved work, since the rest was too much. `git restore` brings back the committed files.")
+	}
+	if len(plan.Paths) == 0 {
+		notes = append(notes, movedBranches(plan.Changes)...)
+	}
+	return notes
+}
+
+// movedBranches says of each branch that the changes moved where it was before.
+func movedBranches(changes []*undo.Change) (notes []string) {
+	seen := map[string]bool{}
+	for _, change := range changes {
+		for _, repo := range change.Repos {
+			branch := repo.Before.Branch
+			moved := branch == repo.After.Branch && repo.Before.Commit != repo.After.Commit
+			if branch == "" || repo.Before.Commit == "" || !moved || repo.Renewed || seen[branch] {
+				continue
+			}
+			seen[branch] = true
+			notes = append(notes, fmt.Sprintf("The branch %s stays where it is. Before, it was at %.7s.", branch, repo.Before.Commit))
+		}
+	}
+	return notes
+}
+
+// idsTitle returns "change 3" or "changes 3 to 7".
+func idsTitle(changes []*undo.Change) string {
+	if len(changes) == 1 {
+		return "change " + changes[0].ID
+	}
+	return fmt.Sprintf("%d changes, %s to %s", len(changes), changes[0].ID, changes[len(changes)-1].ID)
+}
+
+// callTitle says in a line what made a change.
+func callTitle(a *app, c *undo.Change) string {
+	title := strings.TrimPrefix(c.Command, string(c.Checkout.Path)+"/")
+	if shells := text.Words("Bash Monitor PowerShell shell"); c.Tool != "" && !shells.Has(c.Tool) {
+		title = c.Tool + " " + title
+	}
+	if c.Certainty == undo.Between {
+		title = "(between calls) after " + title
+	}
+	return a.secrets().Excerpt(title, 80)
+}
+
+func (r undoReport) show(a *app, acting bool) {
+	verb := "Would take back"
+	if acting {
+		verb = "Taking back"
+	}
+	const mostCalls, mostPaths = 10, 40
+	if len(r.changes) == 1 {
+		a.say("%s change %s, from %s: %s", verb, r.ID, a.when(r.Time), callTitle(a, r.changes[0]))
+	} else {
+		a.say("%s %s:", verb, idsTitle(r.changes))
+		showSome(a, r.changes, mostCalls, "more change", func(c *undo.Change) {
+			a.say("  %s  %s  %s", c.ID, a.when(c.Time), callTitle(a, c))
+		})
+		a.say("")
+	}
+	showSome(a, r.Changes, mostPaths, "more path", func(change undoChange) {
+		if change.Merged {
+			change.Path += " (keeping the later edits)"
+		}
+		a.say("  %-7s  %s", change.Action, oneLine(change.Path))
+		if change.Diff != "" {
+			a.say("%s", text.Head(change.Diff, 200))
+		}
+	})
+	showSome(a, r.Left, mostPaths, "more path", func(left undoLeft) {
+		a.say("  %-7s  %s, since %s", "leave", oneLine(left.Path), left.Reason)
+	})
+	for _, note := range r.Notes {
+		a.say("%s", note)
+	}
+}
+
+func oneLine(path string) string { return strings.ReplaceAll(path, "\n", `\n`) }
+
+func showSome[T any](a *app, items []T, most int, noun string, show func(T)) {
+	for _, item := range items[:min(most, len(items))] {
+		show(item)
+	}
+	if len(items) > most {
+		a.say("  … and %s (--json lists them)", text.Count(len(items)-most, noun))
+	}
+}
+
+// summary counts what was done.
+func (r undoReport) summary() string {
+	removed := 0
+	for _, change := range r.Changes {
+		if change.Action == "remove" {
+			removed++
+		}
+	}
+	switch restored := len(r.Changes) - removed; {
+	case removed == 0:
+		return fmt.Sprintf("Restored %d.", restored)
+	case restored == 0:
+		return fmt.Sprintf("Removed %d.", removed)
+	default:
+		return fmt.Sprintf("Restored %d and removed %d.", restored, removed)
+	}
+}

@@ -1,0 +1,212 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"grapnel/internal/checkpoint"
+	"grapnel/internal/fspath"
+)
+
+// Call is a call that is about to run and may change files. Its paths are absolute.
+type Call struct {
+	// Key is the same before and after the call. It need not be unique.
+	Key string
+	Origin
+	Subagent   bool
+	Background bool // it may go on after its end is reported
+	FileTool   bool // it changes the Named paths and no others
+	// Named lists the paths that it is foreseen to change, wherever they lie.
+	Named []string
+	// Destroyed lists those of them that would lose their content.
+	Destroyed []string
+	// Authored lists those of them whose text the model wrote itself.
+	Authored []string
+	// Foreseen is set if whatever it destroys is no surprise, as when the user was asked.
+	Foreseen bool
+	// Thorough has the checkpoint check its earlier copies, and try again what it left out.
+	Thorough bool
+}
+
+// Open takes the checkpoint before a call.
+func (s Store) Open(ctx context.Context, call Call, now time.Time) (Outcome, error) {
+	root := s.Root()
+	names := func(paths []string) (names []checkpoint.Name) {
+		for _, path := range paths[:min(len(paths), mostWatched)] {
+			names = append(names, relative(root, path))
+		}
+		return names
+	}
+	open := &openCall{
+		Key: call.Key, Origin: call.Origin, Began: now, Checkout: s.checkoutAt(root), Dir: ".",
+		Subagent: call.Subagent, Background: call.Background, FileTool: call.FileTool, Whole: !call.FileTool && s.IsWhole(),
+		Authored: names(call.Authored), Foreseen: names(call.Named),
+		ForeseenAll: call.Foreseen || len(call.Named) > mostWatched,
+	}
+	open.Call = strconv.FormatInt(now.UnixNano(), callBase)
+	if repo, ok := s.Workspace.Repo(s.Workspace.Cwd); ok && fspath.Within(root, repo.Root) {
+		open.Dir = relative(root, repo.Root)
+	}
+	return s.update(ctx, now, func(u *update) error {
+		r := u.newRound(open.Checkout)
+		r.whole, r.alive = open.Whole, call.Session
+		r.scanner.Thorough = call.Thorough
+		if open.Whole {
+			r.scanner.Recheck = call.Destroyed[:min(len(call.Destroyed), mostWatched)]
+		}
+		if err := r.run(); err != nil {
+			return err
+		}
+		u.Calls = append(u.Calls, open)
+		return u.watch(open, call, r.latest)
+	})
+}
+
+// Close takes the checkpoint after the call with a key. It does nothing, quickly, if no such call is open.
+func (s Store) Close(ctx context.Context, key string, now time.Time) (Outcome, error) {
+	if newest(s.openCalls(), key) == nil {
+		return Outcome{}, nil
+	}
+	return s.update(ctx, now, func(u *update) error {
+		call := newest(u.Calls, key)
+		if call == nil {
+			return nil
+		}
+		u.claim(call)
+		r := u.newRound(call.Checkout)
+		r.ended = call
+		if err := r.run(); err != nil {
+			return err // it stays open, and a later hook settles it
+		}
+		call.Ended, call.Overdue = true, false
+		u.forget(func(c *openCall) bool { return c == call && !c.Background })
+		return nil
+	})
+}
+
+func newest(calls []*openCall, key string) *openCall {
+	for _, call := range slices.Backward(calls) {
+		if call.Key == key && !call.Ended {
+			return call
+		}
+	}
+	return nil
+}
+
+// claim makes the changes since a call became overdue its own, now that it turns out to have been running.
+func (u *update) claim(call *openCall) {
+	for _, change := range u.recentOf(call) {
+		change.Origin, change.Certainty = call.Origin, Certain
+		if u.put(change) == nil {
+			u.outcome.Own = append(u.outcome.Own, change)
+		}
+	}
+	call.Unclaimed = nil
+}
+
+func (u *update) recentOf(call *openCall) (changes []*Change) {
+	for _, id := range call.Unclaimed {
+		change, err := u.Get(id)
+		if err == nil && (change.Certainty == Between || change.Call == call.Call) {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// Pause is a moment between calls.
+type Pause struct {
+	// Session is the session whose hook runs, or "" for the command line.
+	Session string
+	// Restarted is set if that session's client may have died since its last hook.
+	Restarted bool
+	// Idle is set if the session's own agent runs no call, as at a prompt.
+	Idle bool
+	// Over is set if the session has ended, with its subagents and background tasks.
+	Over bool
+}
+
+// Settle records what the calls whose end was never reported have changed. It does nothing, quickly, if none is open.
+func (s Store) Settle(ctx context.Context, pause Pause, now time.Time) (Outcome, error) {
+	if !s.HasOpenCalls() {
+		return Outcome{}, nil
+	}
+	return s.update(ctx, now, func(u *update) error {
+		var errs []error
+		done := map[Checkout]bool{}
+		for _, call := range slices.Clone(u.Calls) {
+			if done[call.Checkout] {
+				continue
+			}
+			done[call.Checkout] = true
+			r := u.newRound(call.Checkout)
+			if r.pause = true; !pause.Restarted {
+				r.alive = pause.Session
+			}
+			errs = append(errs, r.run())
+		}
+		if err := errors.Join(errs...); err != nil {
+			return err
+		}
+		for _, call := range u.Calls { // from here on the user is at work
+			call.Overdue = call.Overdue || cmp.Or(pause.Session, call.Session) == call.Session
+		}
+		u.forget(func(c *openCall) bool {
+			outlivesTurn := c.Subagent || c.Background
+			return c.Session == pause.Session && (pause.Over || pause.Idle && !outlivesTurn)
+		})
+		return nil
+	})
+}
+
+// Amend makes what has become of some files since a change part of that change.
+func (s Store) Amend(ctx context.Context, change *Change, files []string, now time.Time) error {
+	_, err := s.update(ctx, now, func(u *update) error {
+		var amended []checkpoint.Edit
+		for i := range change.Edits {
+			e := &change.Edits[i]
+			if !slices.Contains(files, change.Abs(e.Path)) {
+				continue
+			}
+			present, err := u.saveVersion(change.Abs(e.Path), e.After)
+			if err != nil {
+				return err
+			}
+			amended = append(amended, checkpoint.Edit{Path: e.Path, Before: e.After, After: present})
+			e.After = present
+		}
+		change.Edits = slices.DeleteFunc(change.Edits, func(e checkpoint.Edit) bool { return e.Before == e.After })
+		if change.Empty() {
+			u.changes().Remove(fileOf(change.ID))
+		} else if err := u.put(change); err != nil {
+			return err
+		}
+		return u.absorb(change.Checkout, checkpoint.Difference{Edits: amended})
+	})
+	return err
+}
+
+// saveVersion returns what stands at a path, in terms that compare with like, and saves its content.
+func (u *update) saveVersion(path string, like checkpoint.Version) (checkpoint.Version, error) {
+	present, err := checkpoint.Look(u.ctx, path, like)
+	switch {
+	case err != nil || present.Kind != checkpoint.File || present.Missing():
+	case present.Content.IsObject():
+		err = u.content().Link(path, present.Content)
+	default:
+		u.Added += present.Size
+		present.Content, err = u.content().Save(u.ctx, path, present.Content)
+	}
+	return present, err
+}
+
+// absorb keeps what Grapnel itself has just changed from being laid at the door of a call that is open.
+func (u *update) absorb(checkout Checkout, own checkpoint.Difference) error {
+	r := u.newRound(checkout)
+	r.explained = own
+	return r.run()
+}

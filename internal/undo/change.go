@@ -1,0 +1,223 @@
+package undo
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"grapnel/internal/checkpoint"
+	"grapnel/internal/fspath"
+	"grapnel/internal/state"
+)
+
+// Origin says which call made a change. Its text is redacted.
+type Origin struct {
+	// Call is the same for all the changes of one call. It has several if other hooks ran during it.
+	Call    string `json:"call,omitempty"`
+	Session string `json:"session,omitempty"` // "" for an undo
+	Client  string `json:"client,omitempty"`
+	Turn    int    `json:"turn,omitempty"`
+	Prompt  string `json:"prompt,omitempty"` // of that turn
+	Tool    string `json:"tool,omitempty"`
+	Command string `json:"command"` // or the paths or arguments of a tool
+}
+
+// Origin.Call is the time at which the call began, in nanoseconds and in this base.
+const callBase = 36
+
+// Certainty says how sure it is that a call made a change.
+type Certainty string
+
+// The degrees of certainty.
+const (
+	// Certain is for a change between the start and the end of a call.
+	Certain Certainty = ""
+	// Likely is for a change after the start of a call whose end was not seen. It may hold edits of the user's.
+	Likely Certainty = "likely"
+	// Between is for a change that is probably the user's, though a call may still
+	// have been running. It is no part of a turn, and only its id selects it.
+	Between Certainty = "between"
+)
+
+// Change is what one call did. Its paths start from its checkout, or are absolute if they lie outside it.
+type Change struct {
+	ID   string    `json:"id"`
+	Time time.Time `json:"time"`
+	Origin
+	Certainty Certainty `json:"certainty,omitempty"`
+	Checkout  Checkout  `json:"checkout"`
+	checkpoint.Difference
+	// Authored lists the files whose text the model wrote itself.
+	Authored []checkpoint.Name `json:"authored,omitempty"`
+	// Lost names the unsaved work that the call destroyed although nobody foresaw it.
+	Lost []string `json:"lost,omitempty"`
+	// Reverts lists the ids of the changes that an undo took back whole.
+	Reverts []string `json:"reverts,omitempty"`
+
+	// Root is where the checkout lies now.
+	Root string `json:"-"`
+	// snapshot is set for a change that was read from a snapshot of format 1.
+	snapshot *snapshot
+}
+
+// Abs resolves one of the change's paths.
+func (c *Change) Abs(path checkpoint.Name) string { return absolute(c.Root, path) }
+
+// IsUndo reports whether the change took others back.
+func (c *Change) IsUndo() bool { return strings.HasPrefix(c.Command, undoCommand) && c.Tool == "" }
+
+const undoCommand = "grapnel undo "
+
+// SameTurn reports whether two changes belong to one turn.
+func (c *Change) SameTurn(other *Change) bool {
+	return c.Session != "" && c.Session == other.Session && c.Turn == other.Turn
+}
+
+// inGitDir reports whether a path is, or lies in, a repository's own folder.
+func inGitDir(path string) bool { return strings.Contains("/"+path+"/", "/.git/") }
+
+// Files yields the edits of files and links, without those in a repository's own folder.
+func (c *Change) Files(yield func(checkpoint.Edit) bool) {
+	for _, e := range c.Edits {
+		if isFile := holdsData(e.Before) || holdsData(e.After); isFile && !inGitDir(string(e.Path)) && !yield(e) {
+			return
+		}
+	}
+}
+
+func holdsData(v checkpoint.Version) bool {
+	return v.Kind == checkpoint.File || v.Kind == checkpoint.Link
+}
+
+// IDs returns the ids of the changes, newest first.
+func (s Store) IDs() []string {
+	var ids []string
+	for _, name := range slices.Concat(s.changes().Names(), s.snapshots().Names()) {
+		if id, ok := strings.CutSuffix(name, ".json"); ok && number(id) > 0 {
+			ids = append(ids, id)
+		}
+	}
+	slices.SortFunc(ids, func(a, b string) int { return number(b) - number(a) })
+	return slices.Compact(ids)
+}
+
+func number(id string) int {
+	n, _ := strconv.Atoi(id) // what is no number is no id
+	return n
+}
+
+func fileOf(id string) string { return strconv.Itoa(number(id)) + ".json" }
+
+// Get returns a change.
+func (s Store) Get(id string) (*Change, error) {
+	change, err := state.Read[Change](s.changes(), fileOf(id))
+	if errors.Is(err, fs.ErrNotExist) {
+		change, err = s.readSnapshot(id)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no change %s in this project (`grapnel undo --list` shows them)", id)
+	} else if err != nil {
+		return nil, fmt.Errorf("read change %s: %w", id, err)
+	}
+	change.ID, change.Root = strconv.Itoa(number(id)), s.rootOf(change.Checkout)
+	return &change, nil
+}
+
+func (s Store) put(change *Change) error { return state.Write(s.changes(), fileOf(change.ID), change) }
+
+// Changes yields the changes, newest first, and an error in place of each that cannot be read.
+func (s Store) Changes() iter.Seq2[*Change, error] {
+	return func(yield func(*Change, error) bool) {
+		for _, id := range s.IDs() {
+			if !yield(s.Get(id)) {
+				return
+			}
+		}
+	}
+}
+
+// Since returns the changes that calls have made since a time, oldest first.
+func (s Store) Since(since time.Time) (changes []*Change) {
+	for change, err := range s.Changes() {
+		if err != nil {
+			continue
+		}
+		// A hook notes its time before it waits for its id, so the two orders can differ a little.
+		if change.Time.Before(since.Add(-time.Minute)) {
+			break
+		}
+		if !change.Time.Before(since) && change.Certainty != Between && !change.IsUndo() {
+			changes = append(changes, change)
+		}
+	}
+	slices.Reverse(changes)
+	return changes
+}
+
+// Undone reports whether an undo has taken a change back whole, and has not been reversed itself.
+func (s Store) Undone(change *Change) bool {
+	undone := map[string]bool{}
+	for later, err := range s.Changes() {
+		if err != nil {
+			continue
+		}
+		if number(later.ID) <= number(change.ID) {
+			break
+		}
+		for _, id := range later.Reverts {
+			undone[id] = undone[id] || !undone[later.ID]
+		}
+	}
+	return undone[change.ID]
+}
+
+// AllTurns stands for every turn of a session.
+const AllTurns = -1
+
+// OfSession returns the changes of one turn of a session, or of AllTurns, oldest first.
+func (s Store) OfSession(session string, turn int) []*Change {
+	return slices.DeleteFunc(s.Since(time.Time{}), func(c *Change) bool {
+		return c.Session != session || turn != AllTurns && c.Turn != turn
+	})
+}
+
+// TurnCommand returns the command that takes back the turn of these changes, or "" if there are none.
+func TurnCommand(changes []*Change) string {
+	if len(changes) == 0 {
+		return ""
+	}
+	return undoCommand + "--turn " + changes[0].ID
+}
+
+// IsHere reports whether a change was made in the checkout in which the store was opened, or in one around or in it.
+func (s Store) IsHere(c *Change) bool {
+	root := s.Root()
+	return fspath.Within(c.Root, root) || fspath.Within(root, c.Root)
+}
+
+// OfCall returns all the changes of the call that made one, oldest first.
+func (s Store) OfCall(change *Change) []*Change {
+	began, err := strconv.ParseInt(change.Call, callBase, 64)
+	if err != nil || change.Certainty == Between || change.IsUndo() {
+		return []*Change{change}
+	}
+	return slices.DeleteFunc(s.Since(time.Unix(0, began)), func(c *Change) bool { return c.Call != change.Call })
+}
+
+// Touches reports whether the change did anything at or under one of the absolute paths. With none, it did.
+func (c *Change) Touches(paths []string) bool {
+	wants := Request{Paths: paths}.wants
+	for _, repo := range c.Repos {
+		for _, staged := range repo.Staged {
+			if wants(absolute(c.Abs(repo.Path), staged.Path)) {
+				return true
+			}
+		}
+	}
+	return len(paths) == 0 || slices.ContainsFunc(c.Edits, func(e checkpoint.Edit) bool { return wants(c.Abs(e.Path)) })
+}

@@ -1,0 +1,163 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"grapnel/internal/checkpoint"
+	"grapnel/internal/fspath"
+	"grapnel/internal/state"
+)
+
+const ledgerFile = "ledger.json"
+
+// The ledger is what one hook leaves for the next. It changes only under the lock.
+type ledger struct {
+	LastID int         `json:"last_id"`
+	Calls  []*openCall `json:"calls,omitempty"` // oldest first
+	Swept  time.Time   `json:"swept,omitzero"`
+	Added  int64       `json:"added,omitempty"` // bytes since then
+}
+
+// An openCall has begun, and may still change files. Its paths start from its checkout, or are absolute.
+type openCall struct {
+	Key string `json:"key"`
+	Origin
+	Began      time.Time       `json:"began"`
+	Checkout   Checkout        `json:"checkout"`
+	Dir        checkpoint.Name `json:"dir"` // the innermost checkout in which it runs
+	Subagent   bool            `json:"subagent,omitempty"`
+	Whole      bool            `json:"whole,omitempty"` // it may change anything in its checkout
+	FileTool   bool            `json:"file_tool,omitempty"`
+	Background bool            `json:"background,omitempty"`
+	Ended      bool            `json:"ended,omitempty"` // its result was reported, though it goes on
+
+	// Overdue is set once another hook has run in place of the one after this
+	// call. The call was refused, or its client died, or it is still running.
+	Overdue bool `json:"overdue,omitempty"`
+	// Unclaimed lists the changes since then, which are the call's if its end is reported after all.
+	Unclaimed []string `json:"unclaimed,omitempty"`
+
+	// Watched lists the paths that have a checkpoint of their own.
+	Watched     []checkpoint.Name `json:"watched,omitempty"`
+	Authored    []checkpoint.Name `json:"authored,omitempty"`
+	Foreseen    []checkpoint.Name `json:"foreseen,omitempty"`
+	ForeseenAll bool              `json:"foreseen_all,omitempty"`
+}
+
+// watchFile names the checkpoint of a watched path.
+func (c *openCall) watchFile(i int) string { return "call-" + c.Call + "-" + strconv.Itoa(i) }
+
+// isStale reports whether the call is past any time for which it could have run.
+func (c *openCall) isStale(now time.Time) bool {
+	longest := 2 * time.Hour
+	if c.Background {
+		longest = 24 * time.Hour
+	}
+	return c.Overdue && now.Sub(c.Began) > longest
+}
+
+func (s Store) readLedger() (ledger, error) {
+	l, err := state.Read[ledger](s.dir(), ledgerFile)
+	if errors.Is(err, state.ErrNewer) {
+		return l, err
+	} else if err != nil { // it is missing or damaged, and the ids must still go on
+		l = ledger{LastID: s.lastSnapshotID()}
+		if ids := s.IDs(); len(ids) > 0 {
+			l.LastID = max(l.LastID, number(ids[0]))
+		}
+	}
+	return l, nil
+}
+
+// openCalls returns the open calls without taking the lock.
+func (s Store) openCalls() []*openCall {
+	l, _ := state.Read[ledger](s.dir(), ledgerFile) // without a ledger none is open
+	return l.Calls
+}
+
+// HasOpenCalls reports whether there is anything for Settle to do.
+func (s Store) HasOpenCalls() bool { return len(s.openCalls()) > 0 }
+
+// LastUsed returns when a hook last saved anything here, or the zero time.
+func (s Store) LastUsed() time.Time {
+	if used := s.dir().Modified(ledgerFile); !used.IsZero() {
+		return used
+	}
+	return s.dir().Modified("snapshots")
+}
+
+// An update is one hook's work on the store, under the lock.
+type update struct {
+	Store
+	ledger
+	ctx     context.Context
+	now     time.Time
+	outcome Outcome
+}
+
+// Outcome is what a hook found.
+type Outcome struct {
+	// Unreported lists the changes of calls whose end no hook is going to report.
+	Unreported []*Change
+	// Own lists the changes of the call that ended, oldest first.
+	Own []*Change
+	// Gaps lists what its checkpoints were the first to leave out.
+	Gaps []checkpoint.Gap
+	// Unprotected lists the paths that the call is foreseen to destroy, and that could not be saved.
+	Unprotected []checkpoint.Gap
+}
+
+// update runs work under the lock, and stores the ledger even if that fails.
+func (s Store) update(ctx context.Context, now time.Time, work func(*update) error) (Outcome, error) {
+	unlock, err := s.lock(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer unlock()
+	u := &update{Store: s, ctx: ctx, now: now}
+	if u.ledger, err = s.readLedger(); err != nil {
+		return Outcome{}, err
+	}
+	u.forget(func(c *openCall) bool { return c.isStale(now) })
+	err = work(u)
+	if u.Added > s.maxBytes()/sweepShare {
+		u.sweep()
+	}
+	return u.outcome, errors.Join(err, u.writeLedger())
+}
+
+func (u *update) writeLedger() error { return state.Write(u.dir(), ledgerFile, u.ledger) }
+
+// forget drops open calls, with the checkpoints of their watched paths.
+func (u *update) forget(drop func(*openCall) bool) {
+	u.Calls = slices.DeleteFunc(u.Calls, func(c *openCall) bool {
+		if !drop(c) {
+			return false
+		}
+		for i := range c.Watched {
+			u.checkpoints().Remove(c.watchFile(i))
+		}
+		return true
+	})
+}
+
+// An edit takes about this much room in its change's file.
+const editBytes = 250
+
+// add gives a change the next id, and stores it.
+func (u *update) add(change *Change) error {
+	taken := func() bool {
+		file := fileOf(strconv.Itoa(u.LastID))
+		return fspath.Exists(u.changes().Path(file)) || fspath.Exists(u.snapshots().Path(file))
+	}
+	for u.LastID++; taken(); { // by a hook that was killed before it wrote the ledger
+		u.LastID++
+	}
+	change.ID, change.Time = strconv.Itoa(u.LastID), u.now
+	u.Added += int64(len(change.Edits)) * editBytes
+	return u.put(change)
+}

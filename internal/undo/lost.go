@@ -1,0 +1,166 @@
+package undo
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"grapnel/internal/checkpoint"
+	"grapnel/internal/content"
+	"grapnel/internal/fspath"
+	"grapnel/internal/loss"
+)
+
+// lost names the unsaved work that a change destroyed although nobody foresaw it.
+func (u *update) lost(call *openCall, change *Change) []string {
+	if call.FileTool || call.ForeseenAll {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(u.ctx, compareTime)
+	defer cancel()
+	var names []string
+	for _, repo := range change.Repos {
+		names = append(names, u.lostInRepo(ctx, change, repo)...)
+	}
+	const mostCompared = 20
+	compared := 0
+	for _, e := range u.endangered(call, change) {
+		if e.After.Kind == checkpoint.File {
+			if compared++; compared > mostCompared || !u.isWipedOut(ctx, change.Abs(e.Path), e) {
+				continue
+			}
+		}
+		names = append(names, u.Workspace.Show(change.Abs(e.Path)))
+	}
+	return names
+}
+
+// endangered returns the edits that deleted or rewrote somebody's unsaved work, which is now nowhere else.
+func (u *update) endangered(call *openCall, change *Change) (edits []checkpoint.Edit) {
+	if slices.ContainsFunc(change.Repos, func(repo checkpoint.RepoChange) bool { return repo.Stashed }) {
+		return nil
+	}
+	kept := map[content.ID]bool{}
+	for e := range change.Files {
+		kept[e.After.Content] = true
+	}
+	for e := range change.Files {
+		isWork := e.Unsaved && e.Before.Size > 0 && !loss.LooksDisposable(path.Base(string(e.Path)))
+		isGone := e.Before.Missing() || !kept[e.Before.Content]
+		foreseen := slices.ContainsFunc(call.Foreseen, func(named checkpoint.Name) bool {
+			return fspath.Within(change.Abs(named), change.Abs(e.Path))
+		})
+		if isWork && isGone && !foreseen {
+			edits = append(edits, e)
+		}
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	generated := u.generated()
+	return slices.DeleteFunc(edits, func(e checkpoint.Edit) bool { return generated[change.Abs(e.Path)] == e.Before })
+}
+
+// generated returns the latest version of each file that programs have made lately out of nothing unsaved.
+func (u *update) generated() map[string]checkpoint.Version {
+	const recent = 50
+	ids := u.IDs()
+	versions := map[string]checkpoint.Version{}
+	for _, id := range slices.Backward(ids[:min(len(ids), recent)]) {
+		change, err := u.Get(id)
+		if err != nil || change.IsUndo() || change.Certainty == Between {
+			continue
+		}
+		moved := change.movedWork(func(e checkpoint.Edit) bool { return versions[change.Abs(e.Path)] == e.Before })
+		for e := range change.Files {
+			file := change.Abs(e.Path)
+			fromWork := moved || e.Unsaved && versions[file] != e.Before
+			if delete(versions, file); !fromWork && !slices.Contains(change.Authored, e.Path) {
+				versions[file] = e.After
+			}
+		}
+	}
+	return versions
+}
+
+// movedWork reports whether the change removed unsaved work that is not exempt.
+// Then any file that it wrote may hold that work, as after mv or gzip.
+func (c *Change) movedWork(exempt func(checkpoint.Edit) bool) bool {
+	for e := range c.Files {
+		if e.Unsaved && e.After.Kind != checkpoint.File && !exempt(e) {
+			return true
+		}
+	}
+	return false
+}
+
+// isWipedOut reports whether a rewrite left little of a file's unsaved work. A formatter or a rename leaves most.
+func (u *update) isWipedOut(ctx context.Context, file string, e checkpoint.Edit) bool {
+	before, beforeErr := u.Content(ctx, file, e.Before, content.Small)
+	after, afterErr := u.Content(ctx, file, e.After, content.Small)
+	if beforeErr != nil || afterErr != nil || isBinary(before) {
+		return e.After.Size < e.Before.Size/2
+	}
+	unsaved := wordCounts(before)
+	var committed map[string]int
+	if repo, ok := u.Workspace.Repo(fspath.Dir(file)); ok {
+		text, _ := repo.Run(ctx, "cat-file", "blob", "HEAD:./"+path.Base(file)) // it may be untracked
+		committed = wordCounts([]byte(text))
+	}
+	remaining := wordCounts(after)
+	var all, gone int
+	for word, count := range unsaved {
+		all += max(0, count-committed[word])
+		gone += max(0, count-max(committed[word], remaining[word]))
+	}
+	return 2*gone > all
+}
+
+func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
+
+func wordCounts(text []byte) map[string]int {
+	counts := map[string]int{}
+	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		counts[string(word)]++
+	}
+	return counts
+}
+
+func (u *update) lostInRepo(ctx context.Context, change *Change, r checkpoint.RepoChange) (names []string) {
+	root := change.Abs(r.Path)
+	if r.Renewed && r.Before.Commit != "" && slices.ContainsFunc(change.Edits, func(e checkpoint.Edit) bool {
+		return e.Before.Kind == checkpoint.Folder && fspath.Within(root+"/.git", change.Abs(e.Path))
+	}) {
+		return []string{u.Workspace.Show(root + "/.git")}
+	}
+	repo, _ := u.Workspace.Repo(root)
+	for _, ref := range r.Dropped {
+		if ref.Name == checkpoint.Stash {
+			if applied := len(change.Edits) > 0 && len(r.Dropped) == 1; !applied {
+				names = append(names, "a stash")
+			}
+			continue
+		}
+		if rewritten, _ := repo.Commit(ctx, ref.Name); rewritten != "" {
+			continue
+		}
+		if only, err := repo.Run(ctx, "rev-list", "--max-count=1", ref.Commit, "--not", "--all"); err != nil || only != "" {
+			names = append(names, RefTitle(ref))
+		}
+	}
+	return names
+}
+
+// RefTitle names a ref for people.
+func RefTitle(ref checkpoint.Ref) string {
+	if branch, ok := strings.CutPrefix(ref.Name, checkpoint.Branches); ok {
+		return "branch " + branch
+	}
+	if tag, ok := strings.CutPrefix(ref.Name, "refs/tags/"); ok {
+		return "tag " + tag
+	}
+	return strings.TrimSpace(strings.TrimPrefix(ref.Name, "refs/") + " " + ref.Subject)
+}
