@@ -9,4 +9,10 @@ import (
 )
 
 // The exit status is always 0: the client reads any other as a verdict.
-func main() { hook.Main(os.Args[1:], os.Stdin, os.Stdout, os.Environ()) }
+func main() {
+	if len(os.Args) == 2 && os.Args[1] == hook.MaskFailureArg {
+		hook.MaskFailure(os.Environ())
+		return
+	}
+	hook.Main(os.Args[1:], os.Stdin, os.Stdout, os.Environ())
+}

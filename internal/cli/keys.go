@@ -18,21 +18,31 @@ type key struct {
 	Set  bool   `json:"set"`
 }
 
+func (k key) status() string {
+	if k.Set {
+		return "set"
+	}
+	return "empty"
+}
+
 func (c *keysCmd) Run(a *app) error {
 	env, err := secret.ReadDotenv(a.path(c.File))
 	if err != nil {
 		return fmt.Errorf("read %s: %w", c.File, err)
 	}
-	if n := len(env.BadLines); n > 0 && len(env.Values) == 0 {
-		return fmt.Errorf("%s is not an env file: it has no line of the form NAME=value", c.File)
-	} else if n > 0 {
-		a.warn(fmt.Sprintf("%s:%d: skipped %s not of the form NAME=value", c.File, env.BadLines[0], text.Count(n, "line")))
+	if len(env.BadLines) > 0 {
+		if len(env.Values) == 0 {
+			return fmt.Errorf("%s is not an env file: it has no line of the form NAME=value", c.File)
+		}
+		lines := text.Count(len(env.BadLines), "line")
+		a.warn(fmt.Sprintf("%s:%d: skipped %s not of the form NAME=value", c.File, env.BadLines[0], lines))
 	}
 	keys := []key{}
 	var rows [][]string
 	for _, name := range slices.Sorted(maps.Keys(env.Values)) {
-		set := env.Values[name] != ""
-		keys, rows = append(keys, key{name, set}), append(rows, []string{name, map[bool]string{true: "set", false: "empty"}[set]})
+		k := key{Name: name, Set: env.Values[name] != ""}
+		keys = append(keys, k)
+		rows = append(rows, []string{k.Name, k.status()})
 	}
 	return report(a, keys, func() { a.tableOr(rows, c.File+" sets nothing.") })
 }

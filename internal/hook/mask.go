@@ -2,9 +2,11 @@ package hook
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"grapnel/internal/secret"
+	"grapnel/internal/turn"
 )
 
 type maskState struct {
@@ -20,13 +22,40 @@ func (h *handler) secrets() *secret.Masker {
 }
 
 func (h *handler) prepareMasking(ctx context.Context) {
+	h.trapFailures()
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	secret.Survey(ctx, h.ws)
+	h.warnOfUnread()
 }
 
 func (h *handler) maskOutput(context.Context) {
-	if h.Result.Original == nil {
+	switch {
+	case h.Result.Output != nil && h.Result.Original == nil: // the model is not shown the result of an edit
 		h.answer.Output = h.secrets().MaskJSON(h.Result.Output)
+		h.reportMasked(string(h.answer.Output))
+		h.warnOfUnread()
+	case h.Result.Failed && h.Call.IsShell():
+		h.reportMasked(h.Result.Text) // the shell's trap has done the masking
+	}
+}
+
+// reportMasked notes the markers in an output, and tells the model once how to work with them.
+func (h *handler) reportMasked(output string) {
+	names := secret.MarkedNames(output)
+	if names == nil {
+		return
+	}
+	h.note(turn.Note{Kind: turn.Masked, Subject: h.Call.Subject(), Detail: strings.Join(names, ", ")})
+	if h.session().First("markers explained to " + h.Subagent) {
+		h.answer.Tell("Grapnel: " + secret.Marker(names[0]) + " stands for a secret that is hidden from you. " +
+			"Files and programs have the real value. To edit such a file, replace only text that has no marker in it, " +
+			"and never write a marker.")
+	}
+}
+
+func (h *handler) warnOfUnread() {
+	for _, notice := range h.secrets().Unread() {
+		h.warnOnce(notice + ".")
 	}
 }

@@ -1,115 +1,136 @@
 package secret
 
 import (
-	"context"
-	"io/fs"
-	"maps"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
+	"errors"
 	"strings"
 
-	"github.com/joho/godotenv"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"grapnel/internal/fspath"
-	"grapnel/internal/state"
 	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 )
 
 const maxEnvFile = 1 << 20
+
+// ErrNotText means that a file is neither UTF-8, nor UTF-16 with a byte order mark.
+var ErrNotText = errors.New("it is not text; save it as UTF-8")
 
 // Dotenv is the content of an env file.
 type Dotenv struct {
 	Values   map[string]string // as written: references to other variables are not expanded
 	BadLines []int             // which are not assignments, and were skipped
+
+	source string
+	// all has every assignment that printing the file would show: those overridden or commented out too.
+	all []assignment
+}
+
+type assignment struct{ key, value string }
+
+// readText returns a small file's text. Windows PowerShell writes UTF-16.
+func readText(file string) (string, error) {
+	data, err := fspath.Read(file, maxEnvFile)
+	if err != nil {
+		return "", err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || strings.Contains(string(data), "\x00") {
+		return "", ErrNotText
+	}
+	return text.Normalize(data), nil
 }
 
 // ReadDotenv reads an env file. No error holds any of its content.
 func ReadDotenv(file string) (Dotenv, error) {
-	data, err := fspath.Read(file, maxEnvFile)
+	source, err := readText(file)
 	if err != nil {
 		return Dotenv{}, err
 	}
-	// Programs differ on whether $ expands, and the file itself may be printed.
-	const dollar = "\ufdd3"
-	source := strings.ReplaceAll(text.Normalize(data), "$", dollar)
-	env := Dotenv{}
-	if env.Values, err = godotenv.Unmarshal(source); err != nil || env.Values[""] != "" {
-		// One bad line must not expose the values on all the others.
-		env.Values = map[string]string{}
-		for i, line := range strings.Split(source, "\n") {
-			if values, err := godotenv.Unmarshal(line); err == nil && values[""] == "" {
-				maps.Copy(env.Values, values)
-			} else {
-				env.BadLines = append(env.BadLines, i+1)
+	return ParseDotenv(source), nil
+}
+
+// ParseDotenv reads text with LF line endings as an env file. The libraries that
+// load such files stop at a bad line and drop what is overridden; a leak does neither.
+func ParseDotenv(source string) Dotenv {
+	env := Dotenv{Values: map[string]string{}, source: source}
+	quotedUntil := 0 // the end of the last value, which may span lines
+	for at, number := 0, 1; at < len(source); number++ {
+		line, _, _ := strings.Cut(source[at:], "\n")
+		code := strings.TrimLeft(line, " \t#")
+		isComment := strings.HasPrefix(strings.TrimSpace(line), "#")
+		isLive := !isComment && at >= quotedUntil
+		key, valueAt, ok := cutKey(code)
+		if ok {
+			valueAt += at + len(line) - len(code)
+			rest := source[valueAt : at+len(line)]
+			if isLive {
+				rest = source[valueAt:]
+			}
+			value, length, closed := cutValue(rest)
+			env.all = append(env.all, assignment{key, value})
+			if ok = closed; ok && isLive {
+				env.Values[key], quotedUntil = value, valueAt+length
 			}
 		}
-	}
-	for key, value := range env.Values {
-		env.Values[key] = strings.ReplaceAll(value, dollar, "$")
-		// The last line of a key in base64 reads as a name without a value.
-		if strings.Trim(value, "=") == "" && !strings.Contains(key, "_") && (value != "" || key != strings.ToUpper(key) && (env.BadLines != nil || len(key) >= 16)) {
-			delete(env.Values, key)
+		if !ok && isLive && code != "" {
+			env.BadLines = append(env.BadLines, number)
 		}
+		at += len(line) + 1
 	}
-	return env, nil
+	return env
 }
 
-func holdsEnv(name string) bool {
-	return IsEnvFile(name) || strings.EqualFold(path.Ext(name), ".env") || name == ".envrc" || name == ".dev.vars"
-}
-
-const envFoldersFile = "env-folders.json"
-
-// Survey notes which folders of the project hold env files, so that masking need not search for them.
-func Survey(ctx context.Context, ws *workspace.Workspace) []string {
-	const depth, most = 3, 500
-	const skipped text.Words = "node_modules vendor target build dist venv site-packages testdata Library"
-	folders := []string{}
-	queue := []string{ws.Project}
-	for i := 0; i < len(queue) && i < most && ctx.Err() == nil; i++ {
-		entries, _ := os.ReadDir(queue[i])
-		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return holdsEnv(e.Name()) }) {
-			folders = append(folders, queue[i])
-		}
-		for _, e := range entries {
-			if e.IsDir() && e.Name()[0] != '.' && !skipped.Has(e.Name()) && strings.Count(queue[i][len(ws.Project):], "/") < depth {
-				queue = append(queue, queue[i]+"/"+e.Name())
-			}
-		}
-	}
-	_ = state.Write(ws.ProjectState(), envFoldersFile, folders) // without it, the next call searches again
-	return folders
-}
-
-// envFiles lists the project's env files, and any other that the text names.
-func envFiles(ws *workspace.Workspace, mentions string) []string {
-	folders, err := state.Read[[]string](ws.ProjectState(), envFoldersFile)
-	if err != nil {
-		folders = Survey(context.Background(), ws)
-	}
-	folders = append(folders, ws.Project, ws.Cwd)
-	const mostMentions = 50
-	for rest, n := mentions, 0; n < mostMentions; n++ { // as in the output of grep -r
-		before, after, found := strings.Cut(rest, "/.env")
-		if !found {
+// cutKey returns the key that a line assigns to, and where its value starts.
+func cutKey(line string) (key string, valueAt int, ok bool) {
+	const keywords text.Words = "export declare typeset readonly local set -x -gx -rx"
+	rest := line
+	for {
+		word, after, found := strings.Cut(rest, " ")
+		if !found || !keywords.Has(word) {
 			break
 		}
-		rest = after
-		before = strings.ReplaceAll(before[max(0, len(before)-1024):], `\n`, " ")
-		folders = append(folders, fspath.Abs(ws.Cwd, before[strings.LastIndexAny(before, " \t\n\"'")+1:]))
+		rest = strings.TrimLeft(after, " \t")
 	}
-	slices.Sort(folders)
-	var files []string
-	for _, folder := range slices.Compact(folders) {
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			if holdsEnv(entry.Name()) {
-				files = append(files, filepath.ToSlash(filepath.Join(folder, entry.Name())))
-			}
+	rest = strings.TrimPrefix(rest, "$env:")
+	key = rest[:runOf(rest, "_.-")]
+	rest = strings.TrimLeft(rest[len(key):], " \t")
+	if key == "" || key[0] == '-' || !strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, ": ") {
+		return "", 0, false
+	}
+	// The last line of a key in base64 reads as a name without a value.
+	isPadding := rest == "==" || rest == "=" && key != strings.ToUpper(key) && len(key)%4 == 3 && wordShare(key) < 100
+	if isPadding && !strings.Contains(key, "_") {
+		return "", 0, false
+	}
+	return key, len(line) - len(strings.TrimLeft(rest[1:], " \t")), true
+}
+
+// cutValue returns the value that starts s and its length there. If a quote
+// is not closed, the value is the rest of the line.
+func cutValue(s string) (value string, length int, closed bool) {
+	line, _, _ := strings.Cut(s, "\n")
+	quote := quoteAt(line)
+	if len(quote) != 1 {
+		value, _, _ = strings.Cut(" "+strings.ReplaceAll(line, "\t#", " #"), " #")
+		return strings.TrimSpace(value), len(line), true
+	}
+	for i := 1; i < len(s); i++ {
+		if s[i] == '\\' && quote == `"` {
+			i++
+			continue
 		}
+		if s[i] != s[0] {
+			continue
+		}
+		after, _, _ := strings.Cut(s[i+1:], "\n")
+		if after = strings.TrimLeft(after, " \t;,"); after != "" && after[0] != '#' {
+			break
+		}
+		if value = s[1:i]; quote == `"` {
+			value = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`, `\$`, "$").Replace(value)
+		}
+		return value, i + 1, true
 	}
-	return files
+	return strings.Trim(line, quote+" \t"), len(line), false
 }

@@ -1,4 +1,7 @@
 // Package secret knows which files, variables and values are secret, and hides them in text.
+//
+// [Masker.Find] is the one detector. [Masker.Mask] uses it on what the model is shown, [Masker.Redact]
+// on what Grapnel stores or sends, and the guard on what is about to be committed. [Files] judges paths.
 package secret
 
 import (
@@ -16,25 +19,30 @@ import (
 )
 
 const (
-	secretNames text.Words = `.netrc _netrc .pgpass .pypirc .git-credentials .htpasswd .my.cnf .vault-token .s3cfg .boto .dockercfg
-		credentials.tfrc.json .terraformrc application_default_credentials.json .credentials.json credentials.json
-		service-account.json service_account.json serviceaccountkey.json client_secret.json`
+	secretNames text.Words = `.netrc _netrc .pgpass .pypirc .git-credentials .htpasswd .my.cnf .vault-token .s3cfg .boto
+		.dockercfg .databrickscfg credentials.tfrc.json .terraformrc application_default_credentials.json
+		.credentials.json credentials.json service-account.json service_account.json serviceaccountkey.json
+		client_secret.json`
 	secretExtensions text.Words = ".pem .key .p12 .pfx .p8 .ppk .jks .keystore .kdbx .keychain .keychain-db"
 	// The credential files of common tools, by the end of their path.
 	secretEndings text.Words = `/.aws/credentials /.docker/config.json /.kube/config /.config/gh/hosts.yml /.config/hub
-		/.config/glab-cli/config.yml /.config/containers/auth.json /.config/pypoetry/auth.toml /.config/rclone/rclone.conf
-		/.config/doctl/config.yaml /.cargo/credentials /.cargo/credentials.toml /.gem/credentials /.composer/auth.json
-		/.config/composer/auth.json /.codex/auth.json /.pulumi/credentials.json /.fly/config.yml /.m2/settings-security.xml
-		/.config/helm/registry/config.json /.config/sops/age/keys.txt /.local/share/gem/credentials
+		/.config/glab-cli/config.yml /.config/containers/auth.json /.config/pypoetry/auth.toml
+		/.config/rclone/rclone.conf /.config/doctl/config.yaml /.cargo/credentials /.cargo/credentials.toml
+		/.gem/credentials /.composer/auth.json /.config/composer/auth.json /.codex/auth.json /.pulumi/credentials.json
+		/.fly/config.yml /.m2/settings-security.xml /.config/helm/registry/config.json /.config/sops/age/keys.txt
+		/.local/share/gem/credentials /.gemini/oauth_creds.json /.gemini/mcp-oauth-tokens.json
 		/etc/shadow /etc/gshadow /etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml`
 	// Folders in which every file is a credential, but for the names in harmless.
-	secretFolders text.Words = "/.ssh/ /.gnupg/ /.aws/sso/ /.aws/cli/ /.config/gcloud/ /.azure/ /.password-store/ /.local/share/keyrings/ /library/keychains/"
-	harmless      text.Words = "config known_hosts known_hosts.old authorized_keys allowed_signers gpg.conf gpg-agent.conf config_default active_config"
+	secretFolders text.Words = `/.ssh/ /.gnupg/ /.aws/sso/ /.aws/cli/ /.config/gcloud/ /.azure/ /.password-store/
+		/.local/share/keyrings/ /library/keychains/`
+	harmless text.Words = `config known_hosts known_hosts.old authorized_keys allowed_signers gpg.conf gpg-agent.conf
+		config_default active_config`
 
 	templateParts text.Words = "example examples sample template tmpl tpl dist defaults schema"
 	publicParts   text.Words = "pub public pubkey cacert"
-	codeAndDocs   text.Words = `.go .py .pyi .js .jsx .mjs .cjs .ts .tsx .rs .rb .java .kt .scala .cs .c .h .cc .cpp .hpp .php .swift .ex .exs
-		.sh .tf .nix .lua .dart .vue .svelte .css .html .proto .md .mdx .rst .adoc .gitkeep .gitignore`
+	codeAndDocs   text.Words = `.go .py .pyi .js .jsx .mjs .cjs .ts .tsx .mts .rs .rb .java .kt .scala .cs .c .h .cc .cpp
+		.hpp .php .swift .ex .exs .sh .tf .nix .lua .dart .vue .svelte .css .html .proto .md .mdx .rst .adoc .gitkeep
+		.gitignore`
 )
 
 // Files tells secret files from others.
@@ -43,11 +51,28 @@ type Files struct {
 	Config    *config.Guard
 }
 
-// IsEnvFile reports whether a file is named as dotenv files and their templates are.
+// IsEnvFile reports whether a file is named as dotenv files and their templates are: .env, and .env.local or the like.
 func IsEnvFile(file string) bool {
 	name := strings.ToLower(path.Base(file))
 	rest, ok := strings.CutPrefix(name, ".env")
 	return ok && (rest == "" || strings.ContainsAny(rest[:1], ".-_*~")) && !codeAndDocs.Has(path.Ext(name))
+}
+
+// HoldsEnv is IsEnvFile with the other names that such files go by, such as prod.env and .dev.vars.
+func HoldsEnv(file string) bool {
+	const (
+		names  text.Words = ".envrc .envrc.local .flaskenv .dev.vars .secrets"
+		stages text.Words = ".local .dev .development .test .staging .prod .production"
+	)
+	name := strings.ToLower(path.Base(file))
+	ext := path.Ext(name)
+	if stages.Has(ext) {
+		stem := strings.TrimSuffix(name, ext)
+		if stem == "env" || path.Ext(stem) == ".env" || names.Has(stem) {
+			return true
+		}
+	}
+	return IsEnvFile(name) || ext == ".env" || names.Has(name) || strings.Contains(file, "/.envs/")
 }
 
 // IsTemplate reports whether a file's name says that it holds examples.
@@ -58,10 +83,7 @@ func (f Files) Is(p string) bool {
 	if !fspath.IsDir(p) {
 		return f.IsFile(p)
 	}
-	lower := strings.ToLower(p)
-	if !f.IsFile(p+"/x") && !slices.ContainsFunc(strings.Fields(string(secretEndings)), func(ending string) bool {
-		return path.Dir(ending) != "/etc" && strings.HasSuffix(lower, path.Dir(ending))
-	}) {
+	if !f.IsFile(p+"/x") && !isToolFolder(strings.ToLower(p)) {
 		return false
 	}
 	found := false
@@ -74,7 +96,15 @@ func (f Files) Is(p string) bool {
 	return found
 }
 
-// IsFile reports whether a file is secret, going by its path without case.
+// isToolFolder reports whether a tool keeps its credential file directly in a folder.
+func isToolFolder(dir string) bool {
+	return slices.ContainsFunc(slices.Collect(secretEndings.All()), func(ending string) bool {
+		return path.Dir(ending) != "/etc" && strings.HasSuffix(dir, path.Dir(ending))
+	})
+}
+
+// IsFile reports whether a file is secret. It goes by the path, without case, and
+// by the content only where files of that name often hold no secret.
 func (f Files) IsFile(p string) bool {
 	ws := f.Workspace
 	switch {
@@ -84,34 +114,53 @@ func (f Files) IsFile(p string) bool {
 		return false
 	case rule.MatchAny(ws, f.Config.SecretPaths, p):
 		return true
-	case strings.EqualFold(path.Base(p), ".npmrc"): // most hold only settings
-		content, _ := fspath.Read(p, 1<<20)
-		return fspath.Dir(p) == ws.Home || strings.Contains(string(content), "_auth") && !strings.Contains(string(content), "${")
+	case strings.EqualFold(path.Base(p), ".npmrc"):
+		content, _ := readText(p)
+		return fspath.Dir(p) == ws.Home || strings.Contains(content, "_auth") && !strings.Contains(content, "${")
 	}
 	// The folders above the project say nothing about the files in it.
+	name := p
 	if rel, ok := fspath.Rel(ws.Project, p); ok {
-		p = "/" + rel
+		name = "/" + rel
 	}
-	return hasSecretPath(strings.ToLower(p))
+	if name = strings.ToLower(name); hasSecretPath(name) {
+		return true
+	}
+	if !HoldsEnv(name) || isPublicPath(name) {
+		return false
+	}
+	env, _ := ReadDotenv(p) // one that is not there holds nothing
+	return env.HasSecret()
+}
+
+// IsOrdinaryEnv reports whether p is an env file that is there, can be read in full, and holds no secret value.
+func (f Files) IsOrdinaryEnv(p string) bool {
+	if !HoldsEnv(p) || rule.MatchAny(f.Workspace, f.Config.SecretPaths, p) {
+		return false
+	}
+	env, err := ReadDotenv(p)
+	return err == nil && env.BadLines == nil && !env.HasSecret()
+}
+
+func isPublicPath(p string) bool {
+	isInstalled := strings.Contains(p, "/node_modules/") || strings.Contains(p, "/site-packages/")
+	return isInstalled || IsTemplate(p) || path.Ext(p) == ".pub"
 }
 
 func hasSecretPath(p string) bool {
-	name := path.Base(p)
-	if ext := path.Ext(name); ext == ".bak" || ext == ".backup" || ext == ".old" {
-		name = strings.TrimSuffix(name, ext)
+	if ext := path.Ext(p); ext == ".bak" || ext == ".backup" || ext == ".old" {
+		p = strings.TrimSuffix(p, ext)
 	}
-	ext := path.Ext(name)
-	if IsTemplate(name) || ext == ".pub" || strings.Contains(p, "/node_modules/") || strings.Contains(p, "/site-packages/") {
+	name, ext := path.Base(p), path.Ext(p)
+	isKey := secretExtensions.Has(ext) && !publicParts.HasAny(text.Parts(name))
+	switch {
+	case isPublicPath(p):
 		return false
-	}
-	if IsEnvFile(name) || secretNames.Has(name) || secretExtensions.Has(ext) && !publicParts.HasAny(text.Parts(name)) {
+	case IsEnvFile(name), secretNames.Has(name), isKey:
 		return true
-	}
-	if codeAndDocs.Has(ext) {
+	case codeAndDocs.Has(ext):
 		return false
-	}
-	if kind := text.Parts(name); len(kind) > 1 && (kind[0] == "id" && text.Words("rsa dsa ecdsa ed25519").Has(kind[1]) ||
-		strings.HasPrefix(name, "ssh_host_") && strings.HasSuffix(name, "_key")) {
+	case isSSHKey(name):
 		return true
 	}
 	for ending := range secretEndings.All() {
@@ -127,18 +176,10 @@ func hasSecretPath(p string) bool {
 	return strings.Contains(p, "/secrets/") || strings.Contains(p, "/.secrets/")
 }
 
-// IsName reports whether a variable's name says that its value is secret.
-func IsName(name string) bool {
-	const (
-		secretParts text.Words = "secret token password passwd passphrase credentials apikey accesskey secretkey privatekey authtoken pgpassword"
-		secretLast  text.Words = "key pass pwd pat dsn auth salt" // only after another word
-		about       text.Words = "file path dir url uri endpoint name type count limit length size ttl expiry timeout header enabled arn id prefix"
-		notSecret   text.Words = "publishable cache sort primary foreign partition ssh old"
-	)
-	parts := text.Parts(name)
-	if len(parts) == 0 || about.Has(parts[len(parts)-1]) || name == "GOOGLE_APPLICATION_CREDENTIALS" || slices.Contains(parts, "public") {
-		return false
+func isSSHKey(name string) bool {
+	if strings.HasPrefix(name, "ssh_host_") {
+		return strings.HasSuffix(name, "_key")
 	}
-	return secretParts.HasAny(parts) ||
-		len(parts) > 1 && secretLast.Has(parts[len(parts)-1]) && !notSecret.Has(parts[len(parts)-2])
+	parts := text.Parts(name)
+	return len(parts) > 1 && parts[0] == "id" && text.Words("rsa dsa ecdsa ed25519").Has(parts[1])
 }

@@ -2,190 +2,216 @@ package secret
 
 import (
 	"cmp"
-	"encoding/json"
-	"regexp"
+	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
+	"grapnel/internal/fspath"
 	"grapnel/internal/rule"
+	"grapnel/internal/state"
 	"grapnel/internal/text"
 )
 
-// MarkerPrefix starts the text that stands in for a masked value.
-const MarkerPrefix = "[grapnel:masked "
+// A Masker finds secrets, by their shape and by their value. It reads no file until it is used, and is
+// safe for concurrent use. The zero value knows no values, and goes by shape alone.
+type Masker struct {
+	files    Files
+	mentions string
 
-// Marker returns the text that stands in for a key's value.
-func Marker(key string) string { return MarkerPrefix + key + "]" }
+	mu         sync.Mutex
+	known      needles
+	read       map[string]bool // the files that known has learnt
+	folders    []string        // in which the last survey found some
+	resurveyed bool
+	unread     []string
+}
 
-// A Masker replaces known secret values. The zero value knows none.
-type Masker struct{ secrets []known }
+// NewMasker returns a masker that knows the values of the project's env files, of the credential
+// files in home and of secret-named variables. Env files whose paths stand in mentions count too.
+func NewMasker(f Files, mentions string) *Masker { return &Masker{files: f, mentions: mentions} }
 
-type known struct{ key, value string }
-
-// NewMasker learns the values of the project's env files and of secret-named
-// variables. Env files whose paths stand in mentions count too.
-func NewMasker(f Files, mentions string) *Masker {
-	var found []known
-	public := map[string]bool{}
-	for _, file := range envFiles(f.Workspace, mentions) {
-		if rule.MatchAny(f.Workspace, f.Config.PublicPaths, file) {
-			continue
-		}
-		env, _ := ReadDotenv(file) // what cannot be read here cannot be printed either
-		for key, value := range env.Values {
-			if IsTemplate(file) {
-				public[value] = true
-			} else {
-				found = append(found, known{key, value})
-			}
-		}
+// load learns the values in the places that are known without a search.
+func (m *Masker) load() {
+	ws := m.files.Workspace
+	if ws == nil || m.read != nil {
+		return
 	}
-	for _, pair := range f.Workspace.Env {
+	m.read = map[string]bool{}
+	var err error
+	if m.folders, err = state.Read[[]string](ws.ProjectState(), envFoldersFile); err != nil {
+		m.folders, m.resurveyed = Survey(context.Background(), ws), true
+	}
+	folders := slices.Concat(m.folders, []string{ws.Project, ws.Cwd}, mentionedFolders(ws.Cwd, m.mentions))
+	files := filesIn(folders)
+	for name := range homeFiles.All() {
+		files = append(files, ws.Home+"/"+name)
+	}
+	var variables []needle
+	for _, pair := range ws.Env {
 		if key, value, _ := strings.Cut(pair, "="); len(value) >= shortest && IsVariable(key, value) {
-			found = append(found, known{key, value})
+			variables = append(variables, needlesOf(key, value)...)
 		}
 	}
-	m := &Masker{}
-	for _, k := range found {
-		if !public[k.value] && !isPlain(k.key, k.value) {
-			m.learn(k)
-		}
-	}
-	// The longest goes first, so that a value that holds another is masked whole.
-	slices.SortFunc(m.secrets, func(a, b known) int { return cmp.Or(len(b.value)-len(a.value), cmp.Compare(a.key, b.key)) })
-	return m
+	m.learn(files, variables)
 }
 
-// learn adds a value in each form in which output may show it.
-func (m *Masker) learn(k known) {
-	m.secrets = append(m.secrets, k)
-	if password := urlPassword(k.value); password != "" && !isPlain("PASSWORD", password) {
-		m.secrets = append(m.secrets, known{k.key, password})
-	}
-	if escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(k.value); escaped != k.value {
-		m.secrets = append(m.secrets, known{k.key, escaped})
-	}
-	for line := range strings.SplitSeq(k.value, "\n") {
-		if line != k.value && len(line) >= 2*shortest && !strings.HasPrefix(line, "-----") {
-			m.secrets = append(m.secrets, known{k.key, line})
-		}
+// loadNew learns the values in folders that have appeared since the last survey.
+func (m *Masker) loadNew() {
+	ws := m.files.Workspace
+	last, _ := state.Read[survey](ws.ProjectState(), surveyFile) // without it, every folder is new
+	m.resurveyed = true
+	if folders := resurvey(context.Background(), ws, last, m.folders); len(folders) > len(m.folders) {
+		m.learn(filesIn(folders[len(m.folders):]), nil)
 	}
 }
 
-const shortest = 8
-
-// isPlain reports whether a value is short or plainly public. Masking such a
-// value would garble ordinary output.
-func isPlain(key, value string) bool {
-	const defaults text.Words = "password postgres changeme localhost development production username minioadmin undefined"
-	parts := text.Parts(key)
-	switch {
-	case len(value) < shortest || defaults.Has(strings.ToLower(value)) || strings.HasPrefix(value, "${") || slices.Contains(parts, "public"):
-		return true
-	case IsVariable(key, value):
-		return false
-	}
-	words := strings.FieldsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if slices.ContainsFunc(words, isRandom) {
-		return false
-	}
-	// What is left is words and numbers: a name, an address or a path, unless it is a long passphrase.
-	return len(value) <= 20 || strings.ContainsAny(value, "/., ") || text.Words("name model bucket region host queue").HasAny(parts)
-}
-
-// isRandom reports whether a run of letters and digits looks generated.
-func isRandom(word string) bool {
-	return len(word) >= 20 || len(word) >= shortest && strings.ContainsFunc(word, unicode.IsLetter) && strings.ContainsFunc(word, unicode.IsDigit)
-}
-
-// IsVariable reports whether a variable is secret by its name, or holds an address with a password.
-func IsVariable(name, value string) bool { return IsName(name) || urlPassword(value) != "" }
-
-func urlPassword(value string) string {
-	_, rest, _ := strings.Cut(value, "://")
-	at := strings.LastIndexByte(rest, '@')
-	if at < 0 {
-		return ""
-	}
-	user, password, _ := strings.Cut(rest[:at], ":")
-	if strings.Contains(user, "/") {
-		return ""
-	}
-	return password
-}
-
-// Keys returns the keys whose markers stand in s.
-func (m *Masker) Keys(s string) (keys []string) {
-	for _, k := range m.secrets {
-		if strings.Contains(s, Marker(k.key)) && !slices.Contains(keys, k.key) {
-			keys = append(keys, k.key)
-		}
-	}
-	return keys
-}
-
-// Mask replaces each known value in s with its marker.
-func (m *Masker) Mask(s string) string {
-	var pairs []string
-	for _, k := range m.secrets {
-		if strings.Contains(s, k.value) {
-			pairs = append(pairs, k.value, Marker(k.key))
-		}
-	}
-	if pairs == nil {
-		return s
-	}
-	return strings.NewReplacer(pairs...).Replace(s)
-}
-
-// MaskJSON masks every string in a valid JSON value. It returns nil if none changed.
-func (m *Masker) MaskJSON(raw []byte) json.RawMessage {
-	var out []byte
-	copied := 0
-	for start := 0; start < len(raw) && len(m.secrets) > 0; start++ {
-		if raw[start] != '"' {
+// learn adds the secrets in files, and then others, but for those that also stand in a template.
+func (m *Masker) learn(files []string, others []needle) {
+	var found []needle
+	public := map[string]bool{}
+	for _, file := range files {
+		secrets := m.readSecrets(file)
+		if !IsTemplate(file) {
+			found = append(found, secrets...)
 			continue
 		}
-		end := start + 1
-		for ; end < len(raw)-1 && raw[end] != '"'; end++ {
-			if raw[end] == '\\' {
-				end++
-			}
+		for _, k := range secrets {
+			public[k.secret] = true
 		}
-		var s string
-		if end-start > shortest && json.Unmarshal(raw[start:end+1], &s) == nil {
-			if masked := m.Mask(s); masked != s {
-				quoted, _ := json.Marshal(masked) // a string always encodes
-				out, copied = append(append(out, raw[copied:start]...), quoted...), end+1
-			}
-		}
-		start = end
 	}
-	if out == nil {
+	learnt := map[needle]bool{}
+	for _, k := range append(found, others...) {
+		nameless := needle{before: k.before, secret: k.secret}
+		switch {
+		case public[k.secret] || learnt[nameless]:
+		case k.before != "":
+			m.known.add(k)
+		case len(k.secret) >= shortest:
+			m.known.learn(k.name, k.secret)
+		}
+		learnt[nameless] = true
+	}
+}
+
+func (m *Masker) readSecrets(file string) []needle {
+	if m.read[file] {
 		return nil
 	}
-	return append(out, raw[copied:]...)
+	m.read[file] = true
+	source, err := readText(file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), rule.MatchAny(m.files.Workspace, m.files.Config.PublicPaths, file):
+		return nil
+	case !HoldsEnv(file):
+		return credentialsIn(file, source)
+	case err != nil && !IsTemplate(file) && !fspath.IsDir(file):
+		shown := text.Line(m.files.Workspace.Show(file), 200)
+		m.unread = append(m.unread, "the values in "+shown+" are not masked: "+cause(err).Error())
+	}
+	return ParseDotenv(source).needles()
 }
 
-// shapes matches credentials by their look. Each match is secret but for its groups.
-var shapes = sync.OnceValue(func() *regexp.Regexp {
-	const name = `\b[\w-]*(?:secret|token|passw(?:or)?d|api[_-]?key|access[_-]?key)["']?`
-	return regexp.MustCompile(`(?i)(` + name + `(?:=["']?|\s?[=:]\s?["'])|--(?:password|token|secret|api-key) ["']?|\bauthorization: \w+ )[^\s"'$\[][^\s"']{3,}` +
-		`|(` + name + `\s?[=:]\s?|\bbearer )[\w.+/-]*\d[^\s"']{2,}` + // without a digit it is more likely prose
-		`|(://[^\s/:@]*:)[^\s/@$\[]+(@)` +
-		`|(?-i:\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|sk_live_|sk_test_|npm_|AKIA|ASIA|AIza|eyJ)[\w.-]{16,})` +
-		`|(hooks\.slack\.com/services/)\S+|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*`)
-})
+// cause returns an error without the path that the system put into it.
+func cause(err error) error {
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		return inPath.Err
+	}
+	return err
+}
 
-// Redact is Mask for text that Grapnel stores or quotes. It also hides what only looks like a credential.
+// Unread returns a notice for each env file that could not be read.
+func (m *Masker) Unread() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.load()
+	return m.unread
+}
+
+// Find returns the secrets in s, in order and without overlaps.
+func (m *Masker) Find(s string) []Finding { return m.find(s, false) }
+
+func (m *Masker) find(s string, eager bool) []Finding {
+	if len(s) < shortest {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.load()
+	if m.read != nil && !m.resurveyed && hasRandomWord(s) {
+		m.loadNew()
+	}
+	return merge(append(m.known.find(s), scan(s, eager)...))
+}
+
+// hasRandomWord reports whether s has anything that is worth a search for new env files.
+func hasRandomWord(s string) bool {
+	const commitHash = 40
+	divides := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=:/,`, r) }
+	for word := range strings.FieldsFuncSeq(s, divides) {
+		isHash := len(word) == commitHash && span(word, isHex) == commitHash
+		if len(word) >= 10 && !isHash && hasDigit(word) && isRandom(word) {
+			return true
+		}
+	}
+	return false
+}
+
+// merge sorts findings, and joins those that overlap. A known value gives its name to what it overlaps.
+func merge(found []Finding) []Finding {
+	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	var merged []Finding
+	for _, f := range found {
+		if len(merged) == 0 || f.Start >= merged[len(merged)-1].End {
+			merged = append(merged, f)
+			continue
+		}
+		last := &merged[len(merged)-1]
+		last.End = max(last.End, f.End)
+		if f.Known && !last.Known {
+			last.Name, last.Known = f.Name, true
+		}
+	}
+	return merged
+}
+
+// replace returns s with other text in place of each finding.
+func replace(s string, found []Finding, with func(Finding) string) string {
+	if len(found) == 0 {
+		return s
+	}
+	var out strings.Builder
+	out.Grow(len(s))
+	copied := 0
+	for _, f := range found {
+		out.WriteString(s[copied:f.Start])
+		out.WriteString(with(f))
+		copied = f.End
+	}
+	out.WriteString(s[copied:])
+	return out.String()
+}
+
+func markerOf(f Finding) string { return Marker(f.Name) }
+
+// Mask replaces each secret in s with its marker.
+func (m *Masker) Mask(s string) string { return replace(s, m.Find(s), markerOf) }
+
+// Redact is Mask for text that Grapnel stores or sends. It also hides what is only placed as a
+// credential would be, such as the value of --password.
 func (m *Masker) Redact(s string) string {
-	return shapes().ReplaceAllString(m.Mask(s), "${1}${2}${3}${5}[redacted]${4}")
+	return replace(s, m.find(s, true), func(f Finding) string {
+		if f.Known {
+			return markerOf(f)
+		}
+		return "[redacted]"
+	})
 }
 
 // Excerpt returns the redacted start of s as one line of at most limit characters.
 func (m *Masker) Excerpt(s string, limit int) string {
-	const slack = 4096 // a cut must not split a secret before it is recognised
-	return text.Line(m.Redact(text.Clip(m.Mask(s), limit+slack)), limit)
+	const slack = 64 << 10 // a cut must not split a secret before it is recognised
+	return text.Line(m.Redact(text.Printable(text.Clip(s, limit+slack))), limit)
 }

@@ -1,9 +1,16 @@
 package secret_test
 
 import (
+	"context"
+	"encoding/base64"
+	"errors"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"grapnel/internal/config"
 	"grapnel/internal/sandbox"
@@ -15,11 +22,17 @@ func files(box *sandbox.Box) secret.Files {
 	return secret.Files{Workspace: box.Workspace(), Config: &config.Guard{SecretPaths: []string{"config/prod.yml"}, PublicPaths: []string{"testdata/**/*.pem"}}}
 }
 
+func utf16(s string) string {
+	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
+	return encoded
+}
+
 func TestFiles(t *testing.T) {
 	box := sandbox.New(t).At("~/secrets/shop") // a folder above the project says nothing
+	box.Write("prod.env", "DB_PASS=hunter2", ".dev.vars", "A_TOKEN=hunter2", "plain.env", "PORT=1", ".envrc", "use flake", "example.env", "DB_PASS=hunter2")
 	for want, names := range map[bool]text.Words{
-		true:  ".env .ENV.Local a/.env.production.bak tls.key a.PEM app.jks secrets/db.json config/prod.yml ~/.ssh/work ~/.aws/credentials ~/.npmrc id_ed25519",
-		false: ".env.example .env.sample env.go .environment.ts id_rsa.pub secrets/store.go secrets/README.md testdata/a/b.pem ~/.ssh/config keys.ts a.json",
+		true:  ".env .ENV.Local a/.env.production.bak tls.key a.PEM app.jks secrets/db.json config/prod.yml ~/.ssh/work ~/.aws/credentials ~/.npmrc id_ed25519 prod.env .dev.vars",
+		false: ".env.example .env.sample env.go .environment.ts id_rsa.pub secrets/store.go secrets/README.md testdata/a/b.pem ~/.ssh/config keys.ts a.json plain.env .envrc example.env absent.env",
 	} {
 		for name := range names.All() {
 			if files(box).IsFile(box.Path(name)) != want {
@@ -29,55 +42,155 @@ func TestFiles(t *testing.T) {
 	}
 }
 
-func TestMask(t *testing.T) {
-	box := sandbox.New(t).With("GH_TOKEN=from-the-environment", "EDITOR=visual-editor-9000").Write(
-		".env", "PORT=3000\nAPI_KEY=first-9f3b7c21\nLONGER=first-9f3b7c21-more\nSHARED=same-in-example-1\nNODE_ENV=development\nAPI_URL=https://api.example.com\n"+
-			"DB=postgres://app:s3cr3t-pass@db/app\nQUOTE_KEY='a\"b\\c$HOME-xyz'\nPEM_KEY=\"line one of the secret\nline two of the secret\"\n",
-		".env.example", "SHARED=same-in-example-1", "apps/web/.env.local", "WEB_SECRET=nested-value")
-	m := secret.NewMasker(files(box), "")
-	const public = "3000 same-in-example-1 development https://api.example.com visual-editor-9000"
-	for in, want := range map[string]string{
-		"x first-9f3b7c21 first-9f3b7c21-more": "x [grapnel:masked API_KEY] [grapnel:masked LONGER]",
-		"from-the-environment nested-value":    "[grapnel:masked GH_TOKEN] [grapnel:masked WEB_SECRET]",
-		"password s3cr3t-pass":                 "password [grapnel:masked DB]",
-		`a"b\c$HOME-xyz`:                       "[grapnel:masked QUOTE_KEY]",
-		"2: line two of the secret":            "2: [grapnel:masked PEM_KEY]",
-		public:                                 public,
+func TestNames(t *testing.T) {
+	for want, names := range map[bool]text.Words{
+		true:  "GH_TOKEN DB_PASS SECRET_KEY_BASE apiKey PGPASSWORD MYSQL_PWD API_KEY_2 SENTRY_DSN OLD_SECRET_KEY",
+		false: "PWD OLDPWD KEY PATH TOKEN_FILE MAX_TOKENS CACHE_KEY NEXT_PUBLIC_API_KEY SSH_AUTH_SOCK nextPageToken GOOGLE_APPLICATION_CREDENTIALS",
 	} {
-		if got := m.Mask(in); got != want {
-			t.Errorf("got %q, want %q", got, want)
+		for name := range names.All() {
+			if secret.IsName(name) != want {
+				t.Errorf("%s: want %v", name, want)
+			}
 		}
-	}
-	if got := string(m.MaskJSON([]byte(`{"n":1e400,"a":["\"\u0066irst-9f3b7c21\\"]}`))); got != `{"n":1e400,"a":["\"[grapnel:masked API_KEY]\\"]}` {
-		t.Errorf("got %s", got)
-	}
-	if got := m.MaskJSON([]byte(`{"stdout":"nothing secret here"}`)); got != nil {
-		t.Errorf("got %s", got)
 	}
 }
 
-func TestRedact(t *testing.T) {
-	const prose = "Never log the token: always hash it. Use a bearer token, as in TOKEN=$VALUE."
-	for in, want := range map[string]string{
-		"DB_PASSWORD=hunter x":              "DB_PASSWORD=[redacted] x",
-		`{"api_key": "abcdef"}`:             `{"api_key": "[redacted]"}`,
-		"password: hunter22x":               "password: [redacted]",
-		"-H 'Authorization: Bearer abcdef'": "-H 'Authorization: Bearer [redacted]'",
-		"--token abcdef x":                  "--token [redacted] x",
-		"mysql://root:pw@db":                "mysql://root:[redacted]@db",
-		"use ghp_" + "0123456789abcdefghij": "use [redacted]",
-		prose:                               prose,
+func TestOrdinaryEnvFiles(t *testing.T) {
+	box := sandbox.New(t)
+	for content, want := range map[string]bool{
+		"NODE_ENV=test\nPORT=4000\nAPI_URL=http://localhost:4000\n":         true,
+		"JWT_SECRET=test-secret\nAPI_KEY=\nTOKEN=${CI_TOKEN}\n":             true,
+		"DATABASE_URL=postgres://postgres:postgres@localhost:5432/shop\n":   true,
+		"# Where the key is\nPRIVATE_KEY=./certs/a.pem\nREGION=eu-west-1\n": true,
+		"":                                     true,
+		"DB_PASSWORD=hunter2\n":                false,
+		"PORT=1\n# API_KEY=old-9f3b7c21\n":     false,
+		"DATABASE_URL=postgres://a:hunter@db":  false,
+		"SESSION=4c1e9b7a03d85f62e7b0a94c\n":   false,
+		"PORT=1\nwho knows what this line is?": false,
+		"P\x00O\x00":                           false,
 	} {
-		if got := new(secret.Masker).Redact(in); got != want {
-			t.Errorf("got %q, want %q", got, want)
+		if files(box.Write(".env.test", content)).IsOrdinaryEnv(box.Path(".env.test")) != want {
+			t.Errorf("%q: want %v", content, want)
+		}
+	}
+}
+
+// Each case has a file, and output that shows a value from it. «» marks what must be masked.
+func TestKnownValues(t *testing.T) {
+	const v = "9f3b7c21d84e46a0"
+	for _, c := range [][3]string{
+		{".env", "API_KEY=" + v + "\nLONGER=" + v + "-more", "«" + v + "» «" + v + "-more»"},
+		{".env", "API_KEY=new\n#  API_KEY=" + v, "old «" + v + "»"},
+		{".env", "API_KEY=" + v + "\nAPI_KEY=new", "first «" + v + "»"},
+		{".env", "NAME=\"open\nAPI_KEY=" + v + "\nOTHER=x\"\n", "«" + v + "»"},
+		{".env", "NAME=\"open\nAPI_KEY=\"" + v + "\"\n", "«" + v + "»"},
+		{".env", "declare -x API_KEY=\"" + v + "\"", "«" + v + "»"},
+		{".env", "API_KEY=" + v + "#note", "«" + v + "»"},
+		{".env", "# the old token: " + v, "«" + v + "»"},
+		{".env", `SETTINGS={"user": "me", "password": "` + v + `"}`, "me «" + v + "»"},
+		{".env", utf16("API_KEY=" + v + "\r\n"), "«" + v + "»"},
+		{".env", "PEM_KEY=\"line one of the secret\nline two of the secret\"", "2: «line two of the secret» «line one of the secret\\nline two of the secret»"},
+		{".env", `DB_PASS='Zq8"k\w/<é$x'`, `«Zq8\"k\\w\/\u003c\u00e9$x» «Zq8%22k%5cw/%3C%C3%A9%24x» «Zq8\"k\\w/<é\$x» 100%`},
+		{".env", "DB_PASS=correct horse battery", "p=«correct+horse+battery» «correct%20horse%20battery»"},
+		{".env", "API_KEY=" + v, "data: «" + base64.StdEncoding.EncodeToString([]byte(v)) + "»"},
+		{".env", "DB=postgres://app:s3cr3t%40pass@db/app", "as «s3cr3t@pass» to postgres://app:«s3cr3t%40pass»@db/app"},
+		{".env", "DB_PASS=hunter", "DB_PASS=«hunter», a hunter, DB_PASS=hunters"},
+		{".env", "PORT=3000\nNODE_ENV=development\nURL=https://api.example.com\nAPP=shop-frontend\nAPI_KEY=your-api-key-here\nIMAGE=postgres16", "3000 development https://api.example.com shop-frontend your-api-key-here postgres16"},
+		{".env.example", "API_KEY=" + v, v},
+		{"new/deep/down/.env.local", "API_KEY=" + v, "«" + v + "»"},
+		{"deploy/prod.env", "API_KEY=" + v, "«" + v + "»"},
+		{".dev.vars", "API_KEY=" + v, "«" + v + "»"},
+		{".devcontainer/devcontainer.env", "API_KEY=" + v, "«" + v + "»"},
+		{"secrets/db.txt", v + "\n", "«" + v + "»"},
+		{"~/.aws/credentials", "[default]\nregion = eu-central-1\naws_secret_access_key = " + v, "«" + v + "» eu-central-1"},
+		{"~/.netrc", "machine example.com login someone password correct-horse", "someone «correct-horse»"},
+		{"~/.pgpass", "db.example.com:5432:shop:app:correct-horse", "db.example.com «correct-horse»"},
+		{"~/.git-credentials", "https://me:" + v + "@example.com", "«" + v + "»"},
+		{"~/.npmrc", "//example.com/:_authToken=" + v, "«" + v + "»"},
+		{"~/.config/gh/hosts.yml", "example.com:\n  user: somebody-long\n  oauth_token: " + v, "somebody-long «" + v + "»"},
+		{"~/.vault-token", v, "«" + v + "»"},
+	} {
+		box := sandbox.New(t)
+		secret.Survey(context.Background(), box.Workspace()) // the file appears during the session
+		m := secret.NewMasker(files(box.Write(c[0], c[1])), "")
+		got := strings.NewReplacer("«", "", "»", "").Replace(c[2])
+		for _, f := range slices.Backward(m.Find(got)) {
+			got = got[:f.Start] + "«" + got[f.Start:f.End] + "»" + got[f.End:]
+		}
+		if got != c[2] {
+			t.Errorf("%s with %q:\n got %s\nwant %s", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func TestMarkers(t *testing.T) {
+	box := sandbox.New(t).With("GH_TOKEN=from-the-environment", "EDITOR=visual-editor-9000").Write(
+		".env", "API_KEY=first-9f3b7c21\nSHARED_KEY=same-in-both-1", ".env.example", "SHARED_KEY=same-in-both-1")
+	m := secret.NewMasker(files(box), "")
+	const input = "first-9f3b7c21 from-the-environment visual-editor-9000 same-in-both-1 db_pass=Zq8kw2Lp09x --token hunter"
+	const known = "[grapnel:masked API_KEY] [grapnel:masked GH_TOKEN] visual-editor-9000 same-in-both-1 "
+	if got := m.Mask(input); got != known+"db_pass=[grapnel:masked db_pass] --token hunter" {
+		t.Errorf("masked: %s", got)
+	}
+	if got := m.Redact(input); got != known+"db_pass=[redacted] --token [redacted]" {
+		t.Errorf("redacted: %s", got)
+	}
+	if got := m.Excerpt("a\n first-\x1b[1m9f3b7c21 and more", 16); got != "a [grapnel:mask…" {
+		t.Errorf("excerpt: %s", got)
+	}
+	if got := secret.MarkedNames(m.Mask(input+input) + secret.MarkerPrefix + "…]"); !slices.Equal(got, []string{"API_KEY", "GH_TOKEN", "db_pass"}) {
+		t.Errorf("names: %q", got)
+	}
+}
+
+func TestMaskJSON(t *testing.T) {
+	m := secret.NewMasker(files(sandbox.New(t).Write(".env", "API_KEY=first9f3b7c21")), "")
+	image := `{"base64":"` + strings.Repeat("Zm9v", 300) + `first9f3b7c21"}`
+	for input, want := range map[string]string{
+		`{"n":1e400,"a":["\"\u0066irst9f3b7c21\\"]}`:       `{"n":1e400,"a":["\"[grapnel:masked API_KEY]\\"]}`,
+		`{"password" : "Zq8kw2Lp09x", "id":"Zq8kw2Lp09x"}`: `{"password" : "[grapnel:masked password]", "id":"Zq8kw2Lp09x"}`,
+		`["password","Zq8kw2Lp09x"]`:                       "",
+		`{"stdout":"nothing secret here","stderr":""}`:     "",
+		image: "",
+	} {
+		if got := string(m.MaskJSON([]byte(input))); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }
 
 func TestDotenvAsUsersSaveIt(t *testing.T) {
-	box := sandbox.New(t).Write(".env", text.BOM+"export A=one\r\n\r\n# note\r\nnot an assignment!\r\nB = \"two\" # why\r\nC=\r\n")
-	env, err := secret.ReadDotenv(box.Path(".env"))
-	if err != nil || !maps.Equal(env.Values, map[string]string{"A": "one", "B": "two", "C": ""}) || !slices.Equal(env.BadLines, []int{4}) {
-		t.Errorf("got %+v, %v", env, err)
+	const source = "export A=one\r\n\r\n# note\r\nnot an assignment!\r\nB = \"two\" # why\r\nC=\r\n#D=4\r\nE='x\r\nF=y'\r\n"
+	box := sandbox.New(t)
+	for _, saved := range []string{source, text.BOM + source, utf16(source)} {
+		env, err := secret.ReadDotenv(box.Write(".env", saved).Path(".env"))
+		if err != nil || !maps.Equal(env.Values, map[string]string{"A": "one", "B": "two", "C": "", "E": "x\nF=y"}) || !slices.Equal(env.BadLines, []int{4}) {
+			t.Errorf("got %+v, %v", env, err)
+		}
+	}
+	if _, err := secret.ReadDotenv(box.Write(".env", utf16(source)[2:]).Path(".env")); !errors.Is(err, secret.ErrNotText) {
+		t.Errorf("got %v", err)
+	}
+	if got := secret.NewMasker(files(box), "").Unread(); !slices.Equal(got, []string{"the values in .env are not masked: it is not text; save it as UTF-8"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestMaskOutput(t *testing.T) {
+	box := sandbox.New(t).Populate()
+	stars, filler := strings.Repeat("*", len(sandbox.Secret)), strings.Repeat("\x00", 33<<20)
+	for _, c := range []struct {
+		between, want string
+		shared        bool
+	}{{" \xff ", "[grapnel:masked API_KEY]", false}, {" ", stars, true}, {filler, stars, false}} {
+		box.Write("out", "a "+sandbox.Secret+c.between+sandbox.Secret+" z")
+		box.Must(secret.NewMasker(files(box), "").MaskOutput(box.Path("out"), func() bool { return c.shared }))
+		if got := box.Read("out"); got != "a "+c.want+c.between+c.want+" z" {
+			t.Errorf("got %.200q", got)
+		}
+	}
+	if err := new(secret.Masker).MaskOutput(box.Path("absent"), nil); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -1,0 +1,188 @@
+package secret
+
+import (
+	"strings"
+
+	"grapnel/internal/text"
+)
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
+func isLetter(c byte) bool { return isLower(c | 0x20) }
+func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+func isHex(c byte) bool    { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
+
+// span returns the length of the longest start of s that has only bytes of a class.
+func span(s string, class func(byte) bool) int {
+	for i := range len(s) {
+		if !class(s[i]) {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// runOf returns the length of the longest start of s that has only letters, digits and the extra bytes.
+func runOf(s, extra string) int {
+	return span(s, func(c byte) bool { return isAlnum(c) || strings.IndexByte(extra, c) >= 0 })
+}
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+// followers gives, for each of a to z, the letters that commonly follow it in English and in identifiers.
+var followers = [26]string{
+	"bcdfgiklmnprstuvwxy", "aeijlorsuy", "acehiklortuy", "adeilorsuy", "acdefghilmnopqrstvwxy", "aefilortuy",
+	"aeghilnorsu", "aeiortu", "abcdefglmnoprstvxz", "aesw", "aeins", "adeilostuvy", "abeilmopsuy", "acdefgiklmnostuvy",
+	"abcdfgiklmnoprstuvw", "aehiloprstu", "u", "acdefgiklmnoprstuvy", "acehiklmopstuwy", "acehiloprstuwy",
+	"abcdefgilmnprst", "aeio", "aehinors", "ceipt", "imnps", "ae",
+}
+
+// readsAsWord reports whether a run of letters could be a word, or several that were run together.
+func readsAsWord(letters string) bool {
+	odd := 0
+	for i := 1; i < len(letters); i++ {
+		if strings.IndexByte(followers[letters[i-1]|0x20-'a'], letters[i]|0x20) < 0 {
+			odd++
+		}
+	}
+	return len(letters) >= 3 && odd <= len(letters)/6
+}
+
+// nextPart returns the length of the number, the word or the one other byte that starts s.
+func nextPart(s string) int {
+	capitals := span(s, isUpper)
+	small := span(s[capitals:], isLower)
+	switch {
+	case capitals > 1 && small > 0:
+		return capitals - 1 // the last one starts the next word
+	case capitals+small > 0:
+		return capitals + small
+	}
+	return max(1, span(s, isDigit))
+}
+
+// wordShare returns the percentage of a value's letters that stand in words. Without letters it is 100.
+func wordShare(value string) int {
+	letters, inWords := 0, 0
+	for value != "" {
+		part := value[:nextPart(value)]
+		value = value[len(part):]
+		if !isLetter(part[0]) {
+			continue
+		}
+		letters += len(part)
+		if readsAsWord(part) {
+			inWords += len(part)
+		}
+	}
+	if letters == 0 {
+		return 100
+	}
+	return 100 * inWords / letters
+}
+
+// isRandom reports whether a value looks generated, rather than written by a person.
+func isRandom(value string) bool {
+	if len(value) < shortest || strings.ContainsAny(value, " \t") || isMadeUp(value) {
+		return false
+	}
+	if digits := strings.ReplaceAll(value, "-", ""); len(digits) >= 16 && span(digits, isHex) == len(digits) {
+		return strings.ContainsAny(digits, "abcdefABCDEF")
+	}
+	if hasDigit(value) {
+		return wordShare(value) <= 55 && longestPiece(value) >= 4
+	}
+	return wordShare(value) <= 40 && longestPiece(value) >= 12 // or else it may be abbreviations
+}
+
+// longestPiece returns the length of the longest piece between the separators of names, dates and paths.
+func longestPiece(value string) (longest int) {
+	for piece := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("_-./:", r) }) {
+		if span(piece, isDigit) < len(piece) {
+			longest = max(longest, len(piece))
+		}
+	}
+	return longest
+}
+
+// isExample reports whether a value says that it is not real.
+func isExample(value string) bool {
+	const signs text.Words = "example placeholder redacted dummy sample your fake changeme xxxxx deadbeef ..."
+	for sign := range signs.All() {
+		if strings.Contains(value, sign) || strings.Contains(value, strings.ToUpper(sign)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isMadeUp reports whether a value has the form of a credential, but was typed as an example.
+func isMadeUp(value string) bool {
+	// As in abc123def456 or 00000000, most characters follow from the one before.
+	steps := 0
+	for i := 1; i < len(value); i++ {
+		if value[i]-value[i-1] <= 1 {
+			steps++
+		}
+	}
+	return steps >= 4 && 2*steps > len(value) || isExample(value)
+}
+
+// isReference reports whether a value is an expression that stands for a secret kept elsewhere.
+func isReference(value string) bool {
+	const starts text.Words = "${ $( {{ #{ <% %( [redacted " + markerStart + " op:// arn: ENC[ encrypted: ***"
+	for start := range starts.All() {
+		if strings.Contains(value, start) {
+			return true
+		}
+	}
+	if len(value) < 2 {
+		return false
+	}
+	first, last := value[0], value[len(value)-1]
+	switch string([]byte{first, last}) {
+	case "<>", "{}", "[]", "%%":
+		return true
+	}
+	isVariable := strings.IndexByte("$%", first) >= 0 && runOf(value[1:], "_:.") == len(value)-1
+	return isVariable && (value == strings.ToUpper(value) || !isRandom(value[1:]))
+}
+
+// isPath reports whether a value is where a secret is kept.
+func isPath(value string) bool {
+	rest, isRooted := strings.CutPrefix(strings.TrimLeft(value, ".~"), "/")
+	return isRooted && (rest != value[1:] || wordShare(rest) >= 50)
+}
+
+// stockWords are what people put where a real value will go, or need not.
+const stockWords text.Words = `password passwd pass pwd pw secret token key api access auth private client jwt app db
+	your my the a some not is be to in of for real only here goes put enter insert add set change replace me this it
+	value string example sample dummy fake mock test testing dev development local localhost production default
+	placeholder redacted todo tbd none null nil undefined true false yes no on off foo bar baz demo sk
+	user username name admin root guest postgres postgresql mysql mongo redis rabbitmq minioadmin x oauth basic`
+
+// isPlaceholder reports whether a value is empty, a reference, or only stock words such as your-api-key-here.
+func isPlaceholder(value string) bool {
+	if isReference(value) || strings.Contains(strings.ToLower(value), "xxxxx") {
+		return true
+	}
+	for _, part := range text.Parts(value) {
+		if len(part) > 24 || !isStock(part) {
+			return false
+		}
+	}
+	return true
+}
+
+// isStock reports whether a word is made of stock words that were run together.
+func isStock(word string) bool {
+	var endsAt [25]bool
+	endsAt[0] = true
+	for end := 1; end <= len(word); end++ {
+		for start := 0; start < end && !endsAt[end]; start++ {
+			endsAt[end] = endsAt[start] && stockWords.Has(word[start:end])
+		}
+	}
+	return endsAt[len(word)]
+}
