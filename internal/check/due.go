@@ -29,8 +29,9 @@ func ForEdit(ws *workspace.Workspace, checks []config.Check, file string) []Job 
 	if zone, _ := ws.Locate(file); zone != workspace.Inside {
 		return nil
 	}
+	there := ws.At(ws.Root(file))
 	for i := range jobs {
-		jobs[i].File = file
+		jobs[i].File, jobs[i].Where = file, there
 	}
 	return jobs
 }
@@ -39,22 +40,29 @@ func ForEdit(ws *workspace.Workspace, checks []config.Check, file string) []Job 
 // A folder that cannot be told is taken for the session's own.
 func ForCommit(ws *workspace.Workspace, cfg *config.Config, dirs []string) (due Due) {
 	var seen []string
-	own, _ := ws.Repo(ws.Project)
 	for _, dir := range dirs {
-		root := ws.Project
-		repo, found := ws.Repo(fspath.Real(dir))
-		if shell.Known(dir) && !found {
-			continue
-		}
-		if shell.Known(dir) && repo.Root != own.Root {
-			root = repo.Root
-		}
-		if !slices.Contains(seen, root) {
+		if root := committingRoot(ws, dir); root != "" && !slices.Contains(seen, root) {
 			seen = append(seen, root)
 			due.add(ws, cfg, root, config.OnCommit, nil)
 		}
 	}
 	return due
+}
+
+// committingRoot returns the root whose checks apply to a commit in dir, or "" if that lies in no repository.
+func committingRoot(ws *workspace.Workspace, dir string) string {
+	if !shell.Known(dir) {
+		return ws.Root(ws.Cwd)
+	}
+	dir = fspath.Real(dir)
+	repo, found := ws.Repo(dir)
+	if !found {
+		return ""
+	}
+	if own, _ := ws.Repo(ws.Root(dir)); own.Root == repo.Root {
+		return ws.Root(dir) // a project may be a folder of its repository
+	}
+	return repo.Root
 }
 
 // ForStop returns the checks that changes to these files call for, in the project and in its worktrees.

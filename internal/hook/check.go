@@ -17,6 +17,7 @@ func (h *handler) checkCommit(ctx context.Context) {
 	if h.plan.ReadOnly || h.denied() {
 		return
 	}
+	h.noteActivity()
 	var dirs []string
 	afterChanges := false
 	for _, commit := range h.plan.Commits() {
@@ -51,7 +52,7 @@ func (h *handler) earlyCheckFile() string {
 
 // checkWritten runs the checks that a call's changes call for.
 func (h *handler) checkWritten(ctx context.Context) {
-	if len(h.written) == 0 && !h.Call.IsShell() {
+	if len(h.written) == 0 && h.undoing.change == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, config.MaxCheckTime)
@@ -141,5 +142,3 @@ func (h *handler) noteWithheld(due check.Due, on string) (why string) {
 	}
 	return why
 }
-
-func (h *handler) checkTurn(context.Context) {}
