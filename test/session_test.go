@@ -112,7 +112,7 @@ func TestContextGateAndWebhook(t *testing.T) {
 	sandbox.Contains(t, c.Git("log --format=%s"), "mended", "!early")
 	select {
 	case post := <-posts:
-		if want := `{"text":"Claude has finished in shop"}`; post != want || len(posts) > 0 {
+		if want := `{"text":"Claude has finished in shop: 1 file changed, 1 commit, 1 call stopped, checks passed"}`; post != want || len(posts) > 0 {
 			t.Errorf("got %s and %d more, want only %s", post, len(posts), want)
 		}
 	case <-time.After(time.Minute):

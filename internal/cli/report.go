@@ -1,3 +1,112 @@
 package cli
 
-type reportCommands struct{}
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/page"
+	reports "grapnel/internal/report"
+	"grapnel/internal/secret"
+	"grapnel/internal/workspace"
+)
+
+type reportCommands struct {
+	Report reportCmd `cmd:"" group:"Project" help:"Show what happened in a session, and what needs attention."`
+}
+
+type reportCmd struct {
+	Session string `placeholder:"ID" help:"This session, of any project. The start of its id is enough."`
+	Since   string `placeholder:"AGE" help:"All turns of the last 30m, 12h or 7d, or from a date such as 2026-01-31."`
+	HTML    string `placeholder:"FILE" name:"html" help:"Write one self-contained page, with diffs; - for stdout."`
+}
+
+func (c *reportCmd) Run(a *app) error {
+	r, err := c.read(a)
+	if err != nil {
+		return err
+	}
+	if c.HTML == "" {
+		return report(a, r, func() { fmt.Fprint(a.stdout, r.Text(a.colour)) })
+	}
+	if c.HTML == "-" {
+		return page.Write(a.stdout, r)
+	}
+	if err := writePage(a.path(c.HTML), r); err != nil {
+		return fmt.Errorf("write %s: %w", c.HTML, err)
+	}
+	return report(a, r, func() { a.say("Wrote %s: %s.", a.path(c.HTML), r.Summary) })
+}
+
+func (c *reportCmd) read(a *app) (*reports.Report, error) {
+	var since time.Time
+	if c.Since != "" {
+		var err error
+		if since, err = parseSince(c.Since, a.now); err != nil {
+			return nil, err
+		}
+	}
+	sessions := reports.Sessions(a.ws)
+	if c.Session != "" {
+		session, err := reports.Named(sessions, c.Session)
+		if err != nil {
+			return nil, err
+		}
+		return c.reader(a, a.ws.At(session.Project)).Read(a.ctx, []reports.Session{session}, since)
+	}
+	sessions = reports.InProject(a.ws, sessions)
+	if c.Since != "" {
+		return c.reader(a, a.ws).Read(a.ctx, sessions, since)
+	}
+	return latestReport(a, c.reader(a, a.ws), sessions)
+}
+
+// latestReport reads the latest session that has a turn to report. Within a session, that one comes first.
+func latestReport(a *app, reader *reports.Reader, sessions []reports.Session) (*reports.Report, error) {
+	isOwn := func(s reports.Session) bool { return s.ID == a.ws.Env.Get("CLAUDE_CODE_SESSION_ID") }
+	if i := slices.IndexFunc(sessions, isOwn); i > 0 {
+		sessions = slices.Insert(sessions, 0, sessions[i])
+	}
+	for _, session := range sessions {
+		if r, err := reader.Read(a.ctx, []reports.Session{session}, time.Time{}); err != nil || len(r.Turns) > 0 {
+			return r, err
+		}
+	}
+	return reader.Read(a.ctx, nil, time.Time{})
+}
+
+// reader redacts by the secrets of the project that is reported on, wherever the command runs.
+func (c *reportCmd) reader(a *app, ws *workspace.Workspace) *reports.Reader {
+	cfg := a.config.At(ws)
+	files := secret.Files{Workspace: ws, Config: &cfg.Guard}
+	reader := &reports.Reader{Workspace: ws, Limits: cfg.Undo, Now: a.now, Redact: secret.NewMasker(files, "").Redact}
+	if zone, err := time.LoadLocation(cfg.Context.Timezone); err == nil && cfg.Context.Timezone != "" {
+		reader.Now = a.now.In(zone)
+	}
+	if c.HTML != "" {
+		reader.ShowsDiff = func(path string) bool { return !files.Is(path) && !secret.IsEnvFile(path) }
+	}
+	return reader
+}
+
+// writePage leaves the page readable by the user alone, like the records that it comes from.
+func writePage(file string, r *reports.Report) error {
+	switch {
+	case fspath.IsDir(file):
+		return errors.New("it is a folder: name a file, such as report.html")
+	case !fspath.IsDir(fspath.Dir(file)):
+		return errors.New("its folder does not exist")
+	}
+	var html bytes.Buffer
+	if err := page.Write(&html, r); err != nil {
+		return err
+	}
+	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
+		return errors.New("it is not a regular file: use - for standard output")
+	}
+	return fspath.Replace(fspath.Real(file), &html, 0o600)
+}

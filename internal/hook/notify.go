@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"grapnel/internal/notify"
+	"grapnel/internal/report"
 	"grapnel/internal/turn"
 )
 
 // notifyFinished records the end of a turn, and announces a long one.
-func (h *handler) notifyFinished(context.Context) {
+func (h *handler) notifyFinished(ctx context.Context) {
 	t := h.turn()
 	goesOn := h.Working || h.answer.SendBack != ""
 	if t.Number == 0 || goesOn {
@@ -23,9 +24,9 @@ func (h *handler) notifyFinished(context.Context) {
 	if !isLong || !h.canNotify() {
 		return
 	}
-	notice := notify.Notice{News: "has finished"}
+	notice := notify.Notice{News: "has finished", Summary: h.summarizeTurn(ctx)}
 	if h.Watching {
-		notice.Summary = "with a background task still running"
+		notice.Summary += ", with a background task still running"
 	}
 	// A background task may wake the agent many times in a turn. Only news is told again.
 	if h.session().First(fmt.Sprint("finished ", t.Number, notice.Summary)) {
@@ -38,11 +39,19 @@ func (h *handler) notifyWaiting(context.Context) {
 }
 
 // notifyCrashed announces a turn that died, however short it was: its work is not done.
-func (h *handler) notifyCrashed(context.Context) {
+func (h *handler) notifyCrashed(ctx context.Context) {
 	h.note(turn.Note{Kind: turn.Crashed, Subject: h.Cause, Detail: h.Error})
 	if h.canNotify() && h.session().First(fmt.Sprint("crashed ", h.turn().Number, h.Cause)) {
-		h.notify(notify.Notice{News: "was stopped by " + h.Cause})
+		h.notify(notify.Notice{News: "was stopped by " + h.Cause, Summary: h.summarizeTurn(ctx)})
 	}
+}
+
+func (h *handler) summarizeTurn(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	// The summary shows only counts, so there is nothing to redact.
+	reader := report.Reader{Workspace: h.ws, Limits: h.config.Undo, Now: h.now, Redact: func(s string) string { return s }}
+	return reader.Summary(ctx, h.turn())
 }
 
 func (h *handler) canNotify() bool {

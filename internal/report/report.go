@@ -1,0 +1,166 @@
+// Package report says what happened in a session, turn by turn, and what in it
+// needs attention. It joins the notes of package turn with the changes of package
+// undo. All its text is redacted and printable. Package page shows it as HTML.
+package report
+
+import "time"
+
+// Report is the account of some turns.
+type Report struct {
+	Project   string    `json:"project"`
+	Made      time.Time `json:"made"`
+	Since     time.Time `json:"since,omitzero"`
+	Summary   string    `json:"summary"`
+	Totals    Totals    `json:"totals"`
+	Attention []Concern `json:"attention"` // the gravest first
+	Turns     []Turn    `json:"turns"`     // the oldest first
+}
+
+// Status is how a turn ended.
+type Status string
+
+// The statuses.
+const (
+	Finished    Status = "finished"
+	Red         Status = "red"         // a stop check was failing
+	Crashed     Status = "crashed"     // on an API error
+	Interrupted Status = "interrupted" // the next prompt came first
+	Open        Status = "open"        // it has not been seen to end
+)
+
+// Turn is one prompt and all that came of it.
+type Turn struct {
+	Session string    `json:"session"`
+	Number  int       `json:"number"` // 0 for what came before the first prompt
+	Agent   string    `json:"agent"`
+	Prompt  string    `json:"prompt"`
+	Began   time.Time `json:"began"`
+	Ended   time.Time `json:"ended"` // or its last sign of life
+	Status  Status    `json:"status"`
+	Cause   string    `json:"cause,omitempty"` // of a crash
+	Summary string    `json:"summary"`
+	Totals  Totals    `json:"totals"`
+
+	Files   []File   `json:"files"` // the net effect of its calls
+	Commits []Commit `json:"commits"`
+	Lost    []Loss   `json:"lost"`
+	Stopped []Stop   `json:"stopped"`
+	Masked  []string `json:"masked"` // the names of the secrets
+	Checks  []Check  `json:"checks"`
+	Lessons []Lesson `json:"lessons"`
+	Events  []Event  `json:"events"` // all of the above, in order of time
+
+	Undo string `json:"undo,omitempty"` // the command that takes the turn back
+}
+
+// Fate is what became of a file.
+type Fate string
+
+// The fates.
+const (
+	Added    Fate = "added"
+	Modified Fate = "modified"
+	Deleted  Fate = "deleted"
+)
+
+// File is a file that a turn changed.
+type File struct {
+	Path    string `json:"path"` // from the project
+	Fate    Fate   `json:"fate"`
+	Added   int    `json:"added"` // lines
+	Removed int    `json:"removed"`
+	// Unsaved is set for a deleted file whose content git could not give back.
+	Unsaved bool `json:"unsaved,omitempty"`
+	// Uncounted says why there are no line counts, such as "binary".
+	Uncounted string `json:"uncounted,omitempty"`
+
+	Diff   []Line `json:"-"` // only if the reader is asked for diffs
+	NoDiff string `json:"-"` // why the diff, or its end, is missing
+}
+
+// Commit is a commit that a turn made.
+type Commit struct {
+	ID      string `json:"id"`
+	Branch  string `json:"branch,omitempty"`
+	Subject string `json:"subject"`
+}
+
+// Loss is unsaved work that one call destroyed.
+type Loss struct {
+	What    []string `json:"what"`
+	Command string   `json:"command"`
+	Undo    string   `json:"undo"`   // the command that brings it back
+	Undone  bool     `json:"undone"` // it has been brought back
+}
+
+// Stop is a call that the guard denied or asked about.
+type Stop struct {
+	Verdict  string `json:"verdict"` // "deny" or "ask"
+	Approved bool   `json:"approved"`
+	Rule     string `json:"rule"`
+	Command  string `json:"command"`
+	Reason   string `json:"reason"`
+	Times    int    `json:"times"`
+}
+
+// Result is how a check went.
+type Result string
+
+// The results.
+const (
+	Passed  Result = "passed"
+	Failed  Result = "failed"
+	Skipped Result = "skipped" // for lack of trust
+)
+
+// Check is the last run of a check in a turn.
+type Check struct {
+	On       string `json:"on"`
+	Command  string `json:"command"`
+	Result   Result `json:"result"`
+	Output   string `json:"output,omitempty"` // its useful end, or why it was skipped
+	Runs     int    `json:"runs"`
+	Failures int    `json:"failures"` // among the runs
+}
+
+// Lesson is a lesson that fired.
+type Lesson struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// Tone is how a reader should take something.
+type Tone string
+
+// The tones.
+const (
+	Plain Tone = "plain"
+	Good  Tone = "good"
+	Warn  Tone = "warn"
+	Bad   Tone = "bad"
+)
+
+// Event is one line of a turn's timeline.
+type Event struct {
+	Time    time.Time `json:"time"`
+	Kind    string    `json:"kind"` // a word or two, such as "changed" or "sent back"
+	Tone    Tone      `json:"tone"`
+	Subject string    `json:"subject,omitempty"` // a command, or names
+	Detail  string    `json:"detail,omitempty"`  // a sentence
+	Output  string    `json:"output,omitempty"`  // of a program
+
+	files []string // that a call changed
+}
+
+// Concern is something that the user should look at.
+type Concern struct {
+	Kind    string `json:"kind"` // "lost", "red", "crashed", "unchecked" or "stopped"
+	Tone    Tone   `json:"tone"`
+	Session string `json:"session"`
+	Turn    int    `json:"turn"`
+	Title   string `json:"title"`
+	Command string `json:"command,omitempty"` // that it is about
+	Detail  string `json:"detail,omitempty"`
+	Output  string `json:"output,omitempty"`
+	Remedy  string `json:"remedy,omitempty"` // a command for the user
+}
