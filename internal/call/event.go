@@ -20,6 +20,8 @@ const (
 type Event struct {
 	Moment Moment // "" for one that Grapnel has no use for
 	Client string // the agent's name, for people to read
+	// CannotAsk is set if the agent has no way to ask the user, so that an ask reaches it as a refusal.
+	CannotAsk bool
 
 	Session    string
 	Subagent   string // set in a subagent, which has a context of its own

@@ -1,3 +1,141 @@
 package cli
 
-type agentCommands struct{}
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"grapnel/internal/client"
+	"grapnel/internal/install"
+	"grapnel/internal/link"
+	"grapnel/internal/text"
+)
+
+type agentCommands struct {
+	Install   installCmd   `cmd:"" group:"Other agents" help:"Add Grapnel's hooks to another agent's settings."`
+	Uninstall uninstallCmd `cmd:"" group:"Other agents" help:"Take Grapnel's hooks out of another agent's settings."`
+}
+
+// agentArgs is what install and uninstall share.
+type agentArgs struct {
+	Agent   string `arg:"" help:"The agent's id."`
+	Project bool   `help:"Change the project's settings, and not your own."`
+	DryRun  bool   `help:"Show the change, and do not make it."`
+}
+
+// Help ends the command's help.
+func (agentArgs) Help() string { return "The agents are " + agentIDs() + "." }
+
+// Validate is called by kong, even if the argument is missing.
+func (c agentArgs) Validate() error {
+	if _, known := client.FindAgent(c.Agent); !known {
+		return fmt.Errorf("name one of %s; Claude Code takes Grapnel as a plugin", agentIDs())
+	}
+	return nil
+}
+
+func agentIDs() string {
+	var ids []string
+	for _, agent := range client.Agents() {
+		ids = append(ids, agent.ID)
+	}
+	return strings.Join(ids, ", ")
+}
+
+func (c agentArgs) target(a *app) install.Target {
+	agent, _ := client.FindAgent(c.Agent) // Validate has checked it
+	if c.Project {
+		return install.Target{Workspace: a.ws, Agent: agent, Scope: client.Project}
+	}
+	return install.Target{Workspace: a.ws, Agent: agent, Scope: client.User}
+}
+
+type settingsReport struct {
+	Agent   string   `json:"agent"`
+	File    string   `json:"file"`
+	Changed bool     `json:"changed"` // or would be, in a dry run
+	DryRun  bool     `json:"dry_run"`
+	Diff    string   `json:"diff"`
+	Notes   []string `json:"notes"`
+}
+
+// finish makes the edit, unless this is a dry run, and reports it in one of two sentences about its file.
+func (c agentArgs) finish(a *app, edit install.Edit, changed, unchanged string, notes func() []string) error {
+	r := settingsReport{
+		Agent: c.Agent, File: edit.File, Changed: edit.Changes(), DryRun: c.DryRun,
+		Diff: a.secrets().Redact(text.Diff(edit.Before, edit.After)), Notes: []string{},
+	}
+	if !c.DryRun {
+		if err := edit.Apply(); err != nil {
+			return fmt.Errorf("write %s: %w", a.ws.Show(edit.File), err)
+		}
+		r.Notes = append(r.Notes, notes()...)
+	}
+	return report(a, r, func() {
+		switch file := a.ws.Show(edit.File); {
+		case !r.Changed:
+			a.say(unchanged, file)
+		case c.DryRun:
+			a.say("Would change %s:\n%s", file, strings.TrimSuffix(r.Diff, "\n"))
+		default:
+			a.say(changed, file)
+		}
+		for _, note := range r.Notes {
+			a.say("%s", note)
+		}
+	})
+}
+
+type installCmd struct{ agentArgs }
+
+func (c *installCmd) Run(a *app) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	root, err := link.Root(self)
+	if err != nil {
+		return err
+	}
+	target := c.target(a)
+	edit, err := target.Add(cmp.Or(link.Native(root, link.Hook), link.HookFile(a.ws)))
+	if err != nil {
+		return err
+	}
+	if !c.DryRun {
+		if _, err := link.ForHooks(a.ws, root); err != nil {
+			return err
+		}
+	}
+	return c.finish(a, edit, "Added Grapnel's hooks to %s.", "Grapnel's hooks are already in %s.", func() []string {
+		var notes []string
+		status, _ := target.Status() // it has just been parsed
+		for _, obstacle := range status.Obstacles {
+			notes = append(notes, "They are not in force yet. "+obstacle+".")
+		}
+		if edit.Changes() {
+			notes = append(notes, target.Agent.NextStep)
+		}
+		return append(notes, "Under "+target.Agent.Name+", "+target.Agent.Limits+".")
+	})
+}
+
+type uninstallCmd struct{ agentArgs }
+
+// Run leaves the link to the hook, which the settings of any project may still name.
+func (c *uninstallCmd) Run(a *app) error {
+	target := c.target(a)
+	edit, err := target.Remove()
+	if err != nil {
+		return err
+	}
+	return c.finish(a, edit, "Took Grapnel's hooks out of %s.", "Grapnel has no hooks in %s.", func() (notes []string) {
+		for _, target.Scope = range []client.Scope{client.User, client.Project} {
+			if status, _ := target.Status(); len(status.Commands) > 0 { // the doctor reports a broken file
+				notes = append(notes, "It still has hooks in "+a.ws.Show(target.File())+".")
+			}
+		}
+		return notes
+	})
+}

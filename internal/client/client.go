@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"grapnel/internal/call"
 	"grapnel/internal/proc"
@@ -25,12 +26,29 @@ type Adapter interface {
 	Encode(w io.Writer, answer *call.Answer) error
 }
 
-// For returns the adapter that a hook's arguments select.
+// For returns the adapter that a hook's arguments select. They are EVENT for
+// Claude Code, and AGENT EVENT [--project] for one of the [Agents].
 func For(args []string) Adapter {
-	if len(args) == 0 {
-		return &claude{event: PreToolUse}
+	switch len(args) {
+	case 0:
+		return &unnamed{Adapter: &claude{event: PreToolUse}}
+	case 1:
+		return &claude{event: args[0]}
 	}
-	return &claude{event: args[0]}
+	agent, known := FindAgent(args[0])
+	if !known {
+		return &claude{event: args[0]}
+	}
+	run := hookRun{agent: agent.Name}
+	for _, hook := range agent.Hooks {
+		if hook.Event == args[1] {
+			run.hook = hook
+		}
+	}
+	if slices.Contains(args, projectFlag) {
+		return projectHook{agent.adapter(run), agent}
+	}
+	return agent.adapter(run)
 }
 
 // Read decodes the event on a hook's standard input.
