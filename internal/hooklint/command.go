@@ -41,12 +41,15 @@ func (l *linter) command(at spot) {
 	default:
 		l.source(source{spot: at, code: line, shell: "sh"}) // even with "shell": "bash"
 	}
-	tested := false // whether the command first looks if a file is there
+	tested := strings.Contains(line, "[[ -") // whether the command first looks if a file is there
 	wrapper := ""
 	for _, c := range l.commands(line) {
 		tested = tested || c.Name == "test" || c.Name == "["
+		if interpreters.Has(c.Name) && !tested {
+			l.interpreter(at, c)
+		}
 		if start, ok := startedBy(c, wrapper); ok {
-			start.optional = tested || strings.Contains(line, "[[ -")
+			start.optional = tested
 			l.script(at, start)
 		} else if c.Code != "" {
 			l.source(source{spot: at, code: c.Code, shell: shellNamed(c.Name)})
@@ -54,6 +57,15 @@ func (l *linter) command(at spot) {
 		if wrapper = ""; c.Wraps {
 			wrapper = c.Name
 		}
+	}
+}
+
+// interpreter reports one that is named by a full path, and is not there.
+func (l *linter) interpreter(at spot, c *shell.Command) {
+	file := strings.ReplaceAll(c.Program, space, " ")
+	checkable := fspath.IsAbs(file) && shell.Known(file) && !l.windows // Git Bash has a root of its own
+	if checkable && !fspath.Exists(file) {
+		l.report(missingScript, at, l.ws.Show(file))
 	}
 }
 

@@ -48,13 +48,20 @@ func isSubstitution(node syntax.Node) bool {
 	return ok
 }
 
+// hidesFailure reports whether a list discards the verdict of a formatter, linter or test. Other steps, such as
+// logging, are often meant as best effort.
 func hidesFailure(list *syntax.BinaryCmd) bool {
-	// These fail in the normal course of things.
-	const probes text.Words = "grep rg test [ command which type read cat jq kill pkill wait rm mkdir git diff shift"
+	const checker = `(^|/)(prettier|biome|ruff|black|isort|mypy|pyright|tsc|rubocop|clippy|pytest|jest|vitest|typecheck|` +
+		`(\w[\w-]*)?(lint|fmt|format))([:-][\w-]+)?$`
 	if list.Op != syntax.OrStmt || !text.Words("true :").Has(program(list.Y)) {
 		return false
 	}
-	return program(list.X) != "" && !probes.Has(program(list.X))
+	for node := range syntax.Preorder(list.X) {
+		if word, ok := node.(*syntax.Word); ok && matches(checker, word.Lit()) {
+			return true
+		}
+	}
+	return false
 }
 
 // program returns the name of the last program in a list or pipeline: "…" if it is not plain, "" if there is none.

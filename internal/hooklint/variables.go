@@ -3,6 +3,7 @@ package hooklint
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Variables that hooks expect of the client, which passes all of this on stdin.
@@ -24,14 +25,17 @@ func (l *linter) variables(s source) {
 	}
 	code, m := joined(steps), unsetVariable
 	if !s.inline() && matches(`(?i)stdin|\$\((cat|jq)\b|\bread -r|readFileSync\(0`, code) {
-		m = m.asNote() // a script that reads its input may only fall back on the variable
+		m = m.asNote() // it gets most of what it needs from its input
 	}
 	names := regexp.MustCompile(pattern)
 	var seen []string
 	for _, st := range steps {
 		for _, match := range names.FindAllStringSubmatch(st.text, -1) {
 			name := slices.Max(match[1:]) // the group that matched
-			if !slices.Contains(seen, name) && !l.isSet(name, code) {
+			// A script that reads the same field from its input only falls back on the variable.
+			fallback := m.note && matches(`["'.]`+strings.ToLower(strings.TrimPrefix(name, "CLAUDE_"))+`\b`, code)
+			known := fallback || slices.Contains(seen, name)
+			if !known && !l.isSet(name, code) {
 				l.report(m, s.at(st.line), st.text)
 			}
 			seen = append(seen, name)
