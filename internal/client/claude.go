@@ -113,7 +113,7 @@ func (c *claude) Decode(input []byte, env proc.Env) (*call.Event, error) {
 	}
 	c.event = in.Name
 	event := &call.Event{
-		Moment: c.Moment(), Client: "Claude Code",
+		Moment: c.Moment(), Client: ClaudeName,
 		Session: in.SessionID, Subagent: in.AgentID, Transcript: in.Transcript,
 		Cwd: in.Cwd, Start: env.Get("CLAUDE_PROJECT_DIR"),
 		Unattended: env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "0", HasTerminal: true,

@@ -12,12 +12,15 @@ import (
 	"grapnel/internal/text"
 )
 
-// ClaudeSettings is the part of a settings file or hooks.json that concerns hooks.
+// ClaudeSettings is the part of a settings file or hooks.json that concerns Grapnel.
 type ClaudeSettings struct {
 	Hooks           map[string][]ClaudeGroup   `json:"hooks"`
 	DisableAllHooks bool                       `json:"disableAllHooks"`
 	EnabledPlugins  map[string]json.RawMessage `json:"enabledPlugins"`
 	Env             map[string]json.RawMessage `json:"env,omitempty"`
+	Permissions     struct {
+		AdditionalDirectories []string `json:"additionalDirectories"`
+	} `json:"permissions,omitzero"`
 }
 
 // ClaudeGroup is the handlers that share a matcher.
