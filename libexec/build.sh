@@ -8,6 +8,10 @@ give_up() {
 		[ -s "$built/build.log" ] && cat "$built/build.log" >&2
 		exit 1
 	fi
+	if [ "$arguments" -gt 1 ]; then # the command in that agent's settings words the notice
+		echo "Grapnel is off: $1" >&2
+		exit 1
+	fi
 	case $event in
 	PreToolUse) printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"Grapnel cannot check this call: %s"}}\n' "$1" ;;
 	SessionStart) printf '{"systemMessage":"Grapnel is not running, so it asks about every call: %s"}\n' "$1" ;;
@@ -35,36 +39,47 @@ compile() (
 	mv -f "$work"/* "$built/" && rm -f "$built/build.log" && echo "$sum" >"$built/sources"
 )
 
+# A full disk still makes an empty file, so only a write shows it.
+writable() {
+	echo $$ >"$built/probe.$$"
+	status=$?
+	rm -f "$built/probe.$$"
+	return $status
+}
+
+# lock fails, and sets the cause, if the folder takes no writes or the lock never comes free.
 lock() {
 	waited=0
-	until (set -C && echo $$ >"$built/lock"); do
-		[ -w "$built" ] || return
+	while writable; do
+		(set -C && echo $$ >"$built/lock") && return
 		holder=$(cat "$built/lock")
 		sleep 1
 		waited=$((waited + 1))
 		[ "$waited" -lt 300 ] && kill -0 "$holder" && continue
 		# Its holder was killed or hangs. The folder lets just one waiter clear the lock.
 		[ "$(cat "$built/lock")" = "$holder" ] && mkdir "$built/cleared.$holder" && rm -f "$built/lock"
+		if [ "$waited" -gt 400 ]; then
+			cause="an earlier build left its lock. Delete libexec/$platform in the plugin."
+			return 1
+		fi
 	done
-	return 0
+	cause='it cannot be built, since its disk is full or its folder is read-only. Free some space, or install a release archive of Grapnel.'
+	return 1
 }
 
 ensure_built() {
 	mkdir -p "$built"
 	touch "$built/checking.$$" # made first, so that an edit during the build still counts
 	sum=$(fingerprint)
+	cause=
 	if matches; then
-		cause=
-	elif [ "$event" = SessionEnd ]; then
+		:
+	elif [ "$event" = SessionEnd ] || [ "$event" = sessionEnd ]; then
 		cause='there is no time to build it'
 	elif ! command -v go >/dev/null; then
 		cause='this copy has no binaries and Go is not on PATH. Install Go (go.dev/dl), or install a release archive of Grapnel.'
-	elif ! lock; then
-		cause='its folder is read-only, so it cannot be built. Install a release archive of Grapnel.'
-	elif ! compile; then
+	elif lock && ! compile; then
 		cause='building it with Go failed. Run grapnel doctor to see why.'
-	else
-		cause=
 	fi
 	if [ -z "$cause" ]; then
 		touch -r "$root/.claude-plugin/plugin.json" "$built/manifest"
@@ -73,7 +88,7 @@ ensure_built() {
 	rm -f "$built/checking.$$"
 }
 
-event=${1-PreToolUse}
+arguments=$#
 [ -e "$root/go.mod" ] || give_up "this release has no binary for $platform. Install it from source."
 ensure_built 2>/dev/null
 [ -z "$cause" ] || give_up "$cause"

@@ -19,6 +19,10 @@ x86_64 | AMD64 | '') platform=$os-amd64 ;;
 esac
 built=$root/libexec/$platform
 
+# Claude Code passes the event alone, and another agent its own name first.
+event=${2-${1-PreToolUse}}
+[ "$program" = grapnel-hook ] || event=
+
 unchanged() {
 	for source; do
 		[ "$built/checked" -nt "$source" ] || return
@@ -31,14 +35,14 @@ fresh() {
 	[ ! "$root/.claude-plugin/plugin.json" -nt "$built/manifest" ] &&
 		[ ! "$root/.claude-plugin/plugin.json" -ot "$built/manifest" ] &&
 		unchanged "$root/go.mod" "$root/cmd/$program/main.go" "$root"/internal/* || return
-	case ${1-PreToolUse} in
-	*ToolUse*) ;;
+	case $event in
+	*Tool*) ;;
 	*) unchanged "$root/go.sum" "$root"/*.go "$root"/cmd/*/*.go "$root"/internal/*/*.go ;;
 	esac
 }
 
 # A release has no sources, and so nothing to be stale against.
-if [ ! -x "$built/$program" ] || { [ -e "$root/go.mod" ] && ! fresh "$@"; }; then
+if [ ! -x "$built/$program" ] || { [ -e "$root/go.mod" ] && ! fresh; }; then
 	. "$root/libexec/build.sh"
 fi
 exec "$built/$program" "$@"
