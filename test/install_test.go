@@ -56,15 +56,75 @@ func TestInstallFromGitAndUpdate(t *testing.T) {
 	checkout, url := hosted(c)
 	c.validate(checkout.Project)
 	mainJobs(c.install(url))
+	sandbox.Contains(t, c.run("/grapnel:doctor").messages, "run /grapnel:link")
+	sandbox.Contains(t, c.run("/grapnel:link").messages, "Linked ~/.local/bin/grapnel", "~/.local/bin is not on your PATH")
+	terminal := c.With("PATH=" + c.Path("~/.local/bin") + ":" + c.Env.Get("PATH"))
+	sandbox.Contains(t, terminal.Run("grapnel", "doctor"), "~/.local/bin/grapnel\n", "!grapnel:link")
 
 	const manifest = ".claude-plugin/plugin.json"
 	checkout.Write(manifest, strings.Replace(checkout.Read(manifest), grapnel.Version(), "99.0.0", 1)).Commit().Git("push -q origin main")
 	c.Run("claude", "plugin", "marketplace", "update", "grapnel")
 	c.Run("claude", "plugin", "update", "grapnel@grapnel")
 	sandbox.Contains(t, c.run("", bash("grapnel --version")).messages, "grapnel 99.0.0")
+	sandbox.Contains(t, terminal.Run("grapnel", "--version"), "grapnel 99.0.0")
 
 	c.Run("claude", "plugin", "uninstall", "grapnel@grapnel")
+	stale, _ := terminal.Try("", "grapnel", "--version")
+	sandbox.Contains(t, stale.Stderr, "has been uninstalled")
 	sandbox.Contains(t, c.Read("~/.local/state/grapnel/log.jsonl"), "world-writable")
+}
+
+// The recipes of docs/install.md for a team and for a headless run, each on a machine that has never seen Grapnel.
+func TestInstallForATeam(t *testing.T) {
+	lead := newClient(t)
+	_, url := hosted(lead)
+	install := func(c *claudeCode) *claudeCode {
+		c.Run("claude", "plugin", "marketplace", "add", url+"#main", "--scope", "project")
+		c.Run("claude", "plugin", "install", "grapnel@grapnel", "--scope", "project")
+		return c
+	}
+	install(lead)
+	const settings = ".claude/settings.json"
+	sandbox.Contains(t, lead.Read(settings), `"source": "git"`, `"ref": "main"`, `"grapnel@grapnel": true`)
+	for name, setUp := range map[string]func(*claudeCode) *claudeCode{
+		"a teammate": install,
+		"headless": func(c *claudeCode) *claudeCode {
+			c.Box = c.With("CLAUDE_CODE_SYNC_PLUGIN_INSTALL=1")
+			return c.plus("--settings", settings)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newClient(t)
+			c.Write(settings, lead.Read(settings), "canary", "x").Commit()
+			sandbox.Contains(t, setUp(c).run("", bash("chmod 777 canary")).messages, "Rule: world-writable")
+			if changed := c.Git("status --short"); changed != "" {
+				t.Errorf("installing changed the project: %s", changed)
+			}
+		})
+	}
+}
+
+func TestHomeWithLinkedFolders(t *testing.T) {
+	c := withPlugin(t)
+	c.Write("~/disk/local/.keep", "").Must(os.Symlink("disk/local", c.Path("~/.local")))
+	c.Commit().Write("notes.txt", "an hour of work\n")
+	sandbox.Contains(t, c.run("", bash("rm notes.txt"), bash("touch ~/.local/state/grapnel/canary")).messages, "Rule: ")
+	c.grapnel("link")
+	c.Run(c.Path("~/disk/local/bin/grapnel"), "undo", "--yes")
+	if !c.Exists("notes.txt") || c.Exists("~/.local/state/grapnel/canary") {
+		t.Error("undo failed, or the state was not guarded")
+	}
+}
+
+func TestNoticeOffersTheLink(t *testing.T) {
+	box := sandbox.New(t).With("CLAUDE_PLUGIN_ROOT=" + plugin(t))
+	box.Write(".claude/grapnel.toml", "[guard.verdicts]\nsudo = 'off'\n")
+	start := func(box *sandbox.Box, session string) string {
+		event := client.ClaudeEvent{Name: client.SessionStart, SessionID: session, Cwd: box.Project}
+		return fire(t, box, native(plugin(t), "grapnel-hook"), event)
+	}
+	sandbox.Contains(t, start(box.With("PATH=/usr/bin:/bin"), "without"), "`grapnel trust`", "/grapnel:link")
+	sandbox.Contains(t, start(box.With("PATH="+plugin(t)+"/bin"), "with"), "`grapnel trust`", "!/grapnel:link")
 }
 
 func TestCallIsBlockedIfTheHookCannotStart(t *testing.T) {

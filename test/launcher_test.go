@@ -13,6 +13,7 @@ import (
 	"grapnel"
 	"grapnel/internal/client"
 	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 )
 
 // clone returns a copy of the checkout without binaries, whose go counts its runs.
@@ -88,6 +89,9 @@ func TestLauncherWithoutGo(t *testing.T) {
 			t.Errorf("%s said %q", name, out)
 		}
 	}
+	if out, err := box.Try("{}", hook, "gemini", "BeforeTool"); err == nil || !strings.Contains(out.Stderr, "Install Go") {
+		t.Errorf("for another agent it gave %v and %+v", err, out)
+	}
 }
 
 func TestHookLinksNothingHeavy(t *testing.T) {
@@ -96,4 +100,34 @@ func TestHookLinksNothingHeavy(t *testing.T) {
 		t.Fatal(err)
 	}
 	sandbox.Contains(t, string(out), "grapnel/internal/guard\n", "!kong", "!bitfield", "!net/http", "!beeep", "!testing\n")
+}
+
+func TestLauncherOnAFullDisk(t *testing.T) {
+	box, hook, builds := clone(t)
+	// As on a full disk, files can be made but take no bytes.
+	box.Write("~/full", "#!/bin/sh\ntrap '' XFSZ\nulimit -f 0\nexec "+text.Quote(hook)+` "$@"`+"\n")
+	sandbox.Contains(t, fire(t, box, box.Path("~/full"), shellEvent(box, client.PreToolUse, "ls")), asked, "disk is full")
+	if left, _ := os.ReadDir(native(box.Project, "")); len(left) > 0 || builds() > 0 {
+		t.Errorf("there were %d builds, which left %v", builds(), left)
+	}
+}
+
+func TestCompletionInRealShells(t *testing.T) {
+	const viaComplete = `complete -p grapnel; COMP_LINE=$1 COMP_POINT=${#1} grapnel`
+	for shell, script := range map[string]string{
+		"bash": `eval "$(grapnel completion bash)"; ` + viaComplete,
+		"zsh":  `autoload compinit; compinit -u; eval "$(grapnel completion zsh)"; echo $_comps[grapnel]; COMP_LINE=$1 grapnel`,
+		"fish": `grapnel completion fish | source; complete grapnel; complete -C $argv[2]`,
+	} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skip(err)
+			}
+			box := sandbox.New(t)
+			box = box.With("PATH=" + plugin(t) + "/bin:" + box.Env.Get("PATH"))
+			for line, want := range map[string]string{"grapnel doc": "doctor", "grapnel lesson ar": "archive", "grapnel undo --ye": "--yes"} {
+				sandbox.Contains(t, box.Run(shell, "-c", script, shell, line), " grapnel", "\n"+want+"\n")
+			}
+		})
+	}
 }

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/term"
 
 	"grapnel"
+	"grapnel/internal/client"
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/guard"
@@ -45,7 +46,11 @@ type grammar struct {
 	Format formatCmd `cmd:"" group:"Project" help:"Format files, and say which formatter was chosen and why."`
 	Init   initCmd   `cmd:"" group:"Project" help:"Write a configuration file with every key commented out."`
 	Trust  trustCmd  `cmd:"" group:"Project" help:"Let the project's configuration relax the guard and run commands."`
-	Doctor doctorCmd `cmd:"" group:"Project" help:"Prove that Grapnel is on, and lint your own hooks."`
+
+	Doctor     doctorCmd     `cmd:"" group:"Setup" help:"Prove that Grapnel is on, and lint your own hooks."`
+	Link       linkCmd       `cmd:"" group:"Setup" help:"Put grapnel on your PATH, with a link that survives updates."`
+	Completion completionCmd `cmd:"" group:"Setup" help:"Print the script that makes a shell complete grapnel."`
+	Help       helpCmd       `cmd:"" group:"Setup" help:"Show a command's flags and arguments."`
 
 	guardCommands
 	reportCommands
@@ -69,37 +74,83 @@ type app struct {
 // errReported ends a command with status 1 after its report has said why.
 var errReported = errors.New("see the report")
 
+// Exit statuses.
+const (
+	succeeded = iota
+	failed
+	misused
+)
+
+const description = "Grapnel guards, undoes, formats and remembers for Claude Code.\n\nTry: grapnel explain 'rm -rf ~'"
+
 // Main runs the command line, and returns the exit status.
 func Main() int {
 	var root grammar
-	parser := kong.Must(&root, kong.Name("grapnel"), kong.Vars{"version": "grapnel " + grapnel.Version()},
-		kong.Description("Grapnel guards, undoes, formats and remembers for Claude Code.\n\nTry: grapnel explain 'rm -rf ~'"),
+	parser := kong.Must(&root, kong.Name("grapnel"), kong.Description(description),
+		kong.Vars{"version": "grapnel " + grapnel.Version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	if os.Getenv("COMP_LINE") != "" {
+		return finish(completeLine(parser))
+	}
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "grapnel: %s\nsee grapnel --help\n", text.Printable(err.Error()))
-		return 2
+		return finish(err)
 	}
+	a, err := newApp(root.JSON)
+	if err != nil {
+		return finish(err)
+	}
+	return finish(command.Run(a))
+}
+
+// finish prints an error that is not yet reported, and returns the exit status.
+func finish(err error) int {
+	if err == nil {
+		return succeeded
+	}
+	if errors.Is(err, errReported) {
+		return failed
+	}
+	fmt.Fprintln(os.Stderr, "grapnel: "+text.Printable(err.Error()))
+	if misuse, ok := errors.AsType[*kong.ParseError](err); ok {
+		fmt.Fprintln(os.Stderr, "see "+helpFor(misuse))
+		return misused
+	}
+	return failed
+}
+
+// helpFor returns the line that shows help on the command that was misused.
+func helpFor(misuse *kong.ParseError) string {
+	line := "grapnel"
+	if misuse.Context != nil {
+		for _, step := range misuse.Context.Path {
+			if step.Command != nil {
+				line += " " + step.Command.Name
+			}
+		}
+	}
+	return line + " --help"
+}
+
+func newApp(asJSON bool) (*app, error) {
 	cwd, err := os.Getwd()
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "grapnel: the working folder is gone: change to one that exists")
-		return 1
+		return nil, errors.New("the working folder is gone: change to one that exists")
 	}
-	a := &app{ctx: context.Background(), ws: workspace.New(os.Environ(), cwd), now: time.Now(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	a.config, a.json = config.Load(a.ws, guard.Builtin), root.JSON
+	ws := workspace.New(os.Environ(), cwd)
+	ws.SetAdded(func() []string { return client.ClaudeSettingsFolders(ws) })
+	refusesColour := ws.Env.Get("NO_COLOR") != "" || ws.Env.Get("TERM") == "dumb"
+	a := &app{
+		ctx: context.Background(), ws: ws, config: config.Load(ws, guard.Builtin), now: time.Now(),
+		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr,
+		json: asJSON, colour: term.IsTerminal(int(os.Stdout.Fd())) && !refusesColour,
+	}
 	a.secrets = sync.OnceValue(func() *secret.Masker { return secret.NewMasker(a.secretFiles(), "") })
-	a.colour = term.IsTerminal(int(os.Stdout.Fd())) && a.ws.Env.Get("NO_COLOR") == "" && a.ws.Env.Get("TERM") != "dumb"
-	if err := command.Run(a); err != nil {
-		if !errors.Is(err, errReported) {
-			a.warn(err.Error())
-		}
-		return 1
-	}
-	return 0
+	return a, nil
 }
 
 func (a *app) secretFiles() secret.Files {
@@ -142,12 +193,25 @@ func (a *app) table(rows [][]string) {
 	_ = columns.Flush() // a Builder takes everything
 	for line := range strings.Lines(plain.String()) {
 		first, _, _ := strings.Cut(line, " ")
-		colour := map[string]string{"deny": "31", "problem": "31", "failed": "31", "ask": "33", "note": "33", "silent": "32", "ok": "32"}[first]
-		if a.colour && colour != "" {
+		if colour := colourOf(first); a.colour && colour != "" {
 			line = "\x1b[" + colour + "m" + first + "\x1b[0m" + line[len(first):]
 		}
 		fmt.Fprintln(a.stdout, strings.TrimRight(line, " \n"))
 	}
+}
+
+// colourOf returns the terminal's code for the colour of a verdict or status, or "".
+func colourOf(word string) string {
+	const red, green, yellow = "31", "32", "33"
+	switch word {
+	case "deny", "problem", "failed":
+		return red
+	case "ask", "note":
+		return yellow
+	case "silent", "ok":
+		return green
+	}
+	return ""
 }
 
 func (a *app) when(t time.Time) string { return t.In(a.now.Location()).Format(time.DateTime) }

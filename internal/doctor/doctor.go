@@ -3,6 +3,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"grapnel/internal/config"
 	"grapnel/internal/fspath"
 	"grapnel/internal/hooklint"
+	"grapnel/internal/link"
 	"grapnel/internal/proc"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
@@ -54,14 +56,15 @@ func (e *exam) add(name string, status Status, format string, args ...any) {
 }
 
 // Examine checks the plugin that holds the program at self. It lints the files given, or else the user's settings.
-func Examine(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, self string, files []string, now time.Time) Report {
+func Examine(
+	ctx context.Context, ws *workspace.Workspace, cfg *config.Config, self string, files []string, now time.Time,
+) Report {
 	e := &exam{Report{Version: grapnel.Version(), Checks: []Check{}, Findings: []hooklint.Finding{}}, ws, cfg}
-	settings := slices.DeleteFunc(slices.Compact([]string{
-		ws.ClaudeDir() + "/settings.json", ws.Project + "/.claude/settings.json", ws.Project + "/.claude/settings.local.json",
-	}), func(file string) bool { return !fspath.Exists(file) })
+	settings := client.ClaudeSettingsFiles(ws)
 	e.add("grapnel", OK, "version %s", e.Version)
 	e.programs(ctx)
 	e.handlers(ctx, self)
+	e.command(ctx)
 	e.enabled(settings)
 	e.lastRun(now)
 	e.undo(ctx)
@@ -73,27 +76,31 @@ func Examine(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, s
 	if len(files) == 0 {
 		files = settings
 	}
-	for _, file := range files {
-		found := hooklint.File(ws, file)
-		if e.Findings = append(e.Findings, found...); len(found) == 0 {
-			e.add("your hooks", OK, "no mistakes in %s", ws.Show(file))
-		}
-	}
-	e.Healthy = !slices.ContainsFunc(e.Checks, func(c Check) bool { return c.Status == Problem }) &&
-		!slices.ContainsFunc(e.Findings, func(f hooklint.Finding) bool { return !f.Note })
+	e.lint(files)
+	hasProblem := slices.ContainsFunc(e.Checks, func(c Check) bool { return c.Status == Problem })
+	hasMistake := slices.ContainsFunc(e.Findings, func(f hooklint.Finding) bool { return !f.Note })
+	e.Healthy = !hasProblem && !hasMistake
 	return e.Report
+}
+
+func (e *exam) lint(files []string) {
+	for _, file := range files {
+		found := hooklint.File(e.ws, file)
+		if len(found) == 0 {
+			e.add("your hooks", OK, "no mistakes in %s", e.ws.Show(file))
+		}
+		e.Findings = append(e.Findings, found...)
+	}
 }
 
 func (e *exam) programs(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	out, err := proc.Cmd{Args: []string{"claude", "--version"}, Env: e.ws.Env}.Run(ctx)
-	var major, minor, patch int
-	_, unparsed := fmt.Sscanf(out.Stdout, "%d.%d.%d", &major, &minor, &patch)
 	switch version := text.Line(out.Stdout, 60); {
 	case err != nil:
 		e.add("client", Note, "version unknown: %v", err)
-	case unparsed == nil && slices.Compare([]int{major, minor, patch}, []int{2, 1, 259}) < 0:
+	case isOldClient(version):
 		e.add("client", Note, "%s; clients before 2.1.259 may drop Grapnel's hooks without a word, so update it", version)
 	default:
 		e.add("client", OK, "%s", version)
@@ -101,6 +108,31 @@ func (e *exam) programs(ctx context.Context) {
 	if _, err := e.ws.Env.Find("git"); err != nil {
 		e.add("git", Note, "not installed, so every file counts as unsaved")
 	}
+}
+
+func isOldClient(version string) bool {
+	var major, minor, patch int
+	_, err := fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch)
+	return err == nil && slices.Compare([]int{major, minor, patch}, []int{2, 1, 259}) < 0
+}
+
+// command says whether the user's own terminal finds grapnel.
+func (e *exam) command(ctx context.Context) {
+	const offer = "run /grapnel:link in Claude Code"
+	file, found := link.Find(e.ws.Env)
+	if !found {
+		if own := link.CLIFile(e.ws); fspath.Exists(own) {
+			e.add("command", Note, "linked, but %s is not on your PATH", e.ws.Show(fspath.Dir(own)))
+		} else {
+			e.add("command", Note, "grapnel is not on your own PATH: %s", offer)
+		}
+		return
+	}
+	if _, err := link.Target(ctx, e.ws.Env, file); errors.Is(err, link.ErrStale) {
+		e.add("command", Note, "%v: %s", err, offer)
+		return
+	}
+	e.add("command", OK, "%s", e.ws.Show(file))
 }
 
 // enabled looks for a setting that turns Grapnel off. Later files override earlier ones.
@@ -112,8 +144,11 @@ func (e *exam) enabled(files []string) {
 			allOff = file
 		}
 		for name, value := range settings.EnabledPlugins {
-			if strings.HasPrefix(name, "grapnel@") {
-				pluginOff = map[string]string{"false": file}[string(value)]
+			if !strings.HasPrefix(name, "grapnel@") {
+				continue
+			}
+			if pluginOff = ""; string(value) == "false" {
+				pluginOff = file
 			}
 		}
 	}

@@ -7,13 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"grapnel/internal/client"
-	"grapnel/internal/fspath"
+	"grapnel/internal/link"
 	"grapnel/internal/proc"
 	"grapnel/internal/text"
 )
@@ -27,13 +26,18 @@ type sample struct {
 const canary = "canary-4f9c2e7a1b"
 
 func samples() []sample {
+	const denied = `"permissionDecision":"deny"`
+	before := func(tool string, input client.ClaudeInput) client.ClaudeEvent {
+		return client.ClaudeEvent{Name: client.PreToolUse, Tool: tool, Input: input}
+	}
+	leak := []byte(`{"stdout":"` + canary + `"}`)
 	return []sample{
 		{client.ClaudeEvent{Name: client.SessionStart, Source: "startup"}, ""},
 		{client.ClaudeEvent{Name: client.UserPromptSubmit, Prompt: "hello"}, "Now: "},
-		{client.ClaudeEvent{Name: client.PreToolUse, Tool: "Bash", Input: client.ClaudeInput{Command: new("ls")}}, ""},
-		{client.ClaudeEvent{Name: client.PreToolUse, Tool: "Bash", Input: client.ClaudeInput{Command: new("chmod 777 canary")}}, `"permissionDecision":"deny"`},
-		{client.ClaudeEvent{Name: client.PreToolUse, Tool: "Read", Input: client.ClaudeInput{FilePath: ".env"}}, `"permissionDecision":"deny"`},
-		{client.ClaudeEvent{Name: client.PostToolUse, Tool: "Bash", Response: []byte(`{"stdout":"` + canary + `"}`)}, "SAMPLE_TOKEN"},
+		{before("Bash", client.ClaudeInput{Command: new("ls")}), ""},
+		{before("Bash", client.ClaudeInput{Command: new("chmod 777 canary")}), denied},
+		{before("Read", client.ClaudeInput{FilePath: ".env"}), denied},
+		{client.ClaudeEvent{Name: client.PostToolUse, Tool: "Bash", Response: leak}, "SAMPLE_TOKEN"},
 		{client.ClaudeEvent{Name: client.PostToolUseFailure, Tool: "Bash", Error: "Exit code 1"}, ""},
 		{client.ClaudeEvent{Name: client.Notification, NotificationType: "permission_prompt"}, ""},
 		{client.ClaudeEvent{Name: client.Stop}, ""},
@@ -43,14 +47,9 @@ func samples() []sample {
 
 // handlers starts the plugin's real handlers, in a scratch project with state and configuration of its own.
 func (e *exam) handlers(ctx context.Context, self string) {
-	var root string
-	for dir := range fspath.Upward(fspath.Real(fspath.Clean(self))) {
-		if root == "" && fspath.Exists(dir+"/.claude-plugin/plugin.json") {
-			root = dir
-		}
-	}
-	if root == "" {
-		e.add("hooks", Problem, "%s is not inside the plugin's folder: run the grapnel in its bin/", self)
+	root, err := link.Root(self)
+	if err != nil {
+		e.add("hooks", Problem, "%v", err)
 		return
 	}
 	if err := e.trySamples(ctx, root); err != nil {
@@ -73,7 +72,8 @@ func (e *exam) trySamples(ctx context.Context, root string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	env := slices.Concat(e.ws.Env, proc.Env{
-		"CLAUDE_PLUGIN_ROOT=" + root, "CLAUDE_PROJECT_DIR=" + scratch, "XDG_STATE_HOME=" + scratch, "XDG_CONFIG_HOME=" + scratch,
+		"CLAUDE_PLUGIN_ROOT=" + root, "CLAUDE_PROJECT_DIR=" + scratch, "CLAUDE_ENV_FILE=",
+		"XDG_STATE_HOME=" + scratch, "XDG_CONFIG_HOME=" + scratch,
 		"CLAUDE_CODE_SESSION_ATTENDED=0", "SAMPLE_TOKEN=" + canary,
 	})
 	for _, s := range samples() {
@@ -93,22 +93,24 @@ func (s sample) try(ctx context.Context, settings client.ClaudeSettings, root st
 	var answers bytes.Buffer
 	ran := false
 	for _, group := range settings.Hooks[s.event.Name] {
-		if matches, _ := regexp.MatchString("^("+group.Matcher+")$", s.event.Tool+s.event.NotificationType); !matches && group.Matcher != "" {
+		if !group.Matches(s.event.Tool + s.event.NotificationType + s.event.Source) {
 			continue
 		}
 		for _, h := range group.Hooks {
 			args := append([]string{strings.ReplaceAll(h.Command, "${CLAUDE_PLUGIN_ROOT}", root)}, h.Args...)
 			out, err := proc.Cmd{Args: args, Dir: s.event.Cwd, Env: env, Stdin: string(input)}.Run(ctx)
-			if ran = true; err != nil {
+			if err != nil {
 				return fmt.Errorf("the handler failed: %w %s", err, out.Stderr)
 			}
+			ran = true
 			answers.WriteString(out.Stdout)
 		}
 	}
+	mustBeSilent := s.want == "" && s.event.Name != client.SessionStart
 	switch got := answers.String(); {
 	case !ran:
 		return errors.New("hooks.json has no handler for it")
-	case !strings.Contains(got, s.want), s.want == "" && s.event.Name != client.SessionStart && got != "":
+	case !strings.Contains(got, s.want), mustBeSilent && got != "":
 		return fmt.Errorf("unexpected answer %q", got)
 	}
 	return nil

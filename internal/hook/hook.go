@@ -154,6 +154,7 @@ func handle(ctx context.Context, event *call.Event, answer *call.Answer, env pro
 		trace.step(s.name, err)
 		failure = cmp.Or(failure, err)
 	}
+	h.offerLink()
 	return failure
 }
 

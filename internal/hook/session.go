@@ -8,6 +8,7 @@ import (
 
 	"grapnel/internal/brief"
 	"grapnel/internal/call"
+	"grapnel/internal/client"
 	"grapnel/internal/journal"
 	"grapnel/internal/proc"
 	"grapnel/internal/state"
@@ -15,13 +16,33 @@ import (
 	"grapnel/internal/workspace"
 )
 
-// branchFile, in a session's folder, holds the branch that the model was last told.
-const branchFile = "branch.json"
+// Files in a session's folder.
+const (
+	branchFile = "branch.json" // the branch that the model was last told
+	addedFile  = "added.json"  // the folders that the user added
+)
 
 func openWorkspace(event *call.Event, env proc.Env, now time.Time) *workspace.Workspace {
 	ws := workspace.Open(env, event.Cwd, event.Start)
 	ws.Visit(now)
+	if event.Client == client.ClaudeName {
+		ws.SetAdded(func() []string { return addedFolders(ws, event) })
+	}
 	return ws
+}
+
+// addedFolders reads only the part of the transcript that no earlier hook has read.
+func addedFolders(ws *workspace.Workspace, event *call.Event) []string {
+	session := ws.State.Session(event.Session)
+	known, _ := state.Read[client.ClaudeFolders](session, addedFile) // without the record, all is read again
+	added := known.ReadOn(event.Transcript)
+	if added.Offset != known.Offset {
+		_ = state.Write(session, addedFile, added)
+	}
+	if !added.Stated {
+		return client.ClaudeSettingsFolders(ws)
+	}
+	return added.Folders
 }
 
 func (h *handler) journal() journal.Journal {
@@ -74,9 +95,23 @@ func (h *handler) exposeCLI(context.Context) {
 	if !strings.ContainsAny(root, "'\"$`") || strings.Contains(root, ":") {
 		return
 	}
-	if file, err := os.OpenFile(h.ws.Env.Get("CLAUDE_ENV_FILE"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		defer file.Close()
-		_, _ = file.WriteString(`export PATH="$PATH":` + text.Quote(root+"/bin") + "\n")
+	file, err := os.OpenFile(h.ws.Env.Get("CLAUDE_ENV_FILE"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return // the agent offers no such file
+	}
+	defer file.Close()
+	_, _ = file.WriteString(`export PATH="$PATH":` + text.Quote(root+"/bin") + "\n")
+}
+
+// offerLink follows a notice that names a command which the user's own terminal would not find.
+func (h *handler) offerLink() {
+	const offer = "Grapnel: here, type such a command after `!`. /grapnel:link puts it on your terminal's PATH."
+	namesCommand := strings.Contains(h.answer.Notice(), "`grapnel ")
+	if !namesCommand || h.ws.Env.Get("CLAUDE_PLUGIN_ROOT") == "" {
+		return
+	}
+	if _, err := h.ws.Env.Find("grapnel"); err != nil && h.session().First(offer) {
+		h.answer.Warn(offer)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"grapnel/internal/fspath"
@@ -32,15 +33,45 @@ var (
 	ErrStale = errors.New("leads to a plugin that has been uninstalled or moved")
 )
 
+const manifest = "/.claude-plugin/plugin.json"
+
 // Root returns the folder of the plugin that holds the program at self, which is usually os.Executable.
 func Root(self string) (string, error) {
 	for dir := range fspath.Upward(fspath.Real(fspath.Clean(self))) {
-		if fspath.Exists(dir + "/.claude-plugin/plugin.json") {
+		if fspath.Exists(dir + manifest) {
 			return dir, nil
 		}
 	}
 	return "", fmt.Errorf("%s is not inside the plugin's folder: run the grapnel in its bin/", self)
 }
+
+// CLIFile returns where the link for the user's own terminal usually goes.
+func CLIFile(ws *workspace.Workspace) string { return fspath.Abs(ws.Home, ".local/bin/"+string(CLI)) }
+
+// OnPath reports whether a folder is on PATH, under any name.
+func OnPath(env proc.Env, dir string) bool {
+	return slices.ContainsFunc(env.Path(), func(entry string) bool {
+		return fspath.Same(fspath.Real(fspath.Clean(entry)), fspath.Real(dir))
+	})
+}
+
+// Find returns the grapnel that the user's own terminal would start. In a session, the bin/ of a plugin does not count.
+func Find(env proc.Env) (file string, found bool) {
+	dirs := env.Path()
+	if env.Get("CLAUDECODE") != "" {
+		// Claude Code puts it last. Where the user has it on PATH too, it is there twice.
+		for i, dir := range slices.Backward(dirs) {
+			if isPluginBin(fspath.Clean(dir)) && fspath.Exists(dir+"/"+string(Hook)) {
+				dirs = slices.Delete(dirs, i, i+1)
+				break
+			}
+		}
+	}
+	file, err := proc.Env{}.Find(string(CLI), dirs...)
+	return fspath.Clean(file), err == nil
+}
+
+func isPluginBin(dir string) bool { return fspath.Exists(fspath.Dir(dir) + manifest) }
 
 // HookFile returns where [ForHooks] puts its link.
 func HookFile(ws *workspace.Workspace) string { return ws.State.Sub("bin").Path(string(Hook)) }
@@ -121,6 +152,5 @@ func replaceable(file string) bool {
 		return isLink(file)
 	}
 	target := fspath.Real(file)
-	inPlugin := fspath.Exists(fspath.Dir(fspath.Dir(target)) + "/.claude-plugin/plugin.json")
-	return inPlugin || !fspath.Exists(target)
+	return isPluginBin(fspath.Dir(target)) || !fspath.Exists(target)
 }

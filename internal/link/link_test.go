@@ -23,7 +23,7 @@ func newBox(t *testing.T) *sandbox.Box {
 // install writes a plugin whose programs print its name and their arguments.
 func install(box *sandbox.Box, root, name string, age time.Duration) string {
 	program := "#!/bin/sh\nprintf '%s|' " + name + ` "$@"` + "\n"
-	manifest := root + "/.claude-plugin/plugin.json"
+	manifest := root + manifest
 	box.Write(root+"/bin/grapnel", program, root+"/bin/grapnel-hook", program, manifest, "{}")
 	then := time.Now().Add(-age)
 	box.Must(os.Chtimes(box.Path(manifest), then, then))
