@@ -11,14 +11,17 @@ import (
 )
 
 type lessonCmd struct {
-	Add     addCmd     `cmd:"" help:"Save a lesson, after testing its trigger."`
-	List    listCmd    `cmd:"" help:"List the lessons."`
-	Show    showCmd    `cmd:"" help:"Show a lesson with its counts."`
-	Edit    editCmd    `cmd:"" help:"Change a lesson by flags or, without any, in $EDITOR."`
-	Archive archiveCmd `cmd:"" help:"Put a lesson out of use, reversibly."`
-	Restore restoreCmd `cmd:"" help:"Bring back an archived lesson."`
-	Promote promoteCmd `cmd:"" help:"Copy a project's lesson to all your projects."`
-	Recur   recurCmd   `cmd:"" help:"Count that a lesson's mistake was made again."`
+	Add      addCmd      `cmd:"" help:"Save a lesson, after testing its trigger."`
+	Try      tryCmd      `cmd:"" help:"Show which past calls a trigger would and would not have matched."`
+	List     listCmd     `cmd:"" help:"List the lessons."`
+	Show     showCmd     `cmd:"" help:"Show a lesson with its counts."`
+	Edit     editCmd     `cmd:"" help:"Change a lesson by flags or, without any, in $EDITOR."`
+	Archive  archiveCmd  `cmd:"" help:"Put a lesson out of use, reversibly."`
+	Restore  restoreCmd  `cmd:"" help:"Bring back an archived lesson."`
+	Promote  promoteCmd  `cmd:"" help:"Copy a project's lesson to all your projects."`
+	Recur    recurCmd    `cmd:"" help:"Count that a lesson's mistake was made again."`
+	Export   exportCmd   `cmd:"" help:"Write the project's lessons as rules, for teammates without Grapnel."`
+	Failures failuresCmd `cmd:"" help:"List the failures that Grapnel recorded by itself, with their fixes."`
 }
 
 // Which names a lesson.
@@ -28,7 +31,7 @@ type Which struct {
 	Project string       `placeholder:"DIR" help:"Another project than the current one."`
 }
 
-func (w Which) shelf(a *app) lesson.Shelf { return lesson.Shelf{Workspace: a.projectAt(w.Project)} }
+func (w Which) store(a *app) lesson.Store { return lesson.Store{Workspace: a.projectAt(w.Project)} }
 
 type lessonReport struct {
 	lesson.Lesson
@@ -38,16 +41,16 @@ type lessonReport struct {
 	Similar []lesson.Lesson `json:"similar,omitempty"`
 }
 
-func newLessonReport(shelf lesson.Shelf, l lesson.Lesson) lessonReport {
-	return lessonReport{Lesson: l, File: shelf.File(&l), Counts: shelf.Counts(l.Scope)[l.ID]}
+func newLessonReport(store lesson.Store, l lesson.Lesson) lessonReport {
+	return lessonReport{Lesson: l, File: store.File(&l), Counts: store.Counts(l.Scope)[l.ID]}
 }
 
 // done reports what was done to a lesson.
 func (r lessonReport) done(a *app, what string) error {
 	return report(a, r, func() {
 		a.say("%s %s (%s).", what, r.ID, a.ws.Show(r.File))
-		if r.Replay != nil && r.Replay.Calls > 0 {
-			a.say("It would have fired %s in %s.", text.Count(r.Replay.Fired, "time"), text.Count(r.Replay.Calls, "call"))
+		if r.Replay != nil && r.Replay.Calls+r.Replay.Prompts > 0 {
+			showReplay(a, &r.Lesson, r.Replay)
 		}
 		for _, other := range r.Similar {
 			a.say("It is similar to the %s lesson %s: %s", other.Scope, other.ID, other.Text)
@@ -72,13 +75,14 @@ type listCmd struct {
 }
 
 func (c *listCmd) Run(a *app) error {
-	all, problems := review.Items(lesson.Shelf{Workspace: a.ws}, c.Archived)
+	all, problems := review.Items(lesson.Store{Workspace: a.ws}, c.Archived)
 	a.warn(problems...)
 	items := []review.Item{}
 	var rows [][]string
 	for _, item := range all {
 		if c.Scope == "" || c.Scope == item.Scope {
-			items, rows = append(items, item), append(rows, []string{item.ID, string(item.Scope), text.Line(trigger(item.Lesson), 50), item.Text})
+			items = append(items, item)
+			rows = append(rows, []string{item.ID, string(item.Scope), text.Line(trigger(item.Lesson), 50), item.Text})
 		}
 	}
 	return report(a, items, func() {
@@ -89,14 +93,14 @@ func (c *listCmd) Run(a *app) error {
 type showCmd struct{ Which }
 
 func (c *showCmd) Run(a *app) error {
-	shelf := c.shelf(a)
-	_, inUse := shelf.Locate(c.ID, c.Scope, false)
-	_, archived := shelf.Locate(c.ID, c.Scope, true)
-	l, err := shelf.Find(c.ID, c.Scope, inUse != nil && archived == nil)
+	store := c.store(a)
+	_, inUse := store.Locate(c.ID, c.Scope, false)
+	_, archived := store.Locate(c.ID, c.Scope, true)
+	l, err := store.Find(c.ID, c.Scope, inUse != nil && archived == nil)
 	if err != nil {
 		return err
 	}
-	r := newLessonReport(shelf, l)
+	r := newLessonReport(store, l)
 	return report(a, r, func() {
 		a.table(withValues([][]string{
 			{"lesson", l.Text},
@@ -121,16 +125,16 @@ type restoreCmd struct{ Which }
 func (c *restoreCmd) Run(a *app) error { return c.move(a, true, "Restored") }
 
 func (w Which) move(a *app, archived bool, what string) error {
-	shelf := w.shelf(a)
-	l, err := shelf.Find(w.ID, w.Scope, archived)
+	store := w.store(a)
+	l, err := store.Find(w.ID, w.Scope, archived)
 	if l.Scope == "" { // a broken file can be moved too
 		return err
 	}
 	l.ID = w.ID
-	if err := shelf.Move(&l); err != nil {
+	if err := store.Move(&l); err != nil {
 		return err
 	}
-	return newLessonReport(shelf, l).done(a, what)
+	return newLessonReport(store, l).done(a, what)
 }
 
 type promoteCmd struct {
@@ -140,45 +144,45 @@ type promoteCmd struct {
 }
 
 func (c *promoteCmd) Run(a *app) error {
-	shelf := lesson.Shelf{Workspace: a.projectAt(c.Project)}
-	l, err := shelf.Find(c.ID, lesson.Project, false)
+	store := lesson.Store{Workspace: a.projectAt(c.Project)}
+	l, err := store.Find(c.ID, lesson.Project, false)
 	if err != nil {
 		return err
 	}
 	l.Scope, l.Also = lesson.User, c.Also
-	if old, err := shelf.Find(c.ID, lesson.User, false); err == nil && old.Covers(&l) {
+	if old, err := store.Find(c.ID, lesson.User, false); err == nil && old.Covers(&l) {
 		if old.Also = append(old.Also, c.Also...); c.Also != nil {
-			if err := shelf.Update(&old); err != nil {
+			if err := store.Update(&old); err != nil {
 				return err
 			}
 		}
-		return newLessonReport(shelf, old).done(a, "Already promoted:")
+		return newLessonReport(store, old).done(a, "Already promoted:")
 	} else if err == nil {
 		l.ID = "" // that id is another lesson's
 	}
-	if err := shelf.Add(&l); err != nil {
+	if err := store.Add(&l); err != nil {
 		return err
 	}
-	return newLessonReport(shelf, l).done(a, "Promoted")
+	return newLessonReport(store, l).done(a, "Promoted")
 }
 
 type recurCmd struct{ Which }
 
 func (c *recurCmd) Run(a *app) error {
-	shelf := c.shelf(a)
-	l, err := shelf.Find(c.ID, c.Scope, false)
+	store := c.store(a)
+	l, err := store.Find(c.ID, c.Scope, false)
 	if err != nil {
 		return err
 	}
-	if err := shelf.Count(a.ctx, lesson.Recurred, []*lesson.Lesson{&l}, a.now); err != nil {
+	if err := store.Count(a.ctx, lesson.Recurred, []*lesson.Lesson{&l}, a.now); err != nil {
 		return fmt.Errorf("record the count: %w", err)
 	}
-	return newLessonReport(shelf, l).done(a, "Counted a recurrence of")
+	return newLessonReport(store, l).done(a, "Counted a recurrence of")
 }
 
 // enforcedLessons returns the lessons that the guard applies, and warns of those that are broken.
 func (a *app) enforcedLessons() []rule.Rule {
-	lessons := lesson.Shelf{Workspace: a.ws}.Active(true)
+	lessons := lesson.Store{Workspace: a.ws}.Active(true)
 	a.warn(lessons.Problems...)
 	return lessons.Rules()
 }

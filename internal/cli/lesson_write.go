@@ -5,53 +5,77 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
 
 	"grapnel/internal/lesson"
 	"grapnel/internal/review"
-	"grapnel/internal/rule"
 	"grapnel/internal/text"
 )
 
-// Fields are the parts of a lesson that flags can set. A nil one is left as it is.
+// TriggerFlags give a trigger. Each is a list, so that a repeated flag is never dropped in silence.
+type TriggerFlags struct {
+	Command []string `sep:"none" placeholder:"WORDS" help:"Trigger: a program, then words in order. Repeat it for more."`
+	Path    []string `sep:"none" placeholder:"GLOB" help:"Trigger: files."`
+	Tool    []string `sep:"none" placeholder:"NAME" help:"Trigger: a tool, such as mcp__github__*."`
+	Content []string `sep:"none" placeholder:"REGEX" help:"Trigger: text being written. It can narrow those above."`
+	Prompt  []string `sep:"none" placeholder:"REGEX" help:"Trigger: the user's prompt, without case."`
+	Error   []string `sep:"none" placeholder:"REGEX" help:"Trigger: the output of a failed call."`
+}
+
+func (f TriggerFlags) given() bool {
+	return len(slices.Concat(f.Command, f.Path, f.Tool, f.Content, f.Prompt, f.Error)) > 0
+}
+
+// trigger returns the trigger that the flags give, in which repeated values are alternatives.
+func (f TriggerFlags) trigger(a *app) (lesson.Trigger, error) {
+	// A pattern may well describe what a credential looks like.
+	holdsValue := func(s string) bool { return a.secrets().Mask(s) != s }
+	looksSecret := func(s string) bool { return a.secrets().Redact(s) != s }
+	if slices.ContainsFunc(slices.Concat(f.Content, f.Prompt, f.Error), holdsValue) ||
+		slices.ContainsFunc(slices.Concat(f.Command, f.Path, f.Tool), looksSecret) {
+		return lesson.Trigger{}, errors.New("the trigger holds a secret, and lessons are meant to be shared: leave it out")
+	}
+	if len(f.Path) > 1 || len(f.Tool) > 1 {
+		return lesson.Trigger{}, errors.New("give --path or --tool once: a glob such as '{a,b}' names several")
+	}
+	return lesson.Trigger{
+		Commands: f.Command, Path: strings.Join(f.Path, ""), Tool: strings.Join(f.Tool, ""),
+		Content: strings.Join(f.Content, "|"), Prompt: strings.Join(f.Prompt, "|"), Error: strings.Join(f.Error, "|"),
+	}, nil
+}
+
+// Fields are the parts of a lesson that flags can set. One that is not given is left as it is.
 type Fields struct {
-	Why     *string `help:"What went wrong without it."`
-	Command *string `xor:"trigger" placeholder:"WORDS" help:"Trigger: a program, then words in order."`
-	Path    *string `xor:"trigger" placeholder:"GLOB" help:"Trigger: files."`
-	Error   *string `xor:"trigger" placeholder:"REGEX" help:"Trigger: the output of a failed call."`
-	Enforce *string `placeholder:"ask|deny" help:"Have the guard stop matching calls; off to only remind."`
+	Why *string `help:"What went wrong without it."`
+	TriggerFlags
+	Enforce *string `placeholder:"once|ask|deny" help:"Have the guard stop matching calls; off to only remind."`
 	Hit     *string `placeholder:"EXAMPLE" help:"An example that the trigger must match."`
 	Miss    *string `placeholder:"EXAMPLE" help:"An example that it must not match."`
 }
 
 // apply sets the fields, redacted, and then tests the lesson.
-func (f Fields) apply(a *app, l *lesson.Lesson, ruleText *string) error {
+func (f Fields) apply(a *app, l *lesson.Lesson, ruleText *string) (err error) {
 	set := func(field, flag *string) {
 		if flag != nil {
 			*field = strings.TrimSpace(text.Printable(a.secrets().Redact(*flag)))
 		}
 	}
-	if given := cmp.Or(f.Command, f.Path, f.Error); given != nil {
-		if a.secrets().Mask(*given) != *given || f.Error == nil && a.secrets().Redact(*given) != *given {
-			return errors.New("the trigger holds a secret, and lessons are meant to be shared: leave it out")
+	if f.given() {
+		if l.Trigger, err = f.trigger(a); err != nil {
+			return err
 		}
-		l.Trigger, l.Error, l.Hit, l.Miss = rule.Trigger{}, "", "", ""
+		l.Hit, l.Miss = "", ""
 	}
 	set(&l.Text, ruleText)
 	set(&l.Why, f.Why)
-	set(&l.Command, f.Command)
-	set(&l.Path, f.Path)
 	set(&l.Hit, f.Hit)
 	set(&l.Miss, f.Miss)
-	if f.Error != nil {
-		l.Error = *f.Error
-	}
-	if f.Enforce != nil {
-		if l.Enforce = rule.Verdict(strings.ToLower(*f.Enforce)); l.Enforce == rule.Off {
-			l.Enforce = ""
-		}
+	set((*string)(&l.Enforce), f.Enforce)
+	if l.Tidy(); l.Enforce == "off" {
+		l.Enforce = ""
 	}
 	l.Text = strings.Join(strings.Fields(l.Text), " ")
 	if err := l.Check(); err != nil {
@@ -61,12 +85,12 @@ func (f Fields) apply(a *app, l *lesson.Lesson, ruleText *string) error {
 }
 
 // saved reports a lesson with the evidence on it.
-func saved(a *app, shelf lesson.Shelf, l lesson.Lesson, what string) error {
-	r := newLessonReport(shelf, l)
-	others, _ := shelf.Read(false)
+func saved(a *app, store lesson.Store, l lesson.Lesson, what string) error {
+	r := newLessonReport(store, l)
+	others, _ := store.Read(false)
 	if r.Similar = review.Alike(&l, others); !l.Always() {
-		r.Replay = new(review.ReplayRecent(a.ctx, shelf.Workspace, &l))
-	} else if _, overflow := lesson.Fit(shelf.Active(true).Where((*lesson.Lesson).Always)); len(overflow) > 0 {
+		r.Replay = replayRecent(a, store.Workspace, &l)
+	} else if _, overflow := lesson.Fit(store.Active(true).Standing()); len(overflow) > 0 {
 		a.warn("the lessons without a trigger no longer all fit their budget (`grapnel prune` shows which)")
 	}
 	return r.done(a, what)
@@ -81,7 +105,7 @@ type addCmd struct {
 }
 
 func (c *addCmd) Run(a *app) error {
-	shelf, l := lesson.Shelf{Workspace: a.ws}, lesson.Lesson{ID: c.ID, Scope: c.Scope}
+	store, l := lesson.Store{Workspace: a.ws}, lesson.Lesson{ID: c.ID, Scope: c.Scope}
 	if c.ID != "" {
 		if err := lesson.CheckID(c.ID); err != nil {
 			return err
@@ -92,12 +116,12 @@ func (c *addCmd) Run(a *app) error {
 	}
 	if c.DryRun {
 		l.ID = cmp.Or(l.ID, lesson.Slug(l.Text))
-		return saved(a, shelf, l, "Would save")
+		return saved(a, store, l, "Would save")
 	}
-	if err := shelf.Add(&l); err != nil {
+	if err := store.Add(&l); err != nil {
 		return err
 	}
-	return saved(a, shelf, l, "Saved")
+	return saved(a, store, l, "Saved")
 }
 
 type editCmd struct {
@@ -107,37 +131,37 @@ type editCmd struct {
 }
 
 func (c *editCmd) Run(a *app) error {
-	shelf := c.shelf(a)
-	byHand := c.Text == nil && c.Fields == Fields{}
+	store := c.store(a)
+	byHand := cmp.Or(c.Text, c.Why, c.Enforce, c.Hit, c.Miss) == nil && !c.given()
 	if byHand {
-		if err := c.openEditor(a, shelf); err != nil {
+		if err := c.openEditor(a, store); err != nil {
 			return err
 		}
 	}
-	l, err := shelf.Find(c.ID, c.Scope, false)
+	l, err := store.Find(c.ID, c.Scope, false)
 	if err != nil {
 		return err
 	}
 	if err = c.apply(a, &l, c.Text); err == nil && !byHand {
-		err = shelf.Update(&l)
+		err = store.Update(&l)
 	}
 	if err != nil {
 		return err
 	}
-	return saved(a, shelf, l, "Changed")
+	return saved(a, store, l, "Changed")
 }
 
-func (c *editCmd) openEditor(a *app, shelf lesson.Shelf) error {
-	l, err := shelf.Locate(c.ID, c.Scope, false)
+func (c *editCmd) openEditor(a *app, store lesson.Store) error {
+	l, err := store.Locate(c.ID, c.Scope, false)
 	if err != nil {
 		return err
 	}
 	editor, err := shell.Fields(cmp.Or(a.ws.Env.Get("VISUAL"), a.ws.Env.Get("EDITOR")), a.ws.Env.Get)
 	if err != nil || len(editor) == 0 {
-		return errors.New("give a flag such as --text, set EDITOR, or open " + a.ws.Show(shelf.File(&l)))
+		return errors.New("give a flag such as --text, set EDITOR, or open " + a.ws.Show(store.File(&l)))
 	}
 	// Not through package proc: an editor needs the terminal.
-	cmd := exec.CommandContext(a.ctx, editor[0], append(editor[1:], shelf.File(&l))...)
+	cmd := exec.CommandContext(a.ctx, editor[0], append(editor[1:], store.File(&l))...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return cmd.Run()
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"strings"
 
 	"grapnel/internal/review"
@@ -10,51 +9,73 @@ import (
 )
 
 type reflectCmd struct {
-	Transcript string `placeholder:"FILE" help:"A transcript; by default, that of this session or else the project's latest."`
+	Transcript  string `xor:"all,dir" placeholder:"FILE" help:"A transcript; by default this session's, or the latest."`
+	All         bool   `xor:"all" help:"Read the project's whole history, and cluster it by recurrence."`
+	Transcripts string `xor:"dir" placeholder:"DIR" help:"Do that with the transcripts in this folder."`
 }
 
-func (c *reflectCmd) Run(a *app) (err error) {
+// transcripts returns those in a folder, or else the project's.
+func (a *app) transcripts(dir string) ([]string, error) {
+	if dir != "" {
+		return transcript.Under(a.path(dir))
+	}
+	return transcript.OfProject(a.ws), nil
+}
+
+func (c *reflectCmd) files(a *app) (_ []string, err error) {
+	if c.All || c.Transcripts != "" {
+		return a.transcripts(c.Transcripts)
+	}
 	if c.Transcript == "" {
-		if c.Transcript, err = transcript.Current(a.ws); err != nil {
-			return err
-		}
+		c.Transcript, err = transcript.Current(a.ws)
 	}
-	file, err := os.Open(c.Transcript)
+	return transcript.WithSubagents(c.Transcript), err
+}
+
+func (c *reflectCmd) Run(a *app) error {
+	files, err := c.files(a)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	found, err := transcript.Sift(file)
+	found, err := review.Reflect(files, a.secrets())
 	if err != nil {
 		return err
-	}
-	for _, e := range found.Evidence {
-		excerpt := a.secrets().Excerpt
-		e.Tool, e.Subject, e.Worked = excerpt(e.Tool, 60), excerpt(e.Subject, 160), excerpt(e.Worked, 160)
-		e.Detail, e.Said = excerpt(e.Detail, 200), excerpt(e.Said, 300)
 	}
 	return report(a, found, func() {
-		a.say("%s of evidence in %s.", text.Count(len(found.Evidence), "piece"), text.Count(found.Calls, "call"))
+		a.say("%s of evidence in %s of %s.", text.Count(len(found.Evidence), "piece"),
+			text.Count(found.Calls, "call"), text.Count(found.Sessions, "session"))
 		for _, e := range found.Evidence {
-			if a.say("\n%s: %s", e.Kind, strings.TrimSpace(e.Tool+" "+e.Subject)); e.Edits > 0 {
-				a.say("  edited %s", text.Count(e.Edits, "time"))
-			}
-			a.table(withValues([][]string{{"  result", e.Detail}, {"  then worked", e.Worked}, {"  user said", e.Said}}))
+			a.say("\n%s", strings.TrimSpace(string(e.Kind)+": "+e.Tool+" "+e.Subject))
+			a.table(withValues([][]string{
+				{"  result", e.Detail},
+				{"  then worked", e.Worked},
+				{"  then edited", e.Edited},
+				{"  user said", e.Said},
+				{"  came", howOften(e)},
+			}))
 		}
 		if found.Omitted+found.Skipped > 0 {
-			a.say("\nLeft out: %s of evidence, and %s.", text.Count(found.Omitted, "earlier piece"), text.Count(found.Skipped, "unreadable record"))
+			a.say("\nLeft out: %s of evidence, and %s.",
+				text.Count(found.Omitted, "rarer piece"), text.Count(found.Skipped, "unreadable record"))
 		}
 	})
+}
+
+func howOften(e review.Evidence) string {
+	if e.Times == 1 {
+		return ""
+	}
+	return text.Count(e.Times, "time") + " in " + text.Count(e.Sessions, "session")
 }
 
 type harvestCmd struct{}
 
 func (harvestCmd) Run(a *app) error {
-	crop := review.Harvest(a.ws)
-	return report(a, crop, func() {
-		a.warn(crop.Problems...)
-		a.say("%s of lessons in %s.", text.Count(len(crop.Groups), "group"), text.Count(len(crop.Projects), "project"))
-		for _, group := range crop.Groups {
+	survey := review.Harvest(a.ws)
+	return report(a, survey, func() {
+		a.warn(survey.Problems...)
+		a.say("%s of lessons in %s.", text.Count(len(survey.Groups), "group"), text.Count(len(survey.Projects), "project"))
+		for _, group := range survey.Groups {
 			heading := "In " + text.Count(group.Projects, "project")
 			if group.Promoted != "" {
 				heading += ", already promoted as " + group.Promoted
@@ -73,9 +94,11 @@ func (pruneCmd) Run(a *app) error {
 	audit := review.Prune(a.ctx, a.ws, a.now)
 	return report(a, audit, func() {
 		a.warn(audit.Problems...)
-		a.say("%s. Those that always load take %d of %s.", text.Count(len(audit.Lessons), "lesson"), audit.Loaded, text.Count(audit.Budget, "character"))
+		a.say("%s. Those that always load take %d of %s.",
+			text.Count(len(audit.Lessons), "lesson"), audit.Loaded, text.Count(audit.Budget, "character"))
 		for _, l := range audit.Lessons {
-			a.say("\n%s (%s): %s\n  %s; %s; %s", l.ID, l.Scope, l.Text, trigger(l.Lesson), text.Count(l.Characters, "character"), tally(l.Counts))
+			a.say("\n%s (%s): %s\n  %s; %s; %s", l.ID, l.Scope, l.Text,
+				trigger(l.Lesson), text.Count(l.Characters, "character"), tally(l.Counts))
 			for _, concern := range l.Concerns {
 				a.say("  %s: %s", concern.Kind, concern.Detail)
 			}

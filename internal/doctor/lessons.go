@@ -6,7 +6,7 @@ import (
 )
 
 func (e *exam) lessons() {
-	lessons, problems := lesson.Shelf{Workspace: e.ws}.Read(false)
+	lessons, problems := lesson.Store{Workspace: e.ws}.Read(false)
 	e.add("lessons", OK, "%s", text.Count(len(lessons), "lesson"))
 	for _, problem := range problems {
 		e.add("lessons", Problem, "%s", problem)

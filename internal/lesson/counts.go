@@ -25,26 +25,27 @@ func Shown(c *Counts) { c.Shown++ }
 // Stopped counts that the lesson stopped a call.
 func Stopped(c *Counts) { c.Stopped++ }
 
-// Recurred counts that the mistake was made although the lesson had been shown.
+// Recurred counts that the mistake came back although the lesson had been shown.
+// A trigger that matches again is no proof of that, since it matches correct uses too.
 func Recurred(c *Counts) { c.Recurred++ }
 
 const countsFile = "lesson-counts.json"
 
-func (s Shelf) countsDir(scope Scope) state.Dir {
+func (s Store) countsDir(scope Scope) state.Dir {
 	if scope == User {
 		return s.Workspace.State
 	}
-	return s.Workspace.State.Project(s.Workspace.MainProject())
+	return s.Workspace.ProjectState()
 }
 
 // Counts returns the counts of a scope's lessons, by id.
-func (s Shelf) Counts(scope Scope) map[string]Counts {
+func (s Store) Counts(scope Scope) map[string]Counts {
 	counts, _ := state.Read[map[string]Counts](s.countsDir(scope), countsFile) // nothing counted yet
 	return counts
 }
 
 // Count records an event for each lesson.
-func (s Shelf) Count(ctx context.Context, event Event, lessons []*Lesson, now time.Time) (err error) {
+func (s Store) Count(ctx context.Context, event Event, lessons []*Lesson, now time.Time) (err error) {
 	byScope := map[Scope][]*Lesson{}
 	for _, l := range lessons {
 		byScope[l.Scope] = append(byScope[l.Scope], l)

@@ -1,4 +1,4 @@
-// Package lesson stores, recalls and reviews lessons: small Markdown files with
+// Package lesson stores, recalls and exports lessons: small Markdown files with
 // a one-line rule, its reason, and perhaps a trigger. A lesson is only ever text
 // and a trigger, so it can neither run anything nor relax the guard.
 package lesson
@@ -6,13 +6,11 @@ package lesson
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"grapnel/internal/rule"
 	"grapnel/internal/text"
 )
 
@@ -29,8 +27,22 @@ const (
 const (
 	maxID   = 64
 	maxText = 500
+	maxWhy  = 300 // as shown
 	maxFile = 64 << 10
 )
+
+// Enforcement is what a lesson does to a matching call.
+type Enforcement string
+
+// The enforcements. The zero value only reminds.
+const (
+	Once Enforcement = "once" // refuses the first attempt in a session, and lets a repeat pass
+	Ask  Enforcement = "ask"
+	Deny Enforcement = "deny"
+)
+
+// strictness orders the enforcements. It is negative for an unknown one.
+func (e Enforcement) strictness() int { return slices.Index([]Enforcement{"", Once, Ask, Deny}, e) }
 
 // Lesson is one lesson.
 type Lesson struct {
@@ -38,30 +50,13 @@ type Lesson struct {
 	Scope Scope  `json:"scope"`
 	Text  string `json:"text"`
 	Why   string `json:"why,omitempty"`
-	rule.Trigger
-	Error   string       `json:"error,omitempty"` // a regular expression for a failed call's output
-	Enforce rule.Verdict `json:"enforce,omitempty"`
-	Hit     string       `json:"hit,omitempty"`
-	Miss    string       `json:"miss,omitempty"`
+	Trigger
+	Enforce Enforcement `json:"enforce,omitempty"`
+	Hit     string      `json:"hit,omitempty"`  // an example that the trigger matches
+	Miss    string      `json:"miss,omitempty"` // one that it does not
 	// Also lists other wordings, in projects, that this promoted lesson stands for.
 	Also     []string `json:"also,omitempty"`
 	Archived bool     `json:"archived,omitempty"`
-}
-
-// Always reports whether the lesson has no trigger, and so loads in every session.
-func (l *Lesson) Always() bool { return l.Command == "" && l.Path == "" && l.Error == "" }
-
-// When describes the trigger.
-func (l *Lesson) When() string {
-	switch {
-	case l.Command != "":
-		return "command: " + l.Command
-	case l.Path != "":
-		return "path: " + l.Path
-	case l.Error != "":
-		return "error: " + l.Error
-	}
-	return "always"
 }
 
 // Line returns the lesson as Claude is told it.
@@ -69,35 +64,20 @@ func (l *Lesson) Line() string {
 	if l.Why == "" || l.Always() {
 		return l.Text
 	}
-	return l.Text + " (Why: " + text.Line(l.Why, 300) + ")"
-}
-
-// Rule returns the guard's rule for an enforced lesson.
-func (l *Lesson) Rule() rule.Rule {
-	return rule.Rule{ID: rule.LessonPrefix + l.ID, Verdict: l.Enforce, Reason: l.Line(), Trigger: l.Trigger}
+	return l.Text + " (Why: " + text.Line(l.Why, maxWhy) + ")"
 }
 
 // Check reports what is wrong with a lesson.
 func (l *Lesson) Check() error {
-	triggers := slices.DeleteFunc([]string{l.Command, l.Path, l.Error}, func(s string) bool { return s == "" })
 	switch {
 	case l.Text == "":
 		return errors.New("the lesson has no text")
 	case utf8.RuneCountInString(l.Text) > maxText:
 		return fmt.Errorf("the lesson's text is over the limit of %d characters", maxText)
-	case len(triggers) > 1:
-		return errors.New("a lesson has one trigger at most: command, path or error")
-	case len(triggers) == 1 && strings.ContainsFunc(triggers[0], unicode.IsControl):
-		return errors.New("the trigger must be one line without control characters")
-	case l.Enforce != "" && l.Enforce != rule.Ask && l.Enforce != rule.Deny:
-		return fmt.Errorf(`enforce is %q, not "ask" or "deny"`, l.Enforce)
-	case l.Enforce != "" && l.Command == "" && l.Path == "":
-		return errors.New("only a lesson with a command or path can be enforced")
-	case l.Error != "":
-		_, err := regexp.Compile(l.Error)
-		return err
-	case l.Always():
-		return nil
+	case l.Enforce.strictness() < 0:
+		return fmt.Errorf(`enforce is %q, not "once", "ask" or "deny"`, l.Enforce)
+	case l.Enforce != "" && !l.OnCalls():
+		return errors.New("only a lesson with a command or path, a tool or content can be enforced")
 	}
 	return l.Trigger.Check()
 }
@@ -105,10 +85,12 @@ func (l *Lesson) Check() error {
 // CheckID refuses an id that is not a plain file name on every system.
 func CheckID(id string) error {
 	const reserved text.Words = "con prn aux nul readme"
-	if id == "" || utf8.RuneCountInString(id) > maxID || id[0] == '-' || id[0] == '.' || reserved.Has(strings.ToLower(id)) ||
-		strings.ContainsFunc(id, func(r rune) bool {
-			return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune("-_.", r)
-		}) {
+	odd := func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune("-_.", r)
+	}
+	badLength := id == "" || utf8.RuneCountInString(id) > maxID
+	badCharacter := strings.IndexAny(id, "-.") == 0 || strings.ContainsFunc(id, odd)
+	if badLength || badCharacter || reserved.Has(strings.ToLower(id)) {
 		return fmt.Errorf("%q is not a valid id: use up to %d letters, digits and hyphens", text.Line(id, 80), maxID)
 	}
 	return nil
@@ -129,9 +111,9 @@ func wording(rule string) string { return strings.Join(text.Parts(strings.ToLowe
 
 // Covers reports whether l says all that other does, at least as strictly.
 func (l *Lesson) Covers(other *Lesson) bool {
-	if l.Trigger != other.Trigger || l.Error != other.Error || other.Enforce.Stricter(l.Enforce) {
+	if l.When() != other.When() || other.Enforce.strictness() > l.Enforce.strictness() {
 		return false
 	}
-	words := wording(other.Text)
-	return wording(l.Text) == words || slices.ContainsFunc(l.Also, func(also string) bool { return wording(also) == words })
+	same := func(rule string) bool { return wording(rule) == wording(other.Text) }
+	return same(l.Text) || slices.ContainsFunc(l.Also, same)
 }

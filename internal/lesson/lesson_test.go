@@ -12,7 +12,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"grapnel/internal/rule"
 	"grapnel/internal/sandbox"
 	"grapnel/internal/text"
 )
@@ -23,7 +22,7 @@ func TestAnyTextSurvivesTheFile(t *testing.T) {
 	sandbox.Property(t, 300, func(t *rapid.T) {
 		want := Lesson{
 			Text: words.Draw(t, "text"), Why: words.Draw(t, "why") + "\n---\n" + words.Draw(t, "more"),
-			Trigger: rule.Trigger{Command: words.Draw(t, "command")}, Hit: words.Draw(t, "hit") + "\n---\nenforce: deny",
+			Trigger: Trigger{Commands: rapid.SliceOfN(words, 1, 3).Draw(t, "commands")}, Hit: words.Draw(t, "hit") + "\n---\nenforce: deny",
 		}
 		content, _ := want.encode()
 		if got, err := decode([]byte(content)); err != nil || !reflect.DeepEqual(got, want) {
@@ -33,7 +32,7 @@ func TestAnyTextSurvivesTheFile(t *testing.T) {
 }
 
 func TestFileAsUsersSaveIt(t *testing.T) {
-	want := Lesson{Text: "Use pnpm, not npm.", Why: "One lock file.", Trigger: rule.Trigger{Command: "npm install"}, Enforce: rule.Deny}
+	want := Lesson{Text: "Use pnpm, not npm.", Why: "One lock file.", Trigger: Trigger{Commands: Commands{"npm install"}}, Enforce: Deny}
 	for _, content := range []string{
 		text.BOM + "---\r\nversion: 1\r\ncommand: npm install\r\nenforce: deny\r\n---\r\nUse pnpm, not npm.\r\n\r\nWhy: One lock file.\r\n",
 		"\n\n--- \ncommand: 'npm install '\n\nenforce: DENY\n---\n\nUse pnpm,\nnot npm.\nWHY: One lock file.",
@@ -58,7 +57,7 @@ func TestBrokenFileDisablesOnlyItself(t *testing.T) {
 		"---\n---\n" + strings.Repeat("x", 1<<20): "limit",
 	} {
 		box := sandbox.New(t).Write(".claude/lessons/bad.md", content, ".claude/lessons/Good.MD", "---\n---\nFine.", ".claude/lessons/README.md", "About")
-		a := Shelf{box.Workspace()}.Active(false)
+		a := Store{box.Workspace()}.Active(false)
 		if sandbox.Contains(t, strings.Join(a.Problems, ""), "bad.md", want); len(a.Lessons) != 1 || len(a.Problems) != 1 {
 			t.Errorf("%.40q gave %+v", content, a)
 		}
@@ -66,9 +65,9 @@ func TestBrokenFileDisablesOnlyItself(t *testing.T) {
 }
 
 func TestIDStaysInItsFolder(t *testing.T) {
-	shelf := Shelf{sandbox.New(t).Workspace()}
+	store := Store{sandbox.New(t).Workspace()}
 	for _, id := range []string{"../x", "a/b", `a\b`, "..", ".hidden", "C:x", "nul", "-f", strings.Repeat("x", 65)} {
-		if shelf.Add(&Lesson{ID: id, Scope: Project, Text: "A."}) == nil {
+		if store.Add(&Lesson{ID: id, Scope: Project, Text: "A."}) == nil {
 			t.Errorf("%q was accepted", id)
 		}
 	}
@@ -80,20 +79,20 @@ func TestIDStaysInItsFolder(t *testing.T) {
 }
 
 func TestConcurrentAddsAndCountsLoseNothing(t *testing.T) {
-	shelf := Shelf{sandbox.New(t).Workspace()}
+	store := Store{sandbox.New(t).Workspace()}
 	var group sync.WaitGroup
 	for i := range 30 {
 		group.Go(func() {
-			if err := shelf.Add(&Lesson{Scope: Project, Text: fmt.Sprint("The first five words are alike, number ", i)}); err != nil {
+			if err := store.Add(&Lesson{Scope: Project, Text: fmt.Sprint("The first five words are alike, number ", i)}); err != nil {
 				t.Error(err)
 			}
-			if err := shelf.Count(context.Background(), Shown, []*Lesson{{ID: "x"}}, time.Now()); err != nil {
+			if err := store.Count(context.Background(), Shown, []*Lesson{{ID: "x"}}, time.Now()); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	group.Wait()
-	if n, shown := len(shelf.Active(false).Lessons), shelf.Counts(Project)["x"].Shown; n != 30 || shown != 30 {
+	if n, shown := len(store.Active(false).Lessons), store.Counts(Project)["x"].Shown; n != 30 || shown != 30 {
 		t.Errorf("%d lessons and %d counts", n, shown)
 	}
 }
@@ -101,38 +100,38 @@ func TestConcurrentAddsAndCountsLoseNothing(t *testing.T) {
 func TestIndexFollowsTheFiles(t *testing.T) {
 	for _, n := range []int{3, fewLessons + 10} {
 		box := sandbox.New(t)
-		shelf, past := Shelf{box.Workspace()}, time.Now().Add(-time.Hour)
+		store, past := Store{box.Workspace()}, time.Now().Add(-time.Hour)
 		for i := range n {
 			name := fmt.Sprint(".claude/lessons/", i, ".md")
 			box.Write(name, "---\n---\nOld.").Must(os.Chtimes(box.Path(name), past, past))
 		}
 		box.Must(os.Chtimes(box.Path(".claude/lessons"), past, past))
-		if !reflect.DeepEqual(shelf.Active(false), shelf.Active(false)) || !box.Exists(shelf.Workspace.ProjectState().Path(indexFile)) {
+		if !reflect.DeepEqual(store.Active(false), store.Active(false)) || !box.Exists(store.Workspace.ProjectState().Path(indexFile)) {
 			t.Fatal("the index is missing, or differs from the files")
 		}
 		box.Write(".claude/lessons/0.md", "---\n---\nNew.")
-		if got := shelf.Active(n > fewLessons).Lessons[0].Text; got != "New." {
+		if got := store.Active(n > fewLessons).Lessons[0].Text; got != "New." {
 			t.Errorf("with %d lessons, an edit was missed", n)
 		}
 		box.Must(os.Remove(box.Path(".claude/lessons/1.md")))
-		if got := len(shelf.Active(false).Lessons); got != n-1 {
+		if got := len(store.Active(false).Lessons); got != n-1 {
 			t.Errorf("with %d lessons, a removal was missed", n)
 		}
 	}
 }
 
 func TestProjectCannotWeakenAUserLesson(t *testing.T) {
-	lesson := func(scope Scope, text string, enforce rule.Verdict) Lesson {
-		return Lesson{ID: "same", Scope: scope, Text: text, Enforce: enforce, Trigger: rule.Trigger{Command: "npm"}, Also: []string{"no NPM!"}}
+	lesson := func(scope Scope, text string, enforce Enforcement) Lesson {
+		return Lesson{ID: "same", Scope: scope, Text: text, Enforce: enforce, Trigger: Trigger{Commands: Commands{"npm"}}, Also: []string{"no NPM!"}}
 	}
-	user := lesson(User, "Use pnpm.", rule.Ask)
+	user := lesson(User, "Use pnpm.", Ask)
 	for _, c := range []struct {
 		project Lesson
 		want    string
 	}{
 		{lesson(Project, "Use pnpm", ""), "user"},
-		{lesson(Project, "No npm.", rule.Ask), "user"},
-		{lesson(Project, "Use pnpm.", rule.Deny), "project"},
+		{lesson(Project, "No npm.", Ask), "user"},
+		{lesson(Project, "Use pnpm.", Deny), "project"},
 		{lesson(Project, "Use yarn.", ""), "projectuser"},
 	} {
 		var got Scope

@@ -3,7 +3,6 @@ package lesson
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -34,78 +33,99 @@ func Fit(lessons []*Lesson) (shown, overflow []*Lesson) {
 // Cost is how many characters of context it takes to show the lesson.
 func (l *Lesson) Cost() int { return utf8.RuneCountInString(l.Line()) + len("- \n") }
 
-// Where returns the lessons that pass a test.
-func (a Active) Where(test func(*Lesson) bool) (found []*Lesson) {
-	for i := range a.Lessons {
-		if test(&a.Lessons[i]) {
-			found = append(found, &a.Lessons[i])
-		}
-	}
-	return found
-}
-
 // Recall shows lessons in one context, which is a session or one of its subagents, and keeps count.
+// Its On methods return what to tell the model, which is mostly "".
 type Recall struct {
 	Active
-	Shelf          Shelf
+	Store          Store
 	Session, Agent string
 	Now            time.Time
+	// Fired is called for each lesson that is shown because its trigger matched.
+	Fired func(*Lesson)
 }
 
-func (r Recall) marks() state.Dir { return r.Shelf.Workspace.State.Session(r.Session).Sub("lessons") }
+// Folders of marks, in the session's own.
+const (
+	seenMarks    = "lessons" // emptied when the context is compacted or cleared
+	refusedMarks = "lessons-refused"
+)
 
-// first reports whether this context is yet to see the lesson.
-func (r Recall) first(l *Lesson) bool {
-	return r.marks().First(r.Agent + " " + string(l.Scope) + " " + l.ID)
+func (r Recall) marks(folder string) state.Dir {
+	return r.Store.Workspace.State.Session(r.Session).Sub(folder)
 }
 
-// AtStart returns the lessons without a trigger, and a notice of any that did not fit.
-// With forget, the context has lost the lessons that it was shown.
-func (r Recall) AtStart(ctx context.Context, forget bool) (lessons, notice string) {
-	if forget {
-		r.marks().Remove("")
-	}
-	shown, overflow := Fit(r.Where((*Lesson).Always))
+func (r Recall) key(l *Lesson) string { return r.Agent + " " + string(l.Scope) + " " + l.ID }
+
+// first reports whether this context is yet to see the lesson, and marks it as seen.
+func (r Recall) first(l *Lesson) bool { return r.marks(seenMarks).First(r.key(l)) }
+
+// Forget notes that the context has lost the lessons that it was shown.
+func (r Recall) Forget() { r.marks(seenMarks).Remove("") }
+
+// OnStart returns the lessons without a trigger, and a notice of any that did not fit.
+func (r Recall) OnStart(ctx context.Context) (lessons, notice string) {
+	shown, overflow := Fit(r.Standing())
 	if len(overflow) > 0 {
+		var ids []string
+		for _, l := range overflow {
+			ids = append(ids, l.ID)
+		}
 		notice = fmt.Sprintf("%s did not fit the budget of %s (%s). /grapnel:prune helps to make room.",
-			text.Count(len(overflow), "lesson"), text.Count(Budget, "character"), text.List(ids(overflow), 5))
+			text.Count(len(overflow), "lesson"), text.Count(Budget, "character"), text.List(ids, 5))
 	}
 	return r.show(ctx, "Lessons from earlier sessions:", shown), notice
 }
 
-func ids(lessons []*Lesson) (ids []string) {
-	for _, l := range lessons {
-		ids = append(ids, l.ID)
-	}
-	return ids
+// Enforced returns the rules that the guard applies to a call. It uses up the refusal of each Once lesson that matches.
+func (r Recall) Enforced(p *plan.Plan) []rule.Rule {
+	return r.RulesFor(r.Store.Workspace, p, func(l *Lesson) bool {
+		marks, name := r.marks(refusedMarks), state.Key(r.key(l))
+		// A refusal that cannot be recorded would never let the repeat pass.
+		return marks.Modified(name).IsZero() && marks.Touch(name, r.Now) == nil
+	})
+}
+
+// OnPrompt returns the reminders that the user's words trigger for the first time in this context.
+func (r Recall) OnPrompt(ctx context.Context, prompt string) string {
+	fresh, _ := r.unseen(r.Where(func(l *Lesson) bool { return l.MatchesPrompt(prompt) }))
+	return r.show(ctx, "Lessons that apply to this request:", fresh)
 }
 
 // OnCall returns the reminders that a call triggers for the first time in this context.
-func (r Recall) OnCall(ctx context.Context, p *plan.Plan, stoppedBy func(id string) bool) string {
-	var fresh, again, stopped []*Lesson
-	room := Budget
-	for i := range r.Lessons {
-		l := &r.Lessons[i]
-		if l.Command == "" && l.Path == "" {
-			continue
-		}
-		if _, ok := p.Matches(r.Shelf.Workspace, l.Trigger, true); !ok {
-			continue
-		}
-		_, acts := p.Matches(r.Shelf.Workspace, l.Trigger, false)
+// The refusal is the guard's, or "".
+func (r Recall) OnCall(ctx context.Context, p *plan.Plan, stoppedBy func(id string) bool, refusal string) string {
+	var stopped, passed []*Lesson
+	for _, l := range r.Where(func(l *Lesson) bool { return l.MatchesCall(r.Store.Workspace, p, true) }) {
 		switch {
-		case stoppedBy(rule.LessonPrefix + l.ID):
+		case !stoppedBy(l.RuleID()):
+			passed = append(passed, l)
+		case l.Enforce != Once:
 			stopped = append(stopped, l)
-		case l.Cost() > room: // it waits for the next match
-		case r.first(l):
-			fresh, room = append(fresh, l), room-l.Cost()
-		case acts && l.Command != "": // editing a file twice is no mistake
-			again = append(again, l)
+		case strings.Contains(refusal, l.RuleID()):
+			stopped = append(stopped, l)
+			r.first(l) // the refusal has said it, so the repeat needs no reminder
+		default: // another rule spoke, so its turn is yet to come
+			r.marks(refusedMarks).Remove(state.Key(r.key(l)))
 		}
 	}
 	r.count(ctx, Stopped, stopped)
-	r.count(ctx, Recurred, again)
+	fresh, known := r.unseen(passed)
+	for _, l := range known {
+		if len(l.Commands) > 0 {
+			r.marks(seenMarks).First(r.warnedKey(l, p.Call.Command))
+		}
+	}
 	return r.show(ctx, "Lessons that apply to this call:", fresh)
+}
+
+// warnedKey marks a command that was run although its lesson had been shown.
+func (r Recall) warnedKey(l *Lesson, command string) string { return r.key(l) + " " + command }
+
+// OnMisuse counts a recurrence of the lessons that had warned of a command, which then failed by its own fault.
+func (r Recall) OnMisuse(ctx context.Context, command string) {
+	r.count(ctx, Recurred, r.Where(func(l *Lesson) bool {
+		return len(l.Commands) > 0 && !r.marks(seenMarks).Modified(state.Key(r.warnedKey(l, command))).IsZero()
+	}))
 }
 
 // OnError returns the lessons that a failed call's output triggers.
@@ -115,13 +135,19 @@ func (r Recall) OnError(ctx context.Context, output string) string {
 	return r.show(ctx, "Lessons about this error:", shown)
 }
 
-// MatchesError reports whether the lesson's error trigger matches a failed call's output.
-func (l *Lesson) MatchesError(output string) bool {
-	if l.Error == "" {
-		return false
+// unseen splits lessons by whether this context has seen them. Those past the budget wait for their next match.
+func (r Recall) unseen(lessons []*Lesson) (fresh, known []*Lesson) {
+	room := Budget
+	for _, l := range lessons {
+		switch {
+		case l.Cost() > room:
+		case r.first(l):
+			fresh, room = append(fresh, l), room-l.Cost()
+		default:
+			known = append(known, l)
+		}
 	}
-	matched, _ := regexp.MatchString("(?m)"+l.Error, output) // Check has compiled it
-	return matched
+	return fresh, known
 }
 
 func (r Recall) show(ctx context.Context, heading string, lessons []*Lesson) string {
@@ -132,10 +158,13 @@ func (r Recall) show(ctx context.Context, heading string, lessons []*Lesson) str
 	lines := []string{heading}
 	for _, l := range lessons {
 		lines = append(lines, "- "+l.Line())
+		if !l.Always() {
+			r.Fired(l)
+		}
 	}
 	return strings.Join(lines, "\n")
 }
 
 func (r Recall) count(ctx context.Context, event Event, lessons []*Lesson) {
-	_ = r.Shelf.Count(ctx, event, lessons, r.Now) // a lost count must not hold up a call
+	_ = r.Store.Count(ctx, event, lessons, r.Now) // a lost count must not hold up a call
 }

@@ -7,7 +7,6 @@ import (
 
 	"grapnel/internal/fspath"
 	"grapnel/internal/lesson"
-	"grapnel/internal/text"
 	"grapnel/internal/workspace"
 )
 
@@ -18,45 +17,20 @@ type Item struct {
 	Counts  lesson.Counts `json:"counts"`
 }
 
-// Items returns the lessons on a shelf with their counts, and a line on each broken file.
-func Items(shelf lesson.Shelf, archived bool) ([]Item, []string) {
-	lessons, problems := shelf.Read(archived)
-	counts := map[lesson.Scope]map[string]lesson.Counts{lesson.Project: shelf.Counts(lesson.Project), lesson.User: shelf.Counts(lesson.User)}
+// Items returns the lessons in a store with their counts, and a line on each broken file.
+func Items(store lesson.Store, archived bool) ([]Item, []string) {
+	lessons, problems := store.Read(archived)
+	counts := map[lesson.Scope]map[string]lesson.Counts{
+		lesson.Project: store.Counts(lesson.Project),
+		lesson.User:    store.Counts(lesson.User),
+	}
 	items := make([]Item, len(lessons))
 	for i, l := range lessons {
 		if items[i] = (Item{Lesson: l, Counts: counts[l.Scope][l.ID]}); l.Scope == lesson.Project {
-			items[i].Project = shelf.Workspace.Project
+			items[i].Project = store.Workspace.Project
 		}
 	}
 	return items, problems
-}
-
-// A likeness is what lessons are compared by.
-type likeness struct {
-	lesson  *lesson.Lesson
-	profile text.Profile
-}
-
-func profile(l *lesson.Lesson) likeness { return likeness{l, text.ProfileOf(l.Text)} }
-
-func (a likeness) alike(b likeness) bool {
-	similarity := a.profile.Similarity(b.profile)
-	return similarity >= 0.6 || sameTrigger(a.lesson, b.lesson) && (a.lesson.Path == "" || similarity >= 0.3) ||
-		a.lesson.ID == b.lesson.ID && similarity >= 0.3
-}
-
-// cluster puts each item with the first group whose first item it is like.
-func cluster(items []Item) (groups [][]Item) {
-	var leaders []likeness
-	for i := range items {
-		mine := profile(&items[i].Lesson)
-		g := slices.IndexFunc(leaders, mine.alike)
-		if g < 0 {
-			g, leaders, groups = len(groups), append(leaders, mine), append(groups, nil)
-		}
-		groups[g] = append(groups[g], items[i])
-	}
-	return groups
 }
 
 // Group is lessons that say the same or nearly so.
@@ -66,16 +40,16 @@ type Group struct {
 	Promoted string `json:"promoted,omitempty"` // the id of the user's lesson that covers them all
 }
 
-// Crop is the lessons of every project.
-type Crop struct {
+// Survey is the lessons of every project.
+type Survey struct {
 	Projects []string `json:"projects"`
 	Groups   []Group  `json:"groups"` // the most widespread first
 	Problems []string `json:"problems,omitempty"`
 }
 
 // Harvest reads the lessons of every project in which a hook has run and that is still there.
-func Harvest(ws *workspace.Workspace) Crop {
-	crop := Crop{Projects: []string{}, Groups: []Group{}}
+func Harvest(ws *workspace.Workspace) Survey {
+	survey := Survey{Projects: []string{}, Groups: []Group{}}
 	roots := []string{ws.MainProject(), ws.Project}
 	for _, visit := range ws.State.Visits() {
 		roots = append(roots, ws.At(visit.Root).MainProject(), visit.Root)
@@ -92,10 +66,10 @@ func Harvest(ws *workspace.Workspace) Crop {
 		if !fspath.IsDir(root) {
 			continue
 		}
-		if !slices.Contains(crop.Projects, mainOf[root]) {
-			crop.Projects = append(crop.Projects, mainOf[root])
+		if !slices.Contains(survey.Projects, mainOf[root]) {
+			survey.Projects = append(survey.Projects, mainOf[root])
 		}
-		found, problems := Items(lesson.Shelf{Workspace: ws.At(root)}, false)
+		found, problems := Items(lesson.Store{Workspace: ws.At(root)}, false)
 		user = nil
 		for _, item := range found {
 			if key := mainOf[root] + "\x00" + item.ID; item.Scope == lesson.User {
@@ -105,16 +79,16 @@ func Harvest(ws *workspace.Workspace) Crop {
 			}
 		}
 		for _, problem := range problems {
-			crop.Problems = append(crop.Problems, root+": "+problem)
+			survey.Problems = append(survey.Problems, root+": "+problem)
 		}
 	}
 	for _, members := range cluster(items) {
-		crop.Groups = append(crop.Groups, newGroup(members, user, mainOf))
+		survey.Groups = append(survey.Groups, newGroup(members, user, mainOf))
 	}
-	slices.SortStableFunc(crop.Groups, func(a, b Group) int {
+	slices.SortStableFunc(survey.Groups, func(a, b Group) int {
 		return cmp.Or(b.Projects-a.Projects, strings.Compare(a.Lessons[0].ID, b.Lessons[0].ID))
 	})
-	return crop
+	return survey
 }
 
 func boolRank(b bool) int {

@@ -58,10 +58,10 @@ type Audit struct {
 
 // Prune appraises the lessons that apply in a project. It changes nothing.
 func Prune(ctx context.Context, ws *workspace.Workspace, now time.Time) Audit {
-	shelf := lesson.Shelf{Workspace: ws}
-	items, problems := Items(shelf, false)
+	store := lesson.Store{Workspace: ws}
+	items, problems := Items(store, false)
 	audit := Audit{Lessons: []Appraisal{}, Budget: lesson.Budget, Memory: memoryFiles(ws), Problems: problems}
-	always := shelf.Active(true).Where((*lesson.Lesson).Always)
+	always := store.Active(true).Standing()
 	_, overflow := lesson.Fit(always)
 	for _, l := range always {
 		audit.Loaded += l.Cost()
@@ -82,7 +82,7 @@ func Prune(ctx context.Context, ws *workspace.Workspace, now time.Time) Audit {
 			if slices.ContainsFunc(overflow, same) {
 				a.note("overflow", "it does not fit the budget, so it is never loaded")
 			}
-			a.weighCounts(shelf, now)
+			a.weighCounts(store, now)
 			audit.Lessons = append(audit.Lessons, a)
 		}
 	}
@@ -94,15 +94,16 @@ func (a *Appraisal) note(kind, format string, args ...any) {
 }
 
 // weighCounts leaves an enforced lesson alone: quiet is how it should be.
-func (a *Appraisal) weighCounts(shelf lesson.Shelf, now time.Time) {
+func (a *Appraisal) weighCounts(store lesson.Store, now time.Time) {
 	last := a.Counts.Last
-	if info, err := os.Stat(shelf.File(&a.Lesson)); err == nil && last.IsZero() {
+	if info, err := os.Stat(store.File(&a.Lesson)); err == nil && last.IsZero() {
 		last = info.ModTime()
 	}
 	switch idle := int(now.Sub(last).Hours() / 24); {
 	case a.Enforce != "":
 	case a.Counts.Recurred >= ignoredTimes:
-		a.note("ignored", "the mistake recurred %s after it was shown; consider enforcing it", text.Count(a.Counts.Recurred, "time"))
+		times := text.Count(a.Counts.Recurred, "time")
+		a.note("ignored", "the mistake recurred %s after it was shown; consider enforcing it", times)
 	case a.Always():
 	case a.Counts.Shown >= noisyShows:
 		a.note("noisy", "its trigger has fired %s; consider narrowing it", text.Count(a.Counts.Shown, "time"))
@@ -121,7 +122,9 @@ func deadPaths(ctx context.Context, ws *workspace.Workspace, items []Item) (glob
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	_ = filepath.WalkDir(ws.Project, func(p string, entry fs.DirEntry, err error) error {
-		globs = slices.DeleteFunc(globs, func(glob string) bool { return ctx.Err() != nil || rule.MatchPath(ws, glob, filepath.ToSlash(p)) })
+		globs = slices.DeleteFunc(globs, func(glob string) bool {
+			return ctx.Err() != nil || rule.MatchPath(ws, glob, filepath.ToSlash(p))
+		})
 		switch {
 		case len(globs) == 0:
 			return fs.SkipAll
@@ -136,13 +139,15 @@ func deadPaths(ctx context.Context, ws *workspace.Workspace, items []Item) (glob
 func memoryFiles(ws *workspace.Workspace) []Memory {
 	memory := []Memory{}
 	for _, root := range []string{
-		ws.Project + "/CLAUDE.md", ws.Project + "/CLAUDE.local.md", ws.Project + "/.claude/CLAUDE.md", ws.Project + "/.claude/rules",
+		ws.Project + "/CLAUDE.md", ws.Project + "/CLAUDE.local.md", ws.Project + "/.claude/CLAUDE.md",
+		ws.Project + "/.claude/rules",
 		ws.ClaudeDir() + "/CLAUDE.md", ws.ClaudeDir() + "/rules",
 	} {
 		_ = filepath.WalkDir(root, func(file string, _ fs.DirEntry, _ error) error { // most are missing
 			if data, err := fspath.Read(file, 16<<20); err == nil && strings.EqualFold(path.Ext(file), ".md") {
 				content := text.Normalize(data)
-				memory = append(memory, Memory{ws.Show(filepath.ToSlash(file)), len(text.Lines(content)), utf8.RuneCountInString(content)})
+				shown := ws.Show(filepath.ToSlash(file))
+				memory = append(memory, Memory{shown, len(text.Lines(content)), utf8.RuneCountInString(content)})
 			}
 			return nil
 		})

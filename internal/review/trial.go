@@ -3,99 +3,213 @@
 package review
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
-	"time"
 
-	"grapnel/internal/client"
+	"grapnel/internal/call"
 	"grapnel/internal/fspath"
 	"grapnel/internal/lesson"
 	"grapnel/internal/plan"
+	"grapnel/internal/text"
 	"grapnel/internal/transcript"
 	"grapnel/internal/workspace"
 )
 
 // CheckExamples reports a trigger that misses its hit or matches its miss.
 func CheckExamples(ctx context.Context, ws *workspace.Workspace, l *lesson.Lesson) error {
-	fires := func(example string) bool {
-		call := &transcript.Call{Tool: "Bash", Cwd: ws.Project, Input: client.ClaudeInput{Command: &example}}
-		if l.Path != "" {
-			call.Tool, call.Input = "Edit", client.ClaudeInput{FilePath: example}
-		}
-		return l.MatchesError(example) || firesOn(ctx, ws, l, call)
-	}
 	switch {
 	case l.Always() && l.Hit+l.Miss != "":
-		return fmt.Errorf("--hit and --miss test a trigger: add --command, --path or --error")
-	case l.Hit != "" && !fires(l.Hit):
+		return errors.New("--hit and --miss test a trigger: add one, such as --command")
+	case l.Hit != "" && !firesOnExample(ctx, ws, l, l.Hit):
 		return fmt.Errorf("the trigger (%s) does not match its hit, %q", l.When(), l.Hit)
-	case l.Miss != "" && fires(l.Miss):
+	case l.Miss != "" && firesOnExample(ctx, ws, l, l.Miss):
 		return fmt.Errorf("the trigger (%s) matches its miss, %q", l.When(), l.Miss)
 	}
 	return nil
 }
 
-func firesOn(ctx context.Context, ws *workspace.Workspace, l *lesson.Lesson, call *transcript.Call) bool {
-	if l.Command == "" && l.Path == "" {
-		return false
+// firesOnExample reads an example as what the trigger looks at: a command, a text, a path or a tool's name.
+func firesOnExample(ctx context.Context, ws *workspace.Workspace, l *lesson.Lesson, example string) bool {
+	var c call.Call
+	switch {
+	case len(l.Commands) > 0:
+		c = call.Line(example)
+	case l.Content != "":
+		return l.MatchesContent(example)
+	case l.Path != "":
+		c = call.Call{Kind: call.Files, Files: []call.File{{Op: call.Edit, Path: example}}}
+	case l.Tool != "":
+		c = call.Call{Tool: example}
+	default:
+		return l.MatchesError(example) || l.MatchesPrompt(example)
 	}
-	there := *ws
-	if fspath.IsAbs(call.Cwd) {
-		there.Cwd = fspath.Clean(call.Cwd)
-	}
-	analysed := plan.Make(ctx, &there, call.Input.Call(call.Tool))
-	_, fires := analysed.Matches(ws, l.Trigger, l.Enforce == "")
-	return fires
+	return firesOnCall(ctx, ws, l, c, ws.Project)
 }
 
-// Replay says how often a trigger would have fired.
+func firesOnCall(ctx context.Context, ws *workspace.Workspace, l *lesson.Lesson, c call.Call, cwd string) bool {
+	there := *ws
+	if fspath.IsAbs(cwd) {
+		there.Cwd = fspath.Clean(cwd)
+	}
+	return l.MatchesCall(ws, plan.Make(ctx, &there, c), l.Enforce == "")
+}
+
+// Replay is what a trigger would have done in past sessions.
 type Replay struct {
 	Fired    int `json:"fired"`
 	Calls    int `json:"calls"`
+	Prompts  int `json:"prompts"`
 	Sessions int `json:"sessions"`
+	// Matched is the most frequent of what it matched, and Missed the nearest of what it did not. Both are redacted.
+	Matched []Sample `json:"matched"`
+	Missed  []Sample `json:"missed"`
 }
 
-// ReplayRecent tries a trigger on the project's latest sessions, for a few seconds at most.
-func ReplayRecent(ctx context.Context, ws *workspace.Workspace, l *lesson.Lesson) (r Replay) {
-	const sessions = 20
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
-	files := transcript.Recent(ws)
-	for _, name := range files[:min(sessions, len(files))] {
+// A Sample is a past call, prompt or error.
+type Sample struct {
+	Text  string `json:"text"`
+	Times int    `json:"times"`
+
+	nearness float64
+}
+
+// A Trial tries a lesson's trigger on transcripts. It runs none of their calls.
+type Trial struct {
+	Workspace *workspace.Workspace
+	Lesson    *lesson.Lesson
+	Secrets   Redactor
+	Samples   int // how many of each side to keep
+}
+
+// Replay reads the transcripts until the context ends. What was read by then still counts.
+func (t Trial) Replay(ctx context.Context, files []string) Replay {
+	r := Replay{Matched: []Sample{}, Missed: []Sample{}}
+	words := t.words()
+	var reader transcript.Reader
+	for _, name := range files {
 		file, err := os.Open(name)
-		if err != nil || ctx.Err() != nil {
+		if err != nil {
 			continue
 		}
-		r.Sessions++
+		if !transcript.IsSubagent(name) {
+			r.Sessions++
+		}
 		stop := context.AfterFunc(ctx, func() { _ = file.Close() })
-		_, _ = transcript.Read(file, func(step transcript.Step) { // what was read still counts
-			if step.Call != nil && ctx.Err() == nil {
-				if r.Calls++; firesOn(ctx, ws, l, step.Call) {
-					r.Fired++
-				}
-			} else if step.Result != nil && step.Result.Failed && l.MatchesError(step.Result.Text) {
-				r.Fired++
+		lastPrompt := ""
+		_ = reader.Read(file, func(step transcript.Step) {
+			repeated := step.Prompt != "" && step.Prompt == lastPrompt // once as queued, and once as sent
+			if lastPrompt = cmp.Or(step.Prompt, lastPrompt); !repeated && ctx.Err() == nil {
+				t.try(ctx, &r, step, words)
 			}
 		})
 		stop()
-		_ = file.Close()
+		if _ = file.Close(); ctx.Err() != nil {
+			break
+		}
 	}
+	r.Matched, r.Missed = best(r.Matched, t.Samples), best(r.Missed, t.Samples)
 	return r
 }
 
-// Alike returns the lessons that may say the same as l.
-func Alike(l *lesson.Lesson, others []lesson.Lesson) (found []lesson.Lesson) {
-	mine := profile(l)
-	for i := range others {
-		if other := &others[i]; (other.ID != l.ID || other.Scope != l.Scope) && mine.alike(profile(other)) {
-			found = append(found, *other)
+func (t Trial) try(ctx context.Context, r *Replay, step transcript.Step, words []string) {
+	l, subject, fired := t.Lesson, "", false
+	switch {
+	case step.Result != nil:
+		if l.Error != "" && step.Result.Failed {
+			fired, subject = l.MatchesError(step.Result.Text), nearestLine(step.Result.Text, words, l.MatchesError)
+		}
+	case step.Call != nil:
+		if r.Calls++; l.OnCalls() {
+			fired, subject = firesOnCall(ctx, t.Workspace, l, *step.Call, step.Cwd), t.describe(step.Call, words)
+		}
+	default:
+		if r.Prompts++; l.Prompt != "" {
+			fired, subject = l.MatchesPrompt(step.Prompt), nearestLine(step.Prompt, words, l.MatchesPrompt)
 		}
 	}
-	return found
+	if fired {
+		r.Fired++
+		r.Matched = t.add(r.Matched, subject, 0)
+	} else if near := nearness(subject, words); near > 0 {
+		r.Missed = t.add(r.Missed, subject, near)
+	}
 }
 
-func sameTrigger(a, b *lesson.Lesson) bool {
-	return !a.Always() && strings.EqualFold(a.When(), b.When())
+// describe returns the part of a call that the trigger looks at, or "" for a call of another sort.
+func (t Trial) describe(c *call.Call, words []string) string {
+	l := t.Lesson
+	switch {
+	case c.IsShell():
+		return c.Command
+	case len(l.Commands) > 0:
+		return ""
+	case c.Kind != call.Files:
+		return c.Tool + " " + c.Subject()
+	}
+	file := c.Files[0]
+	subject := c.Tool + " " + t.Workspace.Show(file.Path)
+	if l.Content != "" && file.Text != "" {
+		subject += ": " + nearestLine(file.Text, words, l.MatchesContent)
+	}
+	return subject
+}
+
+// words returns the words of the trigger, by which a miss is seen to be near.
+func (t Trial) words() []string {
+	l := t.Lesson
+	withoutClasses := strings.NewReplacer(`\b`, " ", `\s`, " ", `\w`, " ", `\d`, " ", `\S`, " ")
+	all := strings.Join(append([]string{l.Path, l.Tool, l.Content, l.Prompt, l.Error}, l.Commands...), " ")
+	words := text.Parts(strings.ToLower(withoutClasses.Replace(all)))
+	return slices.DeleteFunc(words, func(word string) bool { return len(word) < 2 })
+}
+
+// nearness is the share of the trigger's words that a text holds.
+func nearness(s string, words []string) float64 {
+	const bytesRead = 1000
+	parts, found := text.Parts(strings.ToLower(s[:min(len(s), bytesRead)])), 0
+	for _, word := range words {
+		if slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, word) }) {
+			found++
+		}
+	}
+	return float64(found) / float64(max(1, len(words)))
+}
+
+// nearestLine returns the line of a text that matches, or else comes nearest.
+func nearestLine(s string, words []string, matches func(string) bool) (nearest string) {
+	top, anyMatch := -1.0, matches(s)
+	for line := range strings.Lines(s) {
+		if anyMatch && matches(line) {
+			return line
+		}
+		if near := nearness(line, words); near > top {
+			nearest, top = line, near
+		}
+	}
+	return nearest
+}
+
+func (t Trial) add(samples []Sample, subject string, nearness float64) []Sample {
+	const most = 1000
+	subject = t.Secrets.Excerpt(subject, 140)
+	if i := slices.IndexFunc(samples, func(s Sample) bool { return s.Text == subject }); i >= 0 {
+		samples[i].Times++
+		return samples
+	}
+	if len(samples) >= most {
+		samples = best(samples, most/2)
+	}
+	return append(samples, Sample{subject, 1, nearness})
+}
+
+func best(samples []Sample, n int) []Sample {
+	slices.SortStableFunc(samples, func(a, b Sample) int {
+		return cmp.Or(cmp.Compare(b.nearness, a.nearness), b.Times-a.Times)
+	})
+	return samples[:min(n, len(samples))]
 }

@@ -1,67 +1,83 @@
-// Package transcript streams Claude Code's session transcripts, and finds
-// evidence of mistakes in them by structure, whatever language was spoken.
+// Package transcript finds Claude Code's session transcripts, and streams what happened in them.
 package transcript
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"grapnel/internal/call"
 	"grapnel/internal/client"
-	"grapnel/internal/workspace"
+	"grapnel/internal/text"
 )
 
-// A longer record is skipped, which keeps memory flat.
-const maxRecord = 8 << 20
+// These keep memory flat.
+const (
+	maxRecord = 8 << 20 // a longer one is skipped
+	maxOpen   = 64      // calls that await their results, which follow closely unless they were lost
+)
 
-// Step is a prompt, a tool call, or a call's result.
+// Step is a prompt of the user's, a tool call, or a call's result.
 type Step struct {
-	Prompt string
-	Call   *Call
-	Result *Result
-}
+	ID      string // of its record, which a forked session keeps; may be ""
+	Session string // may be ""
+	Time    time.Time
+	Cwd     string
 
-// Call is a tool call.
-type Call struct {
-	ID, Tool, Cwd string
-	Input         client.ClaudeInput
+	Prompt string
+	// Queued marks a prompt at the time when it was typed. If it had to wait for the turn to end, it comes again.
+	Queued bool
+	Call   *call.Call // set with a Result too
+	Result *Result
 }
 
 // Result is how a call ended.
 type Result struct {
-	CallID, Text   string
-	Failed, Denied bool
+	Text   string // of a failure or a shell command
+	Failed bool
+	Denied bool // it was not allowed to run
 }
 
 type record struct {
 	Type             string `json:"type"`
+	UUID             string `json:"uuid"`
+	Session          string `json:"sessionId"`
+	Timestamp        string `json:"timestamp"`
 	Cwd              string `json:"cwd"`
 	IsMeta           bool   `json:"isMeta"`
+	IsSidechain      bool   `json:"isSidechain"` // a subagent's, whose prompts the model wrote
 	IsCompactSummary bool   `json:"isCompactSummary"`
 	ToolDenialKind   string `json:"toolDenialKind"`
 	Message          struct {
 		Content content `json:"content"`
 	} `json:"message"`
+
+	// A message typed during a turn is in one of these or both, by the client's version.
+	Operation  string  `json:"operation"`
+	Content    content `json:"content"`
+	Attachment struct {
+		Type   string  `json:"type"`
+		Prompt content `json:"prompt"`
+	} `json:"attachment"`
 }
 
 // content is a list of blocks, or a string that stands for one block of text.
 type content []block
 
 type block struct {
-	Type      string          `json:"type"`
-	Text      string          `json:"text"`
-	ID        string          `json:"id"`
-	Name      string          `json:"name"`
-	Input     json.RawMessage `json:"input"`
-	ToolUseID string          `json:"tool_use_id"`
-	IsError   bool            `json:"is_error"`
-	Content   json.RawMessage `json:"content"`
+	Type      string             `json:"type"`
+	Text      string             `json:"text"`
+	ID        string             `json:"id"`
+	Name      string             `json:"name"`
+	Input     client.ClaudeInput `json:"input"`
+	ToolUseID string             `json:"tool_use_id"`
+	IsError   bool               `json:"is_error"`
+	Content   json.RawMessage    `json:"content"`
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -83,114 +99,108 @@ func (c content) text() string {
 	return strings.Join(parts, "\n")
 }
 
-// Read calls visit for each step, and returns how many records were damaged or too long.
-func Read(r io.Reader, visit func(Step)) (skipped int, err error) {
-	lines := bufio.NewReaderSize(r, maxRecord)
-	for err == nil {
-		var line []byte
-		line, err = lines.ReadSlice('\n')
+// A Reader streams transcripts, one at a time. The zero value is ready for use.
+type Reader struct {
+	Skipped int // records that were damaged or too long
+
+	lines *bufio.Reader
+	open  []*call.Call
+}
+
+// Read calls visit for each step of a transcript.
+func (r *Reader) Read(transcript io.Reader, visit func(Step)) error {
+	if r.lines == nil {
+		r.lines = bufio.NewReaderSize(nil, maxRecord)
+	}
+	r.lines.Reset(transcript)
+	for r.open = nil; ; {
+		line, err := r.lines.ReadSlice('\n')
 		for errors.Is(err, bufio.ErrBufferFull) {
-			_, err = lines.ReadSlice('\n')
+			_, err = r.lines.ReadSlice('\n')
 			line = []byte("too long")
 		}
-		var rec record
-		if start := slices.IndexFunc(line, func(b byte) bool { return ' ' < b && b < 0x80 }); start < 0 { // passes a BOM too
-			continue
-		} else if json.Unmarshal(line[start:], &rec) != nil && (rec.Type == "" || rec.Type == "user" || rec.Type == "assistant") {
-			skipped++
-			continue
+		r.decode(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(text.BOM))), visit)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
 		}
-		rec.steps(visit)
 	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return skipped, err
 }
 
-func (rec *record) steps(visit func(Step)) {
-	if rec.Type != "user" && rec.Type != "assistant" || rec.IsMeta || rec.IsCompactSummary {
+func (r *Reader) decode(line []byte, visit func(Step)) {
+	var rec record
+	if len(line) == 0 {
 		return
 	}
-	for _, b := range rec.Message.Content {
-		switch {
-		case b.Type == "tool_use":
-			call := &Call{ID: b.ID, Tool: b.Name, Cwd: rec.Cwd}
-			_ = json.Unmarshal(b.Input, &call.Input) // other tools have other parameters
-			visit(Step{Call: call})
-		case b.Type == "tool_result":
-			var output content
-			if b.IsError {
-				_ = json.Unmarshal(b.Content, &output) // it failed, whether or not it says why
-			}
-			visit(Step{Result: &Result{b.ToolUseID, output.text(), b.IsError, rec.ToolDenialKind != ""}})
-		case b.Type == "text" && rec.Type == "user" && strings.TrimSpace(b.Text) != "" && !isFromClient(b.Text):
-			visit(Step{Prompt: b.Text})
+	if json.Unmarshal(line, &rec) != nil {
+		if slices.Contains([]string{"", "user", "assistant"}, rec.Type) { // other types have other shapes
+			r.Skipped++
+		}
+		return
+	}
+	base := Step{ID: rec.UUID, Session: rec.Session, Cwd: rec.Cwd}
+	base.Time, _ = time.Parse(time.RFC3339, rec.Timestamp)
+	said := func(prompt string, queued bool) {
+		step := base
+		if step.Prompt, step.Queued = strings.TrimSpace(prompt), queued; !rec.IsSidechain && isUsers(step.Prompt) {
+			visit(step)
 		}
 	}
-}
-
-// isFromClient tells the messages that the client sends in the user's name.
-func isFromClient(prompt string) bool {
-	return slices.ContainsFunc([]string{"<command-", "<local-command-", "<task-notification", "<system-reminder", "<bash-", "<ide_"},
-		func(tag string) bool { return strings.HasPrefix(strings.TrimSpace(prompt), tag) })
-}
-
-// Recent returns the transcripts of the sessions that began in the project or a folder in it, newest first.
-func Recent(ws *workspace.Workspace) []string {
-	name := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return '-'
-	}, ws.Project)
-	modified := map[string]time.Time{}
-	var files []string
-	for _, folder := range folders(ws) {
-		// Dashes stand for slashes too, so a longer name may be a sibling's.
-		rest, ok := strings.CutPrefix(filepath.Base(folder), name)
-		if !ok || rest != "" && !holdsSubfolder(ws.Project, rest) {
-			continue
-		}
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".jsonl" {
-				file := filepath.Join(folder, entry.Name())
-				files, modified[file] = append(files, file), info.ModTime()
+	switch {
+	case rec.Type == "queue-operation" && rec.Operation == "enqueue":
+		said(rec.Content.text(), true)
+	case rec.Type == "attachment" && rec.Attachment.Type == "queued_command":
+		said(rec.Attachment.Prompt.text(), true)
+	case rec.IsMeta || rec.IsCompactSummary:
+	case rec.Type == "user" || rec.Type == "assistant":
+		for _, b := range rec.Message.Content {
+			step := base
+			switch {
+			case b.Type == "tool_use":
+				step.Call = r.called(b)
+				visit(step)
+			case b.Type == "tool_result":
+				step.Call, step.Result = r.ended(b)
+				step.Result.Denied = rec.ToolDenialKind != ""
+				visit(step)
+			case b.Type == "text" && rec.Type == "user":
+				said(b.Text, false)
 			}
 		}
 	}
-	slices.SortFunc(files, func(a, b string) int { return modified[b].Compare(modified[a]) })
-	return files
 }
 
-func holdsSubfolder(project, dashed string) bool {
-	entries, _ := os.ReadDir(project)
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.IsDir() && strings.HasPrefix(dashed+"-", "-"+e.Name()+"-") })
-}
-
-func folders(ws *workspace.Workspace) (folders []string) {
-	root := filepath.Join(ws.ClaudeDir(), "projects")
-	entries, _ := os.ReadDir(root) // none before the first session
-	for _, entry := range entries {
-		folders = append(folders, filepath.Join(root, entry.Name()))
+func (r *Reader) called(b block) *call.Call {
+	c := b.Input.Call(b.Name)
+	c.ID = b.ID
+	if r.open = append(r.open, &c); len(r.open) > maxOpen {
+		r.open = slices.Delete(r.open, 0, 1)
 	}
-	return folders
+	return &c
 }
 
-// Current returns the transcript of the session that runs this command, or else the project's latest.
-func Current(ws *workspace.Workspace) (string, error) {
-	if id := ws.Env.Get("CLAUDE_CODE_SESSION_ID"); id != "" {
-		for _, folder := range folders(ws) {
-			file := filepath.Join(folder, filepath.Base(id)+".jsonl")
-			if _, err := os.Stat(file); err == nil {
-				return file, nil
-			}
+func (r *Reader) ended(b block) (*call.Call, *Result) {
+	c := &call.Call{}
+	if i := slices.IndexFunc(r.open, func(c *call.Call) bool { return c.ID == b.ToolUseID }); i >= 0 {
+		c = r.open[i]
+		r.open = slices.Delete(r.open, i, i+1)
+	}
+	var output content
+	if b.IsError || c.IsShell() {
+		_ = json.Unmarshal(b.Content, &output) // it need not say anything
+	}
+	return c, &Result{Text: output.text(), Failed: b.IsError}
+}
+
+// isUsers tells the user's words from the messages that the client sends in their name.
+func isUsers(prompt string) bool {
+	const tags text.Words = `<command- <local-command- <task-notification <system-reminder <bash- <ide_ <teammate-
+		{"task_id"`
+	for tag := range tags.All() {
+		if strings.HasPrefix(prompt, tag) {
+			return false
 		}
-		return "", errors.New("this session has no transcript yet")
 	}
-	if recent := Recent(ws); len(recent) > 0 {
-		return recent[0], nil
-	}
-	return "", errors.New("no transcript was found for this project: name one with --transcript")
+	return prompt != ""
 }

@@ -16,16 +16,17 @@ import (
 	"grapnel/internal/workspace"
 )
 
-// Shelf is the lesson files of a project and of its user.
-type Shelf struct{ Workspace *workspace.Workspace }
+// Store is the lesson files of a project and of its user.
+type Store struct{ Workspace *workspace.Workspace }
 
 // Folder returns where a scope's lessons are, or "" if the user has no home.
-func (s Shelf) Folder(scope Scope, archived bool) string {
-	dir := s.Workspace.Project + "/" + workspace.ProjectLessons
+func (s Store) Folder(scope Scope, archived bool) string {
+	dir := s.Workspace.Shared(workspace.ProjectLessons)
 	if scope == User {
-		if dir = s.Workspace.ConfigDir + "/lessons"; s.Workspace.ConfigDir == "" {
+		if s.Workspace.ConfigDir == "" {
 			return ""
 		}
+		dir = s.Workspace.ConfigDir + "/lessons"
 	}
 	if archived {
 		return dir + "/archive"
@@ -34,7 +35,7 @@ func (s Shelf) Folder(scope Scope, archived bool) string {
 }
 
 // File returns the path of a lesson's file.
-func (s Shelf) File(l *Lesson) string {
+func (s Store) File(l *Lesson) string {
 	dir := s.Folder(l.Scope, l.Archived)
 	if plain := dir + "/" + l.ID + ".md"; fspath.Exists(plain) || !fspath.Exists(dir+"/"+l.ID+".MD") {
 		return plain
@@ -46,23 +47,31 @@ func lessonFiles(dir string) []fs.DirEntry {
 	entries, _ := os.ReadDir(dir) // most projects have no such folder
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		name := strings.ToLower(e.Name())
-		return e.IsDir() || path.Ext(name) != ".md" || name[0] == '.' || name == "readme.md"
+		markdown := !e.IsDir() && path.Ext(name) == ".md"
+		return !markdown || name[0] == '.' || name == "readme.md"
 	})
 }
 
 // Read returns the project's lessons and then the user's, and a line on each file that is broken.
-func (s Shelf) Read(archived bool) (lessons []Lesson, problems []string) {
-	for _, scope := range []Scope{Project, User} {
-		dir := s.Folder(scope, archived)
-		for _, entry := range lessonFiles(dir) {
-			l, err := ReadFile(dir + "/" + entry.Name())
-			if err != nil {
-				problems = append(problems, text.Line(fmt.Sprintf("the lesson %s is skipped: %v", s.Workspace.Show(dir+"/"+entry.Name()), err), 400))
-				continue
-			}
-			l.Scope, l.Archived = scope, archived
-			lessons = append(lessons, l)
+func (s Store) Read(archived bool) (lessons []Lesson, problems []string) {
+	lessons, problems = s.ReadScope(Project, archived)
+	userLessons, userProblems := s.ReadScope(User, archived)
+	return append(lessons, userLessons...), append(problems, userProblems...)
+}
+
+// ReadScope is Read for one scope.
+func (s Store) ReadScope(scope Scope, archived bool) (lessons []Lesson, problems []string) {
+	dir := s.Folder(scope, archived)
+	for _, entry := range lessonFiles(dir) {
+		file := dir + "/" + entry.Name()
+		l, err := ReadFile(file)
+		if err != nil {
+			problem := fmt.Sprintf("the lesson %s is skipped: %v", s.Workspace.Show(file), err)
+			problems = append(problems, text.Line(problem, 400))
+			continue
 		}
+		l.Scope, l.Archived = scope, archived
+		lessons = append(lessons, l)
 	}
 	return lessons, problems
 }
@@ -79,12 +88,13 @@ func ReadFile(file string) (Lesson, error) {
 }
 
 // Locate returns a lesson with only its place filled in. Without a scope, the project's comes first.
-func (s Shelf) Locate(id string, scope Scope, archived bool) (Lesson, error) {
+func (s Store) Locate(id string, scope Scope, archived bool) (Lesson, error) {
 	if err := CheckID(id); err != nil {
 		return Lesson{}, err
 	}
 	for _, in := range []Scope{Project, User} {
-		if l := (Lesson{ID: id, Scope: in, Archived: archived}); cmp.Or(scope, in) == in && fspath.Exists(s.File(&l)) {
+		l := Lesson{ID: id, Scope: in, Archived: archived}
+		if cmp.Or(scope, in) == in && fspath.Exists(s.File(&l)) {
 			return l, nil
 		}
 	}
@@ -95,20 +105,21 @@ func (s Shelf) Locate(id string, scope Scope, archived bool) (Lesson, error) {
 }
 
 // Find is Locate, and reads the lesson.
-func (s Shelf) Find(id string, scope Scope, archived bool) (Lesson, error) {
+func (s Store) Find(id string, scope Scope, archived bool) (Lesson, error) {
 	place, err := s.Locate(id, scope, archived)
 	if err != nil {
 		return place, err
 	}
 	l, err := ReadFile(s.File(&place))
-	if l.Scope, l.Archived = place.Scope, archived; err != nil {
+	l.Scope, l.Archived = place.Scope, archived
+	if err != nil {
 		return l, fmt.Errorf("%s: %w", s.Workspace.Show(s.File(&place)), err)
 	}
 	return l, nil
 }
 
 // Add writes a new lesson, and never over another. One without an id gets one.
-func (s Shelf) Add(l *Lesson) error {
+func (s Store) Add(l *Lesson) error {
 	content, err := l.encode()
 	if err != nil {
 		return err
@@ -125,7 +136,7 @@ func (s Shelf) Add(l *Lesson) error {
 	return s.link(temp, l, true)
 }
 
-func (s Shelf) writeTemp(l *Lesson, content string) (string, error) {
+func (s Store) writeTemp(l *Lesson, content string) (string, error) {
 	dir := s.Folder(l.Scope, l.Archived)
 	if dir == "" {
 		return "", errors.New("there is no folder for user lessons: set HOME or XDG_CONFIG_HOME")
@@ -137,7 +148,7 @@ func (s Shelf) writeTemp(l *Lesson, content string) (string, error) {
 }
 
 // link gives a file a lesson's name. Unlike a rename, it fails if that is taken; then it may number the id.
-func (s Shelf) link(file string, l *Lesson, number bool) error {
+func (s Store) link(file string, l *Lesson, number bool) error {
 	for n, base := 2, l.ID; ; n++ {
 		if err := CheckID(l.ID); err != nil {
 			return err
@@ -153,7 +164,7 @@ func (s Shelf) link(file string, l *Lesson, number bool) error {
 }
 
 // Update rewrites a lesson's file.
-func (s Shelf) Update(l *Lesson) error {
+func (s Store) Update(l *Lesson) error {
 	content, err := l.encode()
 	if err != nil {
 		return err
@@ -162,7 +173,7 @@ func (s Shelf) Update(l *Lesson) error {
 }
 
 // Move archives a lesson's file as it is, or restores an archived one.
-func (s Shelf) Move(l *Lesson) error {
+func (s Store) Move(l *Lesson) error {
 	from := s.File(l)
 	l.Archived = !l.Archived
 	if err := os.MkdirAll(s.Folder(l.Scope, l.Archived), 0o777); err != nil {

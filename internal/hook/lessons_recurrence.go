@@ -1,0 +1,49 @@
+package hook
+
+import (
+	"context"
+
+	"grapnel/internal/failure"
+	"grapnel/internal/recurrence"
+	"grapnel/internal/text"
+)
+
+// redact is the redactor, which is made only if it is called.
+func (h *handler) redact(s string) string { return h.secrets().Redact(s) }
+
+func (h *handler) recurrences() recurrence.Log {
+	return recurrence.Log{Dir: h.ws.ProjectState(), Now: h.now}
+}
+
+// tellRecurrences tells a new context of the failures that keep coming, and returns them.
+func (h *handler) tellRecurrences() []recurrence.Record {
+	if !h.config.Lessons.Recurrences {
+		return nil
+	}
+	records := h.recurrences().Told()
+	h.answer.Tell(recurrence.Summary(records))
+	return records
+}
+
+func (h *handler) announceRecurrences(ctx context.Context, records []recurrence.Record) {
+	if fresh := h.recurrences().Announce(ctx, records); fresh != nil {
+		h.answer.Warn("Grapnel: `" + text.Line(fresh.Command, 80) + "` has failed in " +
+			text.Count(fresh.Sessions, "session") + " here. /grapnel:reflect can make that a lesson.")
+	}
+}
+
+// trackFailures records a call's failure or its fix. What cannot be recorded costs a hint, and no more.
+func (h *handler) trackFailures(ctx context.Context, failed *failure.Failure) {
+	s := recurrence.Session{ID: h.Session, Agent: h.Subagent, State: h.session()}
+	if !h.config.Lessons.Recurrences || failed == nil && !s.Waiting() {
+		return
+	}
+	s.Log = h.recurrences()
+	switch {
+	case h.Call.IsShell() && (failed != nil || !h.Result.Failed):
+		hint, _ := s.Ran(ctx, h.redact(h.Call.Command), failed)
+		h.answer.Tell(hint)
+	case failure.EditedFile(h.Call) != "" && !h.Result.Failed:
+		_ = s.Edited(ctx)
+	}
+}

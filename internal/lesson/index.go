@@ -1,0 +1,107 @@
+package lesson
+
+import (
+	"fmt"
+	"hash/fnv"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"grapnel/internal/state"
+	"grapnel/internal/text"
+)
+
+// An index spares a hook from parsing every lesson. It is a cache: a header of
+// version, two stamps and the rows' checksum, then a row for each lesson and problem.
+type index struct {
+	folders, files string // the stamps of what it was made from
+	rows           string
+}
+
+const (
+	indexFile    = "lessons.index"
+	indexVersion = "2"
+
+	fieldSeparator   = "\x1f"
+	commandSeparator = "\x1e"
+)
+
+// readIndex returns the zero value, which no stamp matches, for an index that is missing or damaged.
+func readIndex(dir state.Dir) index {
+	data, _ := os.ReadFile(dir.Path(indexFile))
+	header, rows, _ := strings.Cut(string(data), "\n")
+	parts := strings.Fields(header)
+	if len(parts) != 4 || parts[0] != indexVersion || parts[3] != checksum([]byte(rows)) {
+		return index{}
+	}
+	return index{folders: parts[1], files: parts[2], rows: rows}
+}
+
+func (x index) write(dir state.Dir) error {
+	header := strings.Join([]string{indexVersion, x.folders, x.files, checksum([]byte(x.rows))}, " ")
+	return dir.Put(indexFile, strings.NewReader(header+"\n"+x.rows))
+}
+
+func checksum(data []byte) string {
+	hash := fnv.New64a()
+	hash.Write(data)
+	return strconv.FormatUint(hash.Sum64(), 16)
+}
+
+// A stamp changes when any of its files does.
+type stamp struct {
+	text   []byte
+	newest time.Time
+}
+
+func (s *stamp) add(file string) {
+	info, err := os.Stat(file)
+	if err != nil {
+		return
+	}
+	s.text = append(s.text, file...)
+	s.text = strconv.AppendInt(s.text, info.Size(), 10)
+	s.text = strconv.AppendInt(s.text, info.ModTime().UnixNano(), 10)
+	if info.ModTime().After(s.newest) {
+		s.newest = info.ModTime()
+	}
+}
+
+func (s *stamp) sum() string { return checksum(s.text) }
+
+func formatRows(lessons []Lesson, problems []string) string {
+	var rows strings.Builder
+	for _, l := range lessons {
+		fmt.Fprintln(&rows, strings.Join([]string{
+			l.ID, string(l.Scope), l.Text, text.Line(l.Why, maxWhy), string(l.Enforce),
+			l.Path, l.Tool, l.Content, l.Prompt, l.Error, strings.Join(l.Commands, commandSeparator),
+		}, fieldSeparator))
+	}
+	for _, problem := range problems {
+		fmt.Fprintln(&rows, problem)
+	}
+	return rows.String()
+}
+
+func parseRows(rows string) Active {
+	a := Active{Lessons: make([]Lesson, 0, strings.Count(rows, "\n"))}
+	for row := range strings.Lines(rows) {
+		row = strings.TrimSuffix(row, "\n")
+		if !strings.Contains(row, fieldSeparator) {
+			a.Problems = append(a.Problems, row)
+			continue
+		}
+		next := func() (field string) {
+			field, row, _ = strings.Cut(row, fieldSeparator)
+			return field
+		}
+		l := Lesson{ID: next(), Scope: Scope(next()), Text: next(), Why: next(), Enforce: Enforcement(next())}
+		l.Trigger = Trigger{Path: next(), Tool: next(), Content: next(), Prompt: next(), Error: next()}
+		if commands := next(); commands != "" {
+			l.Commands = strings.Split(commands, commandSeparator)
+		}
+		a.Lessons = append(a.Lessons, l)
+	}
+	return a
+}

@@ -1,0 +1,177 @@
+// Package recurrence keeps a project's record of failed commands and of what
+// fixed them, so that a fix is known the next time without anyone saving a lesson.
+package recurrence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"grapnel/internal/failure"
+	"grapnel/internal/state"
+)
+
+const (
+	established = 3                   // in how many sessions a failure must come before it is told at the start of each
+	mostTold    = 3                   // how many are told there
+	fading      = 30 * 24 * time.Hour // how long a record outlives its last failure
+
+	file        = "recurrences.json"
+	maxRecords  = 200
+	maxSessions = 20 // remembered by id, so that sessions side by side count once each
+)
+
+// Record is one kind of failure. All its text is redacted.
+type Record struct {
+	Signature string        `json:"signature"`
+	Command   string        `json:"command"`
+	Error     string        `json:"error"`
+	Cause     failure.Cause `json:"cause"`
+	// Worked is the command that fixed Command; "" if none has.
+	Worked    string    `json:"worked,omitempty"`
+	Sessions  int       `json:"sessions"`
+	Last      time.Time `json:"last"`
+	SeenIn    []string  `json:"seen_in,omitempty"`
+	Announced bool      `json:"announced,omitempty"` // to the user
+}
+
+// Log is the records of one project.
+type Log struct {
+	Dir state.Dir
+	Now time.Time
+}
+
+// All returns the records that have not faded, the most frequent first.
+func (l Log) All() []Record {
+	records, _ := l.read() // a damaged record starts afresh
+	return records
+}
+
+func (l Log) read() ([]Record, error) {
+	records, err := state.Read[[]Record](l.Dir, file)
+	if err != nil {
+		return nil, err
+	}
+	records = slices.DeleteFunc(records, func(r Record) bool { return l.Now.Sub(r.Last) > fading })
+	slices.SortStableFunc(records, func(a, b Record) int { return cmp.Or(b.Sessions-a.Sessions, b.Last.Compare(a.Last)) })
+	return records, nil
+}
+
+// Useful reports whether there is something to learn from the record: a fix, or a command that is plainly wrong.
+func (r Record) Useful() bool { return r.Worked != "" || r.Cause == failure.Misuse }
+
+// Told returns the records that a context is told of at its start: the most frequent, and those with a fix first.
+func (l Log) Told() []Record {
+	var fixed, unfixed []Record
+	for _, r := range l.All() {
+		switch {
+		case r.Sessions < established || !r.Useful():
+		case r.Worked == "":
+			unfixed = append(unfixed, r)
+		case !slices.ContainsFunc(fixed, func(other Record) bool { return other.Worked == r.Worked }):
+			fixed = append(fixed, r)
+		}
+	}
+	told := append(fixed, unfixed...)
+	return told[:min(mostTold, len(told))]
+}
+
+// Failed records a failure in a session, and returns its record.
+func (l Log) Failed(ctx context.Context, session string, f *failure.Failure) (found Record, err error) {
+	err = l.change(ctx, f.Signature, func(r *Record) {
+		if key := state.Key(session); !slices.Contains(r.SeenIn, key) {
+			r.Sessions++
+			r.SeenIn = append(r.SeenIn[max(0, len(r.SeenIn)-maxSessions+1):], key)
+		}
+		if r.Worked == f.Command { // it works no longer
+			r.Worked = ""
+		}
+		if r.Worked == "" {
+			r.Command, r.Error, r.Cause = f.Command, f.Error, f.Cause
+		}
+		found = *r
+	})
+	return found, err
+}
+
+// Worked records the fix of a failure. The latest one stands.
+func (l Log) Worked(ctx context.Context, o failure.Outcome) error {
+	return l.change(ctx, o.Signature, func(r *Record) {
+		r.Command, r.Error, r.Cause, r.Worked = o.Command, o.Error, o.Cause, o.Worked
+		r.Sessions = max(r.Sessions, 1)
+	})
+}
+
+// Announce returns the first of the records that the user is yet to hear of, or nil. They all then count as heard.
+func (l Log) Announce(ctx context.Context, records []Record) *Record {
+	fresh := slices.IndexFunc(records, func(r Record) bool { return !r.Announced })
+	if fresh < 0 {
+		return nil
+	}
+	err := l.update(ctx, func(all []Record) []Record {
+		for _, r := range records {
+			if i := index(all, r.Signature); i >= 0 {
+				all[i].Announced = true
+			}
+		}
+		return all
+	})
+	if err != nil { // it would be said in every session
+		return nil
+	}
+	return &records[fresh]
+}
+
+// Clear forgets every record.
+func (l Log) Clear(ctx context.Context) error {
+	return l.update(ctx, func([]Record) []Record { return []Record{} })
+}
+
+func index(records []Record, signature string) int {
+	return slices.IndexFunc(records, func(r Record) bool { return r.Signature == signature })
+}
+
+// change edits the record of a signature, which it makes if need be.
+func (l Log) change(ctx context.Context, signature string, edit func(*Record)) error {
+	return l.update(ctx, func(records []Record) []Record {
+		i := index(records, signature)
+		if i < 0 {
+			records = append(makeRoom(records), Record{Signature: signature})
+			i = len(records) - 1
+		}
+		records[i].Last = l.Now
+		edit(&records[i])
+		return records
+	})
+}
+
+// makeRoom drops the rarest record without a fix, or else the rarest of all. The records must be in order.
+func makeRoom(records []Record) []Record {
+	if len(records) < maxRecords {
+		return records
+	}
+	for i, r := range slices.Backward(records) {
+		if r.Worked == "" {
+			return slices.Delete(records, i, i+1)
+		}
+	}
+	return records[:maxRecords-1]
+}
+
+func (l Log) update(ctx context.Context, edit func([]Record) []Record) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	unlock, err := l.Dir.Lock(ctx, file)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	records, err := l.read()
+	if errors.Is(err, state.ErrNewer) || errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return state.Write(l.Dir, file, edit(records))
+}

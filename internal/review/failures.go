@@ -1,0 +1,114 @@
+package review
+
+import (
+	"strings"
+
+	"grapnel/internal/call"
+	"grapnel/internal/failure"
+	"grapnel/internal/text"
+	"grapnel/internal/transcript"
+)
+
+// failures is what a sifter knows of the failed calls that await their fix.
+type failures struct {
+	tracker  failure.Tracker
+	commands map[string]*Evidence // by signature
+	tools    map[string]*Evidence // by the tool's name
+}
+
+// ended takes the result of a call that ran.
+func (s *sifter) ended(step transcript.Step) {
+	c := step.Call
+	switch {
+	case c.IsShell():
+		s.command(step)
+	case c.Kind != call.Files: // a file tool's errors are slips
+		s.tool(step)
+	case failure.EditedFile(*c) != "" && !step.Result.Failed:
+		s.settle(s.tracker.Edited(failure.EditedFile(*c)))
+	}
+}
+
+func (s *sifter) command(step transcript.Step) {
+	c, r := step.Call, step.Result
+	if r.Failed && strings.HasPrefix(r.Text, clientError) {
+		return
+	}
+	failed := failure.Of(failure.Run{Command: c.Command, Output: r.Text, Failed: r.Failed}, s.secrets.Redact)
+	if failed == nil && (r.Failed || len(s.tracker.Open) == 0) {
+		return
+	}
+	s.settle(s.tracker.Ran(s.secrets.Redact(c.Command), failed))
+	if failed != nil {
+		s.commands[failed.Signature] = s.about(Failed, step, c)
+	}
+}
+
+func (s *sifter) settle(outcomes []failure.Outcome) {
+	for _, o := range outcomes {
+		e := s.commands[o.Signature]
+		delete(s.commands, o.Signature)
+		e.key, e.Subject, e.Detail = o.Signature, text.Line(o.Command, 160), text.Line(o.Error, 200)
+		e.Worked, e.Edited = text.Line(o.Worked, 240), s.secrets.Excerpt(o.Edited, 160)
+		if o.Worked != "" {
+			e.Kind = Retried
+		}
+		if e.needs = needs(o); e.needs > 0 {
+			s.found(*e)
+		}
+	}
+}
+
+// needs returns in how many sessions a failure must come to be worth a look, or 0 if it never is.
+func needs(o failure.Outcome) int {
+	// The rules that say only that the work was not finished.
+	const unfinished text.Phrases = "unused|fmt|format|import|dupl|F401|F841"
+	switch {
+	case o.Slip:
+		return 2
+	case o.Worked != "", o.Cause == failure.Misuse:
+		return 1
+	case o.Rule != "" && !unfinished.In(o.Rule):
+		return 1 // a convention of the project
+	case o.Rule != "", o.Cause == failure.Setup:
+		return 2
+	case o.Cause == failure.Other:
+		return 3
+	}
+	return 0
+}
+
+// clientError starts the result of a call that the client itself would not make.
+const clientError = "<tool_use_error>"
+
+// tool pairs a failure of a tool other than the shell with the next call of that tool.
+func (s *sifter) tool(step transcript.Step) {
+	c, earlier := step.Call, s.tools[step.Call.Tool]
+	if !step.Result.Failed {
+		if earlier != nil && c.Kind == call.External {
+			if worked := s.secrets.Excerpt(c.Subject(), 160); worked != earlier.Subject {
+				earlier.Kind, earlier.Worked, earlier.needs = Retried, worked, 1
+			}
+			s.found(*earlier)
+			delete(s.tools, c.Tool)
+		}
+		return
+	}
+	message := strings.TrimSuffix(strings.TrimPrefix(step.Result.Text, clientError), "</tool_use_error>")
+	if c.Tool == "" || strings.HasPrefix(message, "Sibling tool call") {
+		return
+	}
+	e := s.about(Failed, step, c)
+	e.Detail, e.needs = s.secrets.Excerpt(message, 200), 3
+	e.key = failure.Signature(e.Tool, e.Detail)
+	if earlier != nil {
+		s.found(*earlier)
+	}
+	s.tools[c.Tool] = e
+}
+
+func (s *sifter) closeTools() {
+	for _, e := range s.tools {
+		s.found(*e)
+	}
+}
