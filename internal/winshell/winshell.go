@@ -1,224 +1,215 @@
 // Package winshell translates PowerShell and cmd into POSIX shell text with
 // the same effects, so that one analysis serves all three. It covers calls,
-// pipelines, variables and blocks, not the whole of either language.
+// pipelines, variables, functions and blocks, not the whole of either language.
 package winshell
 
 import (
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"grapnel/internal/text"
 )
 
-const maxDepth = 100
-
-// A word is one argument.
-type word struct {
-	text   string // as written, without quotes
-	posix  string // the same as a POSIX shell word
-	quoted bool
-}
-
-type translator struct {
-	cmd   bool // the language is cmd, not PowerShell
-	rest  string
-	depth int
-	err   error
-}
-
 // Translate returns POSIX shell text for the source of a program: cmd, powershell or pwsh.
-func Translate(program, source string) (string, error) {
-	t := &translator{cmd: program == "cmd", rest: source}
-	var out strings.Builder
-	for t.rest != "" {
-		out.WriteString(t.statements() + "\n")
+// The args are those of a script file, whose path the text expects in $0.
+// Backslashes become slashes, and what is known only at run time is "$UNKNOWN".
+func Translate(program, source string, args ...string) (string, error) {
+	s := &scanner{rest: text.Normalize([]byte(source))}
+	given := make([]word, len(args))
+	for i, arg := range args {
+		given[i] = literal(strings.ReplaceAll(arg, `\`, "/"))
 	}
-	return out.String(), t.err
+	var code string
+	if program == "cmd" {
+		code = translateBatch(s, given)
+	} else {
+		code = translatePowerShell(s, given)
+	}
+	if strings.Contains(code, scriptFolder) { // taken first, since the script may change folder
+		code = `SCRIPT_FOLDER="$(cd "$(dirname "$0")" && pwd)"` + "\n" + code
+	}
+	return code, s.err
+}
+
+// File returns the script that the arguments of PowerShell tell it to run, and
+// the script's own arguments. It returns "" if there is none, and for cmd.
+func File(program string, args []string) (file string, arguments []string) {
+	option, rest := mode(args)
+	if program == "cmd" || option != "file" || len(rest) == 0 {
+		return "", nil
+	}
+	if rest[0] == "-" {
+		return "", nil
+	}
+	return strings.ReplaceAll(rest[0], `\`, "/"), rest[1:]
 }
 
 // Payload returns the source that the arguments of cmd or PowerShell tell it to run.
 func Payload(program string, args []string) string {
-	for i, arg := range args {
-		flag := strings.ToLower(strings.TrimLeft(arg, "-/"))
+	if program == "cmd" {
+		return batchPayload(args)
+	}
+	switch option, rest := mode(args); {
+	case len(rest) == 0 || rest[0] == "-":
+	case option == "command":
+		return strings.Join(rest, " ")
+	case option == "encodedcommand":
+		data, _ := base64.StdEncoding.DecodeString(rest[0]) // PowerShell refuses a bad one too
+		units := make([]uint16, len(data)/2)
+		for i := range units {
+			units[i] = binary.LittleEndian.Uint16(data[2*i:])
+		}
+		return string(utf16.Decode(units))
+	}
+	return ""
+}
+
+// mode returns the option that says what PowerShell runs, and the arguments after it.
+func mode(args []string) (option string, rest []string) {
+	const valued text.Words = `executionpolicy ep windowstyle workingdirectory wd inputformat if outputformat of
+		version configurationname configurationfile settingsfile psconsolefile custompipename`
+	for i := 0; i < len(args); i++ {
+		arg := strings.ToLower(args[i])
+		name := strings.TrimLeft(arg, "-/")
 		switch {
-		case flag == "" || flag == strings.ToLower(arg):
-			if program != "cmd" && i == 0 {
-				return strings.Join(args, " ")
-			}
-		case flag == "k" || abbreviates(flag, "command"):
-			words := append([]string{}, args[i+1:]...)
-			for j, w := range words {
-				if program == "cmd" && len(words) > 1 && strings.Contains(w, " ") {
-					words[j] = `"` + w + `"`
-				}
-			}
-			return strings.Join(words, " ")
-		case (flag == "ec" || abbreviates(flag, "encodedcommand")) && i+1 < len(args):
-			data, _ := base64.StdEncoding.DecodeString(args[i+1]) // PowerShell refuses a bad one too
-			units := make([]uint16, len(data)/2)
-			for j := range units {
-				units[j] = binary.LittleEndian.Uint16(data[2*j:])
-			}
-			return string(utf16.Decode(units))
+		case strings.HasSuffix(arg, ".ps1") && !strings.Contains(arg, " "):
+			return "file", args[i:]
+		case name == arg || name == "":
+			return "command", args[i:]
+		case name == "ec":
+			return "encodedcommand", args[i+1:]
+		}
+		if option := expand(name, "command file encodedcommand"); option != "" {
+			return option, args[i+1:]
+		}
+		if expand(name, valued) != "" {
+			i++
+		}
+	}
+	return "", nil
+}
+
+// expand returns the first of the names that starts with short, since PowerShell takes any prefix.
+func expand(short string, names text.Words) string {
+	if names.Has(short) {
+		return short
+	}
+	for name := range names.All() {
+		if strings.HasPrefix(name, short) {
+			return name
 		}
 	}
 	return ""
 }
 
-func (t *translator) skip(prefix string) (ok bool) {
-	t.rest, ok = strings.CutPrefix(t.rest, prefix)
+func batchPayload(args []string) string {
+	start := slices.IndexFunc(args, text.Words("/c /C //c //C /k /K //k //K -c").Has)
+	if start < 0 {
+		return ""
+	}
+	words := slices.Clone(args[start+1:])
+	if len(words) == 1 {
+		return words[0]
+	}
+	for i, w := range words {
+		isProgram := i == 0 && text.Words("exe bat cmd").Has(strings.ToLower(w[strings.LastIndex(w, ".")+1:]))
+		if strings.Contains(w, " ") && (i > 0 || isProgram) { // cmd takes the quotes off a leading command line
+			words[i] = `"` + w + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+const (
+	maxDepth    = 100
+	maxRepeated = 1 << 20 // bytes of functions that are read again for their calls
+	leastCost   = 200     // what the shortest call counts for
+)
+
+// A scanner holds the source that is still to be read.
+type scanner struct {
+	rest     string
+	depth    int
+	repeated int
+	err      error
+}
+
+func (s *scanner) skip(prefix string) (ok bool) {
+	s.rest, ok = strings.CutPrefix(s.rest, prefix)
 	return ok
 }
 
-// statements translates up to a closing bracket or the end.
-func (t *translator) statements() string {
-	if t.depth++; t.depth > maxDepth {
-		t.err, t.rest = errors.New("the command is over the limit of 100 levels of nesting"), ""
-	}
-	defer func() { t.depth-- }()
-	var out strings.Builder
-	for piped := false; ; {
-		out.WriteString(t.command(t.words(), piped))
-		piped = false
-		switch {
-		case t.rest == "" || t.skip(")") || t.skip("}"):
-			return out.String()
-		case t.skip("&&"):
-			out.WriteString(" && ")
-		case t.skip("||"):
-			out.WriteString(" || ")
-		case t.skip("|"):
-			t.rest, piped = strings.TrimSpace(t.rest), true
-			out.WriteString(" | ")
-		default:
-			t.rest = t.rest[1:]
-			out.WriteString("\n")
-		}
-	}
+// at reports whether one of the characters comes next.
+func (s *scanner) at(characters string) bool {
+	return s.rest != "" && strings.IndexByte(characters, s.rest[0]) >= 0
 }
 
-// words reads the words of one command.
-func (t *translator) words() (words []word) {
-	for {
-		t.rest = strings.TrimLeft(t.rest, " \t\r,")
-		switch {
-		case !t.cmd && (t.skip("`\n") || t.skip("`\r\n") || len(words) == 0 && t.skip("& ")):
-		case !t.cmd && t.skip("<#"):
-			_, t.rest, _ = strings.Cut(t.rest, "#>")
-		case !t.cmd && t.skip("#"):
-			comment, _, _ := strings.Cut(t.rest, "\n")
-			t.rest = t.rest[len(comment):]
-		case t.skip("2>&1") || t.skip("*>&1"):
-		case t.skip(">>"):
-			words = append(words, word{text: ">", posix: ">>"})
-		case t.skip(">") || t.skip("2>") || t.skip("*>"):
-			words = append(words, word{text: ">", posix: ">"})
-		case t.rest == "" || strings.IndexByte(";\n|&)}", t.rest[0]) >= 0:
-			return words
-		case t.skip("(") || t.skip("@(") || t.skip("{") || t.skip("@{"):
-			words = append(words, word{posix: t.substitution()})
-		case !t.cmd && (strings.HasPrefix(t.rest, "@'") || strings.HasPrefix(t.rest, `@"`)):
-			var body string
-			body, t.rest, _ = strings.Cut(t.rest[2:], "\n"+t.rest[1:2]+"@")
-			words = append(words, word{body, text.Quote(body), true})
-		default:
-			words = append(words, t.word())
-		}
-	}
+func (s *scanner) take(n int) (taken string) {
+	n = min(n, len(s.rest))
+	taken, s.rest = s.rest[:n], s.rest[n:]
+	return taken
 }
 
-func (t *translator) substitution() string { return `"$( ` + t.statements() + "\n)\"" }
+// until takes the text before the first of the characters.
+func (s *scanner) until(characters string) string {
+	if n := strings.IndexAny(s.rest, characters); n >= 0 {
+		return s.take(n)
+	}
+	return s.take(len(s.rest))
+}
 
-func (t *translator) word() word {
-	var plain, posix strings.Builder
-	w := word{quoted: t.rest[0] == '"' || t.rest[0] == '\''}
-	if t.skip("~") {
-		posix.WriteString(`"$HOME"`)
+// name takes letters, digits and underscores.
+func (s *scanner) name() string {
+	n := 0
+	for n < len(s.rest) && isNameByte(s.rest[n]) {
+		n++
 	}
-	var quote byte
-	for t.rest != "" && (quote != 0 || strings.IndexByte(" \t\r\n,;|&(){}>", t.rest[0]) < 0) {
-		if quote != '\'' {
-			if expansion, ok := t.expansion(); ok {
-				plain.WriteString("$")
-				posix.WriteString(expansion)
-				continue
-			}
-		}
-		c := t.rest[0]
-		t.rest = t.rest[1:]
-		switch {
-		case c == quote:
-			quote = 0
-			continue
-		case quote == 0 && (c == '"' || c == '\'' && !t.cmd):
-			quote = c
-			continue
-		case t.rest != "" && (c == '^' && t.cmd || c == '`' && !t.cmd && quote != '\'' || c == '\\' && !t.cmd && quote == '"' && t.rest[0] == '"' && strings.Count(t.rest, `"`) > 1 && t.rest[1] != ' '):
-			c, t.rest = t.rest[0], t.rest[1:]
-		case c == '\\':
-			c = '/'
-		}
-		plain.WriteByte(c)
-		if c == '\n' {
-			posix.WriteString("'\n'")
-			continue
-		}
-		if c < 0x80 && c != '*' && c != '?' && !isNameByte(c) {
-			posix.WriteByte('\\')
-		}
-		posix.WriteByte(c)
+	return s.take(n)
+}
+
+// keyword takes the next word if, in lower case, it is one of the words. Otherwise it returns "".
+func (s *scanner) keyword(words text.Words) string {
+	start := s.rest
+	name := strings.ToLower(s.name())
+	if words.Has(name) && (s.rest == "" || s.at(" \t\n;({})")) {
+		return name
 	}
-	w.text, w.posix = plain.String(), posix.String()+"''"
-	return w
+	s.rest = start
+	return ""
+}
+
+// nest counts a level of nesting until the returned function is called. Past the limit it ends the source.
+func (s *scanner) nest() (leave func()) {
+	if s.depth++; s.depth > maxDepth {
+		s.err, s.rest = errors.New("the command is over the limit of 100 levels of nesting"), ""
+	}
+	return func() { s.depth-- }
+}
+
+// reread translates a function's body, which starts at the given place, and then comes back.
+func (s *scanner) reread(body string, translate func() string) string {
+	if s.repeated > maxRepeated {
+		s.err = errors.New("the script is over the limit of 1 MB of function calls")
+	}
+	if s.err != nil {
+		return ":"
+	}
+	after := s.rest
+	s.rest = body
+	code := translate()
+	s.repeated += max(len(body)-len(s.rest), leastCost)
+	s.rest = after
+	return code
 }
 
 func isNameByte(c byte) bool {
-	return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9'
+	return c == '_' || isLetter(c) || isDigit(c)
 }
 
-// expansion translates a variable or subexpression, if one comes next.
-func (t *translator) expansion() (string, bool) {
-	sigil := "$"
-	if t.cmd {
-		sigil = "%"
-	} else if t.skip("$(") {
-		return t.substitution(), true
-	}
-	rest, ok := strings.CutPrefix(t.rest, sigil)
-	if !ok {
-		return "", false
-	}
-	rest, braced := strings.CutPrefix(rest, "{")
-	if len(rest) > 4 && strings.EqualFold(rest[:4], "env:") {
-		rest = rest[4:]
-	}
-	n := 0
-	for n < len(rest) && isNameByte(rest[n]) {
-		n++
-	}
-	if n == 0 {
-		return "", false
-	}
-	name := strings.ToUpper(rest[:n])
-	if t.rest = rest[n:]; t.cmd {
-		t.skip("%")
-	} else if braced {
-		t.skip("}")
-	}
-	switch name {
-	case "USERPROFILE":
-		name = "HOME"
-	case "CD":
-		name = "PWD"
-	case "TEMP", "TMP":
-		name = "TMPDIR"
-	case "NULL":
-		return "/dev/null", true
-	}
-	return `"${` + name + `}"`, true
-}
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
-func abbreviates(short, name string) bool { return strings.HasPrefix(name, short) }
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
