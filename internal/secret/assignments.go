@@ -106,18 +106,21 @@ func startsField(s string) bool {
 func (s *scanner) named(start, end int) {
 	const longestName = 100
 	g := s.readGap(end)
-	if g.end == end && !strings.HasPrefix(s.text[end:], "\n") || end-start > longestName || start < s.valuesFrom {
+	hasGap := g.end > end || strings.HasPrefix(s.text[end:], "\n") || strings.HasPrefix(s.text[end:], "</key>")
+	if !hasGap || end-start > longestName || start < s.valuesFrom {
 		return
 	}
 	name := s.text[start:end]
 	switch lower := strings.ToLower(name); {
+	case s.follows(start, "://"): // a user such as x-access-token, whose password ends at the @
+		return
 	case strings.HasSuffix(lower, "authorization"), lower == "bearer":
 		s.authorization(g, lower == "bearer")
 		return
 	case lower == "cookie", lower == "set-cookie":
 		s.cookies(g)
 		return
-	case lower == "by" && s.follows(start, "identified "):
+	case lower == "by" && s.follows(start, "identified ") && g.quote != "":
 		name = "password"
 	case lower == "key" && (s.follows(start, "api ") || s.follows(start, "secret ") || s.follows(start, "access ")):
 		name = "api-key"
@@ -128,29 +131,45 @@ func (s *scanner) named(start, end int) {
 }
 
 // follows reports whether the text before i ends in suffix, in any letter case.
-func (s *scanner) follows(i int, suffix string) bool {
-	return i >= len(suffix) && strings.EqualFold(s.text[i-len(suffix):i], suffix)
-}
+func (s *scanner) follows(i int, suffix string) bool { return hasSuffixFold(s.text[:i], suffix) }
 
-// skipToValue passes a type, as in `token: str = x`, or the field of a pair, as in `name: TOKEN, value: x`.
+// skipToValue passes what stands between the gap after a name and its value: a type, as in `token: str = x`,
+// the field of a pair, as in `name: TOKEN, value: x`, or a line break.
 func (s *scanner) skipToValue(g gap, nameEnd int) gap {
-	const types text.Words = "str &str string String is"
-	rest := s.text[g.end:]
-	if word, _, _ := strings.Cut(rest[:min(len(rest), 8)], " "); g.quote == "" && types.Has(word) {
-		next := s.readGap(g.end + len(word))
-		if word == "is" {
-			next.sign = ':'
-		}
-		return next
+	const types, fields text.Words = "str &str string String", "value default string"
+	stated := func(g gap) gap {
+		g.sign, g.tight = ':', false
+		return g
 	}
-	between := span(s.text[nameEnd:], func(c byte) bool { return strings.IndexByte(" \t\r\n\"',\\", c) >= 0 })
-	if field := nameEnd + between + len("value"); field < len(s.text) && s.follows(field, "value") {
-		if next := s.readGap(field); next.sign != 0 {
-			next.sign = ':'
-			return next
+	rest := s.text[g.end:]
+	switch word := rest[:runOf(rest[:min(len(rest), 8)], "&")]; {
+	case g.quote == "" && word == "is":
+		return stated(s.readGap(g.end + len(word)))
+	case g.quote == "" && types.Has(word) && strings.HasPrefix(rest[len(word):], " "):
+		return s.readGap(g.end + len(word))
+	}
+	afterName := strings.TrimPrefix(s.text[nameEnd:], "</key>")
+	field := strings.TrimLeft(afterName, " \t\r\n\"',\\{<")
+	if word := field[:runOf(field[:min(len(field), 8)], "")]; fields.Has(strings.ToLower(word)) {
+		if next := s.readGap(len(s.text) - len(field) + len(word)); next.sign != 0 {
+			return stated(next)
 		}
+	}
+	if at := loneWordBelow(rest); at > 0 && g.sign != 0 && g.quote == "" {
+		return stated(s.readGap(g.end + at))
 	}
 	return g
+}
+
+// loneWordBelow returns the place of a word that has the next line to itself, as YAML and wrapped code allow, or 0.
+func loneWordBelow(s string) int {
+	below, ok := strings.CutPrefix(strings.TrimLeft(s, "-+\r"), "\n ")
+	word := strings.TrimLeft(below, " ")
+	after := strings.TrimLeft(word[runOf(word, `+/=_-"'`):], ";,\r")
+	if !ok || after != "" && after[0] != '\n' {
+		return 0
+	}
+	return len(s) - len(word) - 1 // from the space, so that a quote opens the value
 }
 
 // assigned judges the value after a gap, by what its name claims.
@@ -162,13 +181,21 @@ func (s *scanner) assigned(name string, claim claim, g gap, isFlag bool) {
 	if value == "" || isPointer(value) || g.quote == "" && isCode(value) {
 		return
 	}
-	isStated := g.sign != 0 || isFlag
+	isStated := g.sign != 0 || isFlag || claim == isPassword && g.quote != ""
 	if !isStated && strings.Contains(strings.TrimRight(value, "="), "=") { // the next field, and not a value
 		return
 	}
-	if looksSecret(value, claim, isStated) || s.eager && isPlaced(name, value, claim, g, isFlag) {
+	isVariable := g.sign == '=' && g.tight && name == strings.ToUpper(name)
+	isChosen := claim == isPassword && isVariable && isChosenPassword(value)
+	if isChosen || looksSecret(value, claim, isStated) || s.eager && isPlaced(name, value, claim, g, isFlag) {
 		s.add(name, g.end, g.end+len(value))
 	}
+}
+
+// isChosenPassword reports whether a value is what a person makes up under the usual rules for passwords.
+func isChosenPassword(value string) bool {
+	isMixed := hasDigit(value) && value != strings.ToLower(value) && value != strings.ToUpper(value)
+	return len(value) >= shortest && isMixed && !strings.Contains(value, " ") && !isStockPassword(value)
 }
 
 // isPointer reports whether a value only says where a secret is.
@@ -187,7 +214,17 @@ func looksSecret(value string, claim claim, isStated bool) bool {
 	case claim == isToken:
 		least = 12
 	}
-	return len(value) >= least && isRandom(value) && !strings.HasPrefix(value, "pk_")
+	if len(value) < least || !isRandom(value) {
+		return false
+	}
+	isPublishable := strings.HasPrefix(value, "pk_")
+	return !isPublishable && !isPattern(value) && !isStockPassword(value)
+}
+
+// isPattern reports whether a value is a regular expression, or bytes that code spells out.
+func isPattern(value string) bool {
+	hasRange := strings.Contains(value, "a-z") || strings.Contains(value, "A-Z") || strings.Contains(value, "0-9")
+	return hasRange && strings.Contains(value, "[") || strings.Count(value, `\x`) > 1
 }
 
 // isPlaced reports whether the syntax alone says that a value is the secret, and not prose about it.
@@ -211,10 +248,11 @@ func isCode(value string) bool {
 	value = strings.TrimLeft(value, "&*!([{")
 	name := value[:runOf(value, "_.:")]
 	if len(name) < len(value) && strings.IndexByte("([{<", value[len(name)]) >= 0 {
-		return len(name) < 4 || wordShare(name) > 30
+		return len(name) < 4 || wordShare(name) > 30 || span(name, isLower) == len(name)
 	}
 	first, _, isField := strings.Cut(name, ".")
-	return isField && name == value && span(first, isLetter) == len(first) && longestPiece(value) < 20
+	isName := span(first, isLetter) == len(first) || wordShare(first) == 100
+	return isField && name == value && isName && longestPiece(value) < 20
 }
 
 // authorization reads the credential of an Authorization header, or the one after the word Bearer.
@@ -233,8 +271,12 @@ func (s *scanner) authorization(g gap, isBearer bool) {
 	if len(value) > longestRetry {
 		s.valuesFrom = g.end + len(value)
 	}
-	isStated := len(value) >= 4 && (hasScheme && g.sign != 0 || hasDigit(value))
-	if looksSecret(value, isToken, true) && !isCode(value) || s.eager && isStated {
+	isHeader := hasScheme && g.sign != 0
+	if !isHeader && isCode(value) {
+		return
+	}
+	isStated := len(value) >= 4 && (isHeader || hasDigit(value))
+	if looksSecret(value, isToken, true) || s.eager && isStated {
 		s.add("authorization", g.end, g.end+len(value))
 	}
 }

@@ -90,6 +90,9 @@ func isRandom(value string) bool {
 	if digits := strings.ReplaceAll(value, "-", ""); len(digits) >= 16 && span(digits, isHex) == len(digits) {
 		return strings.ContainsAny(digits, "abcdefABCDEF")
 	}
+	if tail := value[strings.LastIndexAny(value, "_-:")+1:]; len(tail) >= 24 && span(tail, isHex) == len(tail) {
+		return true // after a prefix, whose letters would count as a word
+	}
 	if hasDigit(value) {
 		return wordShare(value) <= 55 && longestPiece(value) >= 4
 	}
@@ -173,6 +176,15 @@ func isPlaceholder(value string) bool {
 		}
 	}
 	return true
+}
+
+// isStockPassword reports whether a value is the kind of password that docs and tests use, such as P@ssword123!.
+func isStockPassword(value string) bool {
+	stem := strings.TrimRight(value, "0123456789!")
+	if stem != "" && len(value)-len(stem) <= 4 && isPlaceholder(strings.NewReplacer("@", "a", "0", "o").Replace(stem)) {
+		return true
+	}
+	return isPlaceholder(value) || isMadeUp(value)
 }
 
 // isStock reports whether a word is made of stock words that were run together.

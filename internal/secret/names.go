@@ -12,19 +12,20 @@ const (
 	secretWords text.Words = `secret token password passwd passphrase credentials credential apikey accesskey secretkey
 		privatekey authtoken apitoken accesstoken clientsecret pgpassword sshpass`
 	// Words that do so at the end of a name, after another word.
-	secretLastWords text.Words = "key pass pwd pw pat dsn auth salt"
+	secretLastWords text.Words = "key pass pwd pw pat psk dsn auth salt"
 	// Last words of a name whose value is only about a secret.
 	aboutWords text.Words = `file path dir url uri endpoint name type count limit length size ttl expiry timeout header
 		enabled arn id prefix address sha digest fingerprint version`
 	// Words that make the secret word after them mean something else.
 	harmlessKinds text.Words = `publishable cache sort primary foreign partition ssh old idempotency object s3 row range
-		site gpg routing dedup page next continuation pagination sync cursor resume`
+		site gpg verifier blob routing dedup page next continuation pagination sync cursor resume`
 )
 
 // IsName reports whether a variable's name says that its value is secret.
 func IsName(name string) bool {
 	parts := nameParts(name)
-	if len(parts) == 0 || name == "GOOGLE_APPLICATION_CREDENTIALS" || slices.Contains(parts, "public") {
+	isPublic := slices.ContainsFunc(parts, func(part string) bool { return strings.HasSuffix(part, "public") })
+	if len(parts) == 0 || name == "GOOGLE_APPLICATION_CREDENTIALS" || isPublic {
 		return false
 	}
 	last := parts[len(parts)-1]
@@ -63,7 +64,8 @@ const (
 // claimOf is IsName for running text, where names are shorter and dots qualify them.
 func claimOf(name string) claim {
 	const (
-		bare      text.Words = "KEY pass pwd Pwd auth sig Signature X-Amz-Signature X-Goog-Signature client-key-data"
+		bare text.Words = `KEY psk pass pwd Pwd requirepass auth sig Signature X-Amz-Signature X-Goog-Signature
+			client-key-data`
 		passwords text.Words = "password passwd passphrase pgpassword sshpass pass pwd pw"
 		trailers  text.Words = "key value base"
 	)

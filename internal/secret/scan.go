@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -36,33 +37,51 @@ type lead struct {
 	program *program
 }
 
-// triggers holds what makes a word worth a closer look.
+// triggers holds what makes a word worth a closer look. Every word is looked up, so both are indexed by [pair].
 type triggers struct {
-	leads    map[string][]lead // by their first three bytes
-	nameEnds map[[2]byte]bool  // the last two letters of the words that secret names end in
+	leads    [pairs][]lead   // by their first two bytes
+	nameEnds [pairs][]string // the words that secret names end in, by their last two letters
 }
 
-var allTriggers = sync.OnceValue(func() triggers {
-	t := triggers{map[string][]lead{}, map[[2]byte]bool{}}
+const pairs = 32 * 32
+
+// pair hashes the first two bytes of s, without case.
+func pair(s string) int { return int(s[0]&31)<<5 | int(s[1]&31) }
+
+var allTriggers = sync.OnceValue(func() *triggers {
+	t := new(triggers)
+	add := func(l lead) { t.leads[pair(l.prefix)] = append(t.leads[pair(l.prefix)], l) }
 	for i := range formats {
 		for prefix := range strings.FieldsSeq(formats[i].prefixes) {
-			t.leads[prefix[:3]] = append(t.leads[prefix[:3]], lead{prefix: prefix, format: &formats[i]})
+			add(lead{prefix: prefix, format: &formats[i]})
 		}
 	}
 	for i := range programs {
 		for name := range programs[i].names.All() {
-			prefix := name + " "
-			t.leads[prefix[:3]] = append(t.leads[prefix[:3]], lead{prefix: prefix, program: &programs[i]})
+			add(lead{prefix: name + " ", program: &programs[i]})
 		}
 	}
 	const others text.Words = "value base data sig signature authorization bearer cookie by"
 	for word := range (secretWords + " " + secretLastWords + " " + others).All() {
-		t.nameEnds[lastTwo(word)] = true
+		end := pair(word[len(word)-2:])
+		t.nameEnds[end] = append(t.nameEnds[end], word)
 	}
 	return t
 })
 
-func lastTwo(word string) [2]byte { return [2]byte{word[len(word)-2] | 0x20, word[len(word)-1] | 0x20} }
+// hintsAtSecret reports whether a word ends as a secret name does, but for its number.
+func (t *triggers) hintsAtSecret(word string) bool {
+	for word != "" && isDigit(word[len(word)-1]) {
+		word = word[:len(word)-1]
+	}
+	return len(word) >= 2 && slices.ContainsFunc(t.nameEnds[pair(word[len(word)-2:])], func(end string) bool {
+		return hasSuffixFold(word, end)
+	})
+}
+
+func hasSuffixFold(s, suffix string) bool {
+	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}
 
 // scan returns what is shaped like a secret. The findings may overlap, and are in no order.
 func scan(input string, eager bool) []Finding {
@@ -77,13 +96,11 @@ func scan(input string, eager bool) []Finding {
 		if !joined {
 			name, hinted = i, false
 		}
-		if i+3 <= len(input) {
-			s.follow(t.leads[input[i:i+3]], i)
+		if i+2 <= len(input) {
+			s.follow(t.leads[pair(input[i:])], i)
 		}
 		s.landmark(i, end)
-		if word := strings.TrimRight(input[i:end], "0123456789"); len(word) >= 2 && !hinted {
-			hinted = t.nameEnds[lastTwo(word)]
-		}
+		hinted = hinted || t.hintsAtSecret(input[i:end])
 		if joined = continuesName(input[end:]); !joined && hinted {
 			s.named(name, end)
 		}
@@ -140,6 +157,10 @@ func (s *scanner) landmark(start, end int) {
 		s.address(end + len("://"))
 	case strings.HasPrefix(rest, `:\/\/`):
 		s.address(end + len(`:\/\/`))
+	case strings.HasPrefix(rest, ":AA") && isDigit(word[len(word)-1]): // after a bot's id
+		s.token(&format{"telegram-token", "", 33, "_-"}, "AA", end+len(":"))
+	case len(word) == 5 && word[4] == 'Q' && isDigit(word[3]) && strings.HasPrefix(rest, "~"):
+		s.token(&format{"azure-secret", "", 31, "_~.-"}, word+"~", start)
 	case word == "tcp" && strings.HasPrefix(rest, "(") && strings.HasSuffix(s.text[:start], "@"):
 		// Go's MySQL driver takes user:password@tcp(host).
 		from := max(0, start-longestRetry)
@@ -193,7 +214,5 @@ func (s *scanner) isPassword(value string) bool {
 	if s.eager {
 		return value != "" && !isReference(value)
 	}
-	stem := strings.TrimRight(value, "0123456789!")
-	isStockWithNumber := stem != "" && len(value)-len(stem) <= 4 && isPlaceholder(stem)
-	return len(value) >= 4 && !isStockWithNumber && !isPlaceholder(value) && !isMadeUp(value)
+	return len(value) >= 4 && !isStockPassword(value)
 }

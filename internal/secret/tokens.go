@@ -5,7 +5,7 @@ import "strings"
 // A format is how one provider's credentials look: a prefix, and then a body.
 type format struct {
 	name     string
-	prefixes string // separated by spaces, each of three bytes or more; one that is an address stays in view
+	prefixes string // separated by spaces; one that is an address stays in view
 	shortest int    // body
 	extra    string // what the body may have beside letters and digits
 }
@@ -13,6 +13,7 @@ type format struct {
 var formats = [...]format{
 	{"1password-token", "ops_eyJ", 60, "+/=_-"},
 	{"age-key", "AGE-SECRET-KEY-1", 58, ""},
+	{"alibaba-key", "LTAI", 20, ""},
 	{"anthropic-key", "sk-ant-", 32, "_-"},
 	{"artifactory-key", "AKCp", 60, ""},
 	{"atlassian-token", "ATATT3 ATCTT3", 60, "_=-"},
@@ -27,6 +28,7 @@ var formats = [...]format{
 	{"docker-token", "dckr_pat_ dckr_oat_", 24, "_-"},
 	{"doppler-token", "dp.pt. dp.st. dp.sa. dp.ct.", 40, "._-"},
 	{"dynatrace-token", "dt0c01.", 80, "."},
+	{"facebook-token", "EAAM EAAC EAAG", 100, ""},
 	{"figma-token", "figd_", 36, "_-"},
 	{"fly-token", "fo1_ fm1r_ fm1a_ fm2_", 40, "+/=_-"},
 	{"github-token", "ghp_ gho_ ghu_ ghr_", 30, ""},
@@ -51,20 +53,24 @@ var formats = [...]format{
 	{"pinecone-key", "pcsk_", 40, "_"},
 	{"planetscale-token", "pscale_tkn_ pscale_pw_ pscale_oauth_", 32, "_.=-"},
 	{"postman-key", "PMAK-", 50, "-"},
+	{"prefect-key", "pnu_ pnb_", 36, ""},
 	{"pulumi-token", "pul-", 40, ""},
 	{"pypi-token", "pypi-", 50, "_-"},
 	{"replicate-token", "r8_", 37, ""},
+	{"resend-key", "re_", 33, "_"},
 	{"rubygems-key", "rubygems_", 48, ""},
 	{"sendgrid-key", "SG.", 60, "_.-"},
 	{"sentry-token", "sntrys_ sntryu_", 60, "+/=_"},
 	{"shopify-token", "shpat_ shpca_ shppa_ shpss_", 32, ""},
 	{"slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxe- xoxe. xapp-", 20, ".-"},
 	{"slack-webhook", "hooks.slack.com/services/ hooks.slack.com/workflows/ hooks.slack.com/triggers/", 24, "/"},
+	{"sourcegraph-token", "sgp_", 40, "_"},
 	{"square-token", "sq0atp- sq0csp-", 22, "_-"},
 	{"stripe-key", "sk_live_ sk_test_ rk_live_ rk_test_", 20, ""},
 	{"supabase-key", "sbp_ sb_secret_", 30, "_-"},
 	{"tailscale-key", "tskey-", 30, "-"},
-	{"telegram-token", "api.telegram.org/bot", 40, ":_-"},
+	{"teams-webhook", "office.com/webhookb2/", 60, "@/-"},
+	{"terraform-token", "atlasv1.", 60, "_=-"},
 	{"vault-token", "hvs. hvb. hvr.", 24, "_-"},
 	{"webhook-secret", "whsec_", 24, "+/="},
 	{"xai-key", "xai-", 60, ""},
