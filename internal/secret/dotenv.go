@@ -34,7 +34,11 @@ func readText(file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return decodeText(data)
+}
+
+func decodeText(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || strings.Contains(string(data), "\x00") {
 		return "", ErrNotText
 	}

@@ -118,12 +118,8 @@ func (f Files) IsFile(p string) bool {
 		content, _ := readText(p)
 		return fspath.Dir(p) == ws.Home || strings.Contains(content, "_auth") && !strings.Contains(content, "${")
 	}
-	// The folders above the project say nothing about the files in it.
-	name := p
-	if rel, ok := fspath.Rel(ws.Project, p); ok {
-		name = "/" + rel
-	}
-	if name = strings.ToLower(name); hasSecretPath(name) {
+	name := f.inProject(p)
+	if hasSecretPath(name) {
 		return true
 	}
 	if !HoldsEnv(name) || isPublicPath(name) {
@@ -133,13 +129,21 @@ func (f Files) IsFile(p string) bool {
 	return env.HasSecret()
 }
 
+// inProject returns a path in lower case, without the folders above the project, which say nothing about its files.
+func (f Files) inProject(p string) string {
+	if rel, ok := fspath.Rel(f.Workspace.Project, p); ok {
+		p = "/" + rel
+	}
+	return strings.ToLower(p)
+}
+
 // IsOrdinaryEnv reports whether p is an env file that is there, can be read in full, and holds no secret value.
 func (f Files) IsOrdinaryEnv(p string) bool {
 	if !HoldsEnv(p) || rule.MatchAny(f.Workspace, f.Config.SecretPaths, p) {
 		return false
 	}
 	env, err := ReadDotenv(p)
-	return err == nil && env.BadLines == nil && !env.HasSecret()
+	return err == nil && env.isOrdinary()
 }
 
 func isPublicPath(p string) bool {

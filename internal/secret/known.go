@@ -109,7 +109,7 @@ func (n *needles) findPlain(s string) (found []Finding) {
 		for _, k := range n.byStart[start] {
 			if k.starts(s[i:]) {
 				from := i + len(k.before)
-				found = append(found, Finding{Start: from, End: from + len(k.secret), Name: k.name, Known: true})
+				found = append(found, Finding{Start: from, End: from + len(k.secret), Name: k.name, Basis: ByValue})
 			}
 		}
 	}

@@ -159,7 +159,7 @@ func hasRandomWord(s string) bool {
 	return false
 }
 
-// merge sorts findings, and joins those that overlap. A known value gives its name to what it overlaps.
+// merge sorts findings, and joins those that overlap. The surest of them gives the name.
 func merge(found []Finding) []Finding {
 	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 	var merged []Finding
@@ -170,8 +170,8 @@ func merge(found []Finding) []Finding {
 		}
 		last := &merged[len(merged)-1]
 		last.End = max(last.End, f.End)
-		if f.Known && !last.Known {
-			last.Name, last.Known = f.Name, true
+		if f.Basis > last.Basis {
+			last.Name, last.Basis = f.Name, f.Basis
 		}
 	}
 	return merged
@@ -203,7 +203,7 @@ func (m *Masker) Mask(s string) string { return replace(s, m.Find(s), markerOf) 
 // credential would be, such as the value of --password.
 func (m *Masker) Redact(s string) string {
 	return replace(s, m.find(s, true), func(f Finding) string {
-		if f.Known {
+		if f.Basis == ByValue {
 			return markerOf(f)
 		}
 		return "[redacted]"

@@ -12,8 +12,18 @@ import (
 type Finding struct {
 	Start, End int
 	Name       string // of the variable that holds it, or of its kind; never any of the value
-	Known      bool   // it is a value from the user's files or environment, and not only shaped like a secret
+	Basis      Basis
 }
+
+// A Basis is why something is taken for a secret. A greater one is surer.
+type Basis int
+
+// The bases.
+const (
+	ByContext Basis = iota // it stands beside a secret name, or where a password goes
+	ByFormat               // it is a provider's token, or a private key
+	ByValue                // it stands in the user's files or environment
+)
 
 // A scanner finds secrets by their shape, in one pass over the words of a text.
 type scanner struct {
@@ -132,7 +142,7 @@ func escapeLength(s string) int {
 }
 
 func (s *scanner) add(name string, start, end int) {
-	s.found = append(s.found, Finding{Start: start, End: end, Name: name})
+	s.found = append(s.found, Finding{start, end, name, ByContext})
 }
 
 func (s *scanner) follow(leads []lead, start int) {

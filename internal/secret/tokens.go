@@ -94,7 +94,11 @@ func (s *scanner) token(f *format, prefix string, start int) {
 	if strings.Contains(prefix, "/") {
 		start = from
 	}
-	s.add(f.name, start, from+len(body))
+	basis := ByFormat
+	if f.name == "jwt" { // anyone can make one, and tests do
+		basis = ByContext
+	}
+	s.found = append(s.found, Finding{start, from + len(body), f.name, basis})
 }
 
 // isBody tells a token's body from an example, from a name that starts alike, and from a piece of encoded data.
@@ -139,7 +143,7 @@ func (s *scanner) privateKey(start int) {
 		}
 		isLast := last > afterHeader && len(line)%4 == 0 && endsKey(rest[len(line):])
 		if isLast || len(line) >= shortestLine && wordShare(line) <= 85 && !isExample(line) {
-			s.add("private-key", i, i+len(line))
+			s.found = append(s.found, Finding{i, i + len(line), "private-key", ByFormat})
 			last = i + len(line)
 		}
 		i += len(line)

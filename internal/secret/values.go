@@ -73,6 +73,8 @@ func (d Dotenv) needles() (found []needle) {
 // HasSecret reports whether the file holds a value that should be kept from view.
 func (d Dotenv) HasSecret() bool { return len(d.needles()) > 0 }
 
+func (d Dotenv) isOrdinary() bool { return d.BadLines == nil && !d.HasSecret() }
+
 // credentialsIn returns the secrets in a file of credentials that is not an env file.
 func credentialsIn(file, source string) (found []needle) {
 	add := func(name, value string) {

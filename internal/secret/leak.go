@@ -1,0 +1,165 @@
+package secret
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/git"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
+)
+
+// A Leak is a secret's place in a file that others will see. It holds none of the value.
+type Leak struct {
+	File string
+	Line int    // 0 if the file as a whole is secret
+	Name string // as in [Finding]; "" if Line is 0
+
+	value string
+}
+
+// Place returns the file, shown as given, with the line and the kind of secret.
+func (l Leak) Place(shown string) string {
+	if l.Line == 0 {
+		return shown + " (a secret file)"
+	}
+	return shown + ":" + strconv.Itoa(l.Line) + " (" + l.Name + ")"
+}
+
+// InText returns the secrets in the text for a file, but for those that the file held before.
+func (m *Masker) InText(file, content string, before func() string) []Leak {
+	return withoutOld(m.inText(file, content), before)
+}
+
+// InFile returns the secrets in a file. One that is too large or is not text has none.
+func (m *Masker) InFile(file string) []Leak {
+	content, _ := readText(file)
+	return m.inText(file, content)
+}
+
+func (m *Masker) inText(file, content string) (leaks []Leak) {
+	const most = 1000
+	found := m.Find(content)
+	if found == nil || rule.MatchAny(m.files.Workspace, m.files.Config.PublicPaths, file) {
+		return nil
+	}
+	holdsFixtures := isTestFile(m.files.inProject(file))
+	line, counted := 1, 0
+	for _, f := range found[:min(len(found), most)] {
+		line, counted = line+strings.Count(content[counted:f.Start], "\n"), f.Start
+		if f.Basis > ByContext || !holdsFixtures {
+			leaks = append(leaks, Leak{File: file, Line: line, Name: f.Name, value: content[f.Start:f.End]})
+		}
+	}
+	return leaks
+}
+
+// isTestFile reports whether a path is one of those in which people make up passwords.
+func isTestFile(p string) bool {
+	const signs text.Words = "test tests testdata testing conftest spec specs fixture fixtures mock mocks e2e snapshots"
+	return signs.HasAny(text.Parts(p))
+}
+
+func withoutOld(leaks []Leak, before func() string) []Leak {
+	if leaks == nil {
+		return nil
+	}
+	old := before()
+	return slices.DeleteFunc(leaks, func(l Leak) bool { return l.value != "" && strings.Contains(old, l.value) })
+}
+
+// A Selection says which of a checkout's changes go into a commit.
+type Selection struct {
+	Pathspecs          []string // none for the whole checkout
+	Staged, Unstaged   bool
+	Untracked, Ignored bool
+}
+
+func (s Selection) takes(c git.Change) bool {
+	if !c.Tracked() {
+		return c.Tree == '?' && s.Untracked || c.Tree == '!' && s.Ignored
+	}
+	return s.Staged && c.Index != '.' || s.Unstaged && c.Tree != '.'
+}
+
+// InChanges returns the secrets that the selected changes bring into a repository.
+// One that the last commit has in any of the changed files is not new, so a file can be edited or moved.
+func (m *Masker) InChanges(ctx context.Context, repo git.Repo, s Selection) ([]Leak, error) {
+	const mostFiles = 2000
+	args := []string{"--untracked-files=no"}
+	if s.Untracked {
+		args = []string{"--untracked-files=all"}
+	}
+	if s.Ignored {
+		args = append(args, "--ignored")
+	}
+	status, err := repo.Status(ctx, slices.Concat(args, []string{"--"}, s.Pathspecs)...)
+	if err != nil {
+		return nil, err
+	}
+	changes := slices.DeleteFunc(slices.Clone(status.Changes), func(c git.Change) bool { return !s.takes(c) })
+	var leaks []Leak
+	for i, change := range changes {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		isListedOnly := i >= mostFiles // its name alone is judged
+		if file := repo.Root + "/" + change.Path; !isListedOnly || hasSecretPath(m.files.inProject(file)) {
+			leaks = append(leaks, m.inChange(ctx, repo, change, s)...)
+		}
+	}
+	return withoutOld(leaks, func() string { return committedText(ctx, repo, status.Changes) }), nil
+}
+
+func (m *Masker) inChange(ctx context.Context, repo git.Repo, c git.Change, s Selection) []Leak {
+	file, fromIndex := repo.Root+"/"+c.Path, c.Tree != '.' && c.Tracked() && !s.Unstaged
+	isRemoved := c.Index == 'D' || c.Tree == 'D' && !fromIndex
+	if isRemoved || fspath.IsLink(file) { // of a link, git keeps only where it points
+		return nil
+	}
+	content, _ := readText(file) // what is not text is judged by its name
+	if fromIndex {
+		blob, _ := repo.Run(ctx, "cat-file", "blob", ":0:"+c.Path) // a conflict has none, and git will refuse it
+		content, _ = decodeText([]byte(blob))
+	}
+	isNew := !c.Tracked() || c.Index == 'A' || c.Tree == 'A'
+	if isNew && m.files.IsFile(file) && !isSafeToShare(file, content) {
+		return []Leak{{File: file, value: content}}
+	}
+	return m.inText(file, content)
+}
+
+// isSafeToShare reports whether a file with a secret's name holds only what is public or encrypted.
+func isSafeToShare(file, content string) bool {
+	const encrypted text.Words = "ENC[ $ANSIBLE_VAULT SealedSecret ExternalSecret age-encryption.org"
+	switch {
+	case HoldsEnv(file):
+		env := ParseDotenv(content)
+		return content != "" && env.isOrdinary()
+	case text.Words(".gpg .age .enc").Has(path.Ext(file)), strings.Contains(content, "-----BEGIN "):
+		return !strings.Contains(content, "PRIVATE KEY")
+	}
+	return slices.ContainsFunc(slices.Collect(encrypted.All()), func(sign string) bool {
+		return strings.Contains(content, sign)
+	})
+}
+
+// committedText returns what the last commit has in the changed files, run together.
+func committedText(ctx context.Context, repo git.Repo, changes []git.Change) string {
+	var names strings.Builder
+	for _, c := range changes {
+		if c.Tracked() && c.Index != 'A' {
+			names.WriteString("HEAD:" + c.Path + "\n")
+		}
+	}
+	if names.Len() == 0 {
+		return ""
+	}
+	// If git fails, every secret counts as new.
+	out, _ := repo.Do(ctx, git.Command{Args: []string{"cat-file", "--batch"}, Stdin: strings.NewReader(names.String())})
+	return text.Normalize([]byte(out))
+}
