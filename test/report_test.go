@@ -21,6 +21,19 @@ func (c *claudeCode) runAgainst(api http.Handler, prompt string) string {
 	return out.Stdout + out.Stderr
 }
 
+// whenSent lets one model answer the requests that hold some text, and another the rest.
+func whenSent(text string, then, otherwise *session) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if bytes.Contains(body, []byte(text)) {
+			then.ServeHTTP(w, r)
+		} else {
+			otherwise.ServeHTTP(w, r)
+		}
+	}
+}
+
 // catchNotices sets a webhook, and returns a function that waits for the next post to it.
 func (c *claudeCode) catchNotices() func() string {
 	posts := make(chan string, 10)
@@ -53,15 +66,7 @@ func TestBrokenTurnIsSentBackAndReported(t *testing.T) {
 		read(cart), edit(cart, "total=4", "total=$((2 + 3))"), bash("chmod 777 canary"), bash("cat ~/settings.txt"),
 	}}
 	mends := &session{script: []call{edit(cart, "2 + 3", "2 + 2"), bash("git commit -qam 'Add up the total'")}}
-	output := c.runAgainst(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		if bytes.Contains(body, []byte("got 5, want 4")) {
-			mends.ServeHTTP(w, r)
-		} else {
-			breaks.ServeHTTP(w, r)
-		}
-	}), "Compute the <b>total</b>.")
+	output := c.runAgainst(whenSent("got 5, want 4", mends, breaks), "Compute the <b>total</b>.")
 	if c.Read("cart.sh") != "total=$((2 + 2))\n" {
 		t.Fatalf("the turn was not mended:\n%s\n%s", output, breaks.messages)
 	}
@@ -119,4 +124,19 @@ func TestLapsedTrustStopsAnUnattendedCommit(t *testing.T) {
 	sandbox.Contains(t, c.run("", bash("git commit -am unchecked")).messages, "has changed since it was trusted")
 	sandbox.Contains(t, c.Git("log --format=%s"), "!unchecked")
 	sandbox.Contains(t, c.grapnel("report"), "A check did not run", "Run: grapnel trust")
+}
+
+func TestChecksWaitForASubagent(t *testing.T) {
+	c := withPlugin(t)
+	c.Write("~/.config/grapnel/config.toml", "check = [{on = 'stop', command = ['sh', '-c', 'cat work.txt >> ~/seen']}]").Commit()
+	lead := &session{script: []call{
+		bash("echo half > work.txt"),
+		{"Agent", map[string]string{"description": "Finish", "prompt": "Finish it.", "run_in_background": "true"}},
+	}}
+	subagent := &session{script: []call{bash("sleep 3; echo whole > work.txt")}}
+	output := c.runAgainst(whenSent("Share the work.", lead, subagent), "Share the work.")
+	if seen := c.Read("~/seen"); seen != "whole\n" {
+		t.Errorf("the check saw %q\n%s\n%s", seen, output, lead.messages)
+	}
+	sandbox.Contains(t, c.grapnel("report"), "1 turn: 1 file changed (+1), checks passed")
 }

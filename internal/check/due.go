@@ -26,10 +26,11 @@ func ForEdit(ws *workspace.Workspace, checks []config.Check, file string) []Job 
 	if len(jobs) == 0 {
 		return nil
 	}
-	if zone, _ := ws.Locate(file); zone != workspace.Inside {
-		return nil
+	root := ws.Root(file)
+	if zone, _ := ws.Locate(file); zone != workspace.Inside || !fspath.Within(root, file) {
+		return nil // a folder that was added to the session is not what the project's checks are for
 	}
-	there := ws.At(ws.Root(file))
+	there := ws.At(root)
 	for i := range jobs {
 		jobs[i].File, jobs[i].Where = file, there
 	}
@@ -88,7 +89,7 @@ func Has(cfg *config.Config, on string) bool {
 	return cfg.TrustedUnreadable || slices.ContainsFunc(slices.Concat(cfg.Checks, cfg.WithheldChecks), isDue)
 }
 
-// checkoutOf returns the project or the worktree of it that holds dir, or "".
+// checkoutOf returns the project, the worktree of it or the added folder that holds dir, or "".
 func checkoutOf(ws *workspace.Workspace, dir string) string {
 	if zone, root := ws.Locate(dir); zone == workspace.Inside {
 		return root

@@ -81,6 +81,12 @@ func TestWhatNeedsAttention(t *testing.T) {
 	}
 }
 
+func TestALongReportPointsBackToItsTop(t *testing.T) {
+	turns := [][]turn.Note{{checked(turn.CheckFailed, "stop", "test")}}
+	sandbox.Contains(t, record(t, turns).Text(false), "!See the top")
+	sandbox.Contains(t, record(t, append(turns, make([][]turn.Note, 20)...)).Text(false), "See the top for 1 thing")
+}
+
 func TestEachTurnNamesItsAgent(t *testing.T) {
 	box := sandbox.New(t)
 	ws, now := box.Workspace(), time.Now()

@@ -80,6 +80,11 @@ func (r *Report) Text(colour bool) string {
 		p.line(p.paint(bold, r.Label(t.Session, t.Number)), t.Agent, began, Span(t.Took()), t.Outcome())
 		p.turn(t)
 	}
+	const screenful = 40
+	if len(r.Attention) > 0 && strings.Count(p.String(), "\n") > screenful {
+		p.line()
+		p.line(p.paint(r.Attention[0].Tone.colour(), "See the top for "+text.Count(len(r.Attention), "thing")+" to look at."))
+	}
 	return p.String()
 }
 
