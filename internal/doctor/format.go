@@ -20,8 +20,10 @@ func (e *exam) formatters(ctx context.Context) {
 	defer cancel()
 	formatter := format.Formatter{Workspace: e.ws, Config: &e.config.Format}
 	seen := map[string]bool{}
-	_ = loss.NewAssessor(e.ws).Walk(ctx, e.ws.Project, func(file string, entry fs.DirEntry) error { // a large project is sampled
-		if entry.IsDir() && file != e.ws.Project && (entry.Name()[0] == '.' || entry.Name() == "vendor") {
+	// The deadline ends the walk, so a large project is sampled.
+	_ = loss.NewAssessor(e.ws).Walk(ctx, e.ws.Project, func(file string, entry fs.DirEntry) error {
+		foreign := file != e.ws.Project && (entry.Name()[0] == '.' || entry.Name() == "vendor")
+		if entry.IsDir() && foreign {
 			return fs.SkipDir
 		}
 		language := format.LanguageOf(file)

@@ -1,12 +1,8 @@
 package format
 
 import (
-	"cmp"
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"grapnel/internal/fspath"
 	"grapnel/internal/proc"
@@ -21,26 +17,20 @@ type Choice struct {
 	Program string `json:"program,omitempty"` // "" if it is not installed
 
 	tool    tool
-	command []string
-	dir     string
-}
-
-// LanguageOf returns the row for a file, or nil.
-func LanguageOf(file string) *Language {
-	for i := range Languages {
-		if l := &Languages[i]; l.Files.Has(strings.ToLower(path.Ext(file))) || l.Files.Has(path.Base(file)) {
-			return l
-		}
-	}
-	return nil
+	custom  bool     // the command is from a [[format.formatter]]
+	command []string // with placeholders
+	dir     string   // where it runs
+	config  string   // the file that showed that the project uses it, if any
 }
 
 // Choose picks a file's formatter as its project would. It returns nil if there is none.
 func (f Formatter) Choose(file string) *Choice {
 	ws := f.Workspace
-	for _, custom := range f.Config.Formatters {
-		if rule.MatchAny(ws, custom.Files, file) {
-			return f.locate(&Choice{Name: custom.Name, Why: "named in [[format.formatter]]", command: custom.Command, dir: ws.Project}, file)
+	for _, row := range f.Config.Formatters {
+		if rule.MatchAny(ws, row.Files, file) {
+			c := &Choice{Name: row.Name, Why: "named in [[format.formatter]]"}
+			c.custom, c.command, c.dir = true, row.Command, ws.Root(file)
+			return f.locate(c, file)
 		}
 	}
 	language := LanguageOf(file)
@@ -49,94 +39,92 @@ func (f Formatter) Choose(file string) *Choice {
 	}
 	for _, dir := range ws.Above(fspath.Dir(file)) {
 		for name := range language.Tools.All() {
-			if config := findConfig(dir, toolNamed(name).configs); config != "" {
-				if choice := f.builtin(name, "configured in "+ws.Show(config), dir, file); choice.Program != "" || !choice.tool.optional {
-					return choice
-				}
+			config := findConfig(dir, toolNamed(name).configs)
+			if config == "" {
+				continue
+			}
+			c := f.builtin(&Choice{Name: name, Why: "configured in " + ws.Show(config), dir: dir, config: config}, file)
+			if c.Program != "" || !c.tool.optional {
+				return c
 			}
 		}
 	}
 	for name := range language.Standard.All() {
-		if choice := f.builtin(name, "the standard for "+language.Name, fspath.Dir(file), file); choice.Program != "" {
-			return choice
+		c := f.builtin(&Choice{Name: name, Why: "the standard for " + language.Name, dir: fspath.Dir(file)}, file)
+		if c.Program != "" {
+			return c
 		}
 	}
 	return nil
 }
 
-func toolNamed(name string) tool {
-	return tools[slices.IndexFunc(tools, func(t tool) bool { return t.name == name })]
-}
-
+// findConfig returns the first of a tool's configs that is in dir, or "".
 func findConfig(dir string, configs text.Words) string {
 	for config := range configs.All() {
 		name, needle, _ := strings.Cut(config, "#")
-		if content, err := fspath.Read(dir+"/"+name, maxSize); err == nil && strings.Contains(string(content), needle) {
+		content, err := fspath.Read(dir+"/"+name, maxSize)
+		if err == nil && strings.Contains(string(content), needle) {
 			return dir + "/" + name
 		}
 	}
 	return ""
 }
 
-// builtin returns a row of the table, or the [[format.formatter]] that replaces it.
-func (f Formatter) builtin(name, why, dir, file string) *Choice {
-	c := &Choice{Name: name, Why: why, tool: toolNamed(name), dir: dir}
-	c.command = slices.AppendSeq([]string{name}, c.tool.args.All())
-	for _, custom := range f.Config.Formatters {
-		if strings.EqualFold(custom.Name, name) {
-			c.Why, c.tool, c.command, c.dir = why+", as replaced in [[format.formatter]]", tool{}, custom.Command, f.Workspace.Project
-			break
+// builtin completes a choice from its row of the table, or from the [[format.formatter]] that replaces that.
+func (f Formatter) builtin(c *Choice, file string) *Choice {
+	t := toolNamed(c.Name)
+	for _, row := range f.Config.Formatters {
+		if strings.EqualFold(row.Name, c.Name) {
+			c.Why += ", as replaced in [[format.formatter]]"
+			c.custom, c.command, c.dir = true, row.Command, f.Workspace.Root(file)
+			c.tool = tool{folders: t.folders, excludes: t.excludes} // the rest assumes the tool's own program
+			return f.locate(c, file)
 		}
+	}
+	c.tool = t
+	c.command = slices.Concat([]string{t.name}, t.optionsIn(c.config), slices.Collect(t.args.All()))
+	if home := f.nearest(file, text.Words(t.home)); home != "" {
+		c.dir = fspath.Dir(home)
 	}
 	return f.locate(c, file)
 }
 
+// optionsIn returns the options that a configuration asks for.
+func (t tool) optionsIn(config string) (flags []string) {
+	if t.options == "" {
+		return nil
+	}
+	settings := strings.Join(strings.Fields(strings.ToLower(readSettings(config))), "")
+	for option := range t.options.All() {
+		if flag, needle, _ := strings.Cut(option, "#"); strings.Contains(settings, needle) {
+			flags = append(flags, flag)
+		}
+	}
+	return flags
+}
+
 func (f Formatter) locate(c *Choice, file string) *Choice {
 	ws := f.Workspace
-	c.Program, _ = proc.Cmd{Args: c.command, Dir: c.dir, Env: ws.Env, Prefer: ws.LocalBins(fspath.Dir(file))}.Program()
+	command := proc.Cmd{Args: c.command, Dir: c.dir, Env: ws.Env, Prefer: ws.LocalBins(fspath.Dir(file))}
+	c.Program, _ = command.Program() // "" says that it is missing
 	return c
 }
 
-// arguments fills in the placeholders, but for {copy}.
-func (f Formatter) arguments(words []string, file string) (args []string) {
-	dirs := f.Workspace.Above(fspath.Dir(file))
-	for _, word := range words {
-		if word == "{ignores}" { // prettier itself looks only in its working folder
-			for _, dir := range slices.Backward(dirs) {
-				if fspath.Exists(dir + "/.prettierignore") {
-					args = append(args, "--ignore-path", dir+"/.prettierignore")
-				}
-			}
-			continue
-		}
-		if strings.Contains(word, "{edition}") {
-			word = strings.ReplaceAll(word, "{edition}", rustEdition(dirs))
-		}
-		args = append(args, strings.NewReplacer("{file}", file, "{ext}", strings.TrimPrefix(path.Ext(file), ".")).Replace(word))
+// nearest returns the closest of the named files in the folders above a file, or "".
+func (f Formatter) nearest(file string, names text.Words) string {
+	if names == "" {
+		return ""
 	}
-	return args
+	for _, dir := range f.Workspace.Above(fspath.Dir(file)) {
+		if found := findConfig(dir, names); found != "" {
+			return found
+		}
+	}
+	return ""
 }
 
-// rustEdition returns the edition of the nearest crate, which may take it from its workspace.
-func rustEdition(dirs []string) string {
-	type manifest struct {
-		Package   *struct{ Edition any } // a string, or {workspace = true}
-		Workspace struct{ Package struct{ Edition string } }
-	}
-	inherits := false
-	for _, dir := range dirs {
-		data, _ := fspath.Read(dir+"/Cargo.toml", maxSize)
-		var m manifest
-		_ = toml.Unmarshal([]byte(text.Normalize(data)), &m) // a missing or broken manifest says nothing
-		if m.Package != nil && !inherits {
-			edition, named := m.Package.Edition.(string)
-			if inherits = !named && m.Package.Edition != nil; !inherits {
-				return cmp.Or(edition, "2015")
-			}
-		}
-		if m.Workspace.Package.Edition != "" {
-			return m.Workspace.Package.Edition
-		}
-	}
-	return "2021"
+// readSettings returns the text of another tool's settings. A missing file says nothing.
+func readSettings(file string) string {
+	data, _ := fspath.Read(file, maxSize)
+	return text.Normalize(data)
 }

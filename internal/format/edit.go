@@ -3,48 +3,113 @@ package format
 import (
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"grapnel/internal/text"
 )
 
-// A hunk replaces the lines [from, to) of one text with the lines [newFrom, newTo) of another.
-type hunk struct{ from, to, newFrom, newTo int }
+// maxTrials is how many more times the formatter may run to prove parts of one edit.
+const maxTrials = 8
 
-// onlyEdit returns current with those of the formatter's changes that touch the
-// edit from before to current. whole is current, formatted. A part is accepted
-// only if formatting it gives whole, so it can mean nothing else.
-func onlyEdit(before, current, whole string, format func(string) (string, error)) string {
-	if tidy, err := format(before); err == nil && tidy == before {
-		return whole
-	}
-	lines, formatted := text.Lines(current), text.Lines(withEndingsOf(current, whole))
-	edits := diff(mapLines(text.Lines(before), chomp), mapLines(lines, chomp))
-	changes := smallestChanges(lines, formatted)
-	const wider = 3
-	for _, margin := range []int{0, wider} {
-		part := apply(lines, formatted, touching(changes, edits, margin))
-		if part == current {
-			break
-		}
-		if again, err := format(part); err == nil && again == whole {
-			return part
-		}
-	}
-	return current
+func isTidy(source string, format formatFunc) bool {
+	formatted, err := format(source)
+	return err == nil && formatted == source
 }
+
+// onlyEdit returns current with those of the formatter's changes that lie within
+// the edit from before to current. whole is current, formatted. No other line changes.
+func onlyEdit(before, current, whole string, format formatFunc) string {
+	lines := text.Lines(current)
+	kept := keptLines(mapLines(text.Lines(before), chomp), mapLines(lines, chomp))
+	changes := smallestChanges(lines, text.Lines(withEndingsOf(current, whole)))
+	changes = slices.DeleteFunc(changes, func(c change) bool { return !c.within(kept) })
+	s := search{lines: lines, whole: whole, format: format, had: countWords(current), has: countWords(whole)}
+	s.accept(changes)
+	return apply(lines, s.accepted)
+}
+
+// within reports whether a change replaces only edited lines. An insertion has none, and must border one.
+func (c change) within(kept []bool) bool {
+	if c.from == c.to {
+		return slices.Contains(kept[max(0, c.from-1):min(len(kept), c.to+1)], false)
+	}
+	return !slices.Contains(kept[c.from:c.to], true)
+}
+
+// A search finds changes that can be made without the others.
+type search struct {
+	lines    []string
+	whole    string
+	format   formatFunc
+	had, has map[string]int // the words of lines and of whole
+	accepted []change
+	trials   int
+}
+
+// accept takes all the changes if it can, and otherwise tries each half.
+func (s *search) accept(changes []change) {
+	if len(changes) == 0 || s.trials == maxTrials || s.try(changes) {
+		return
+	}
+	// Where indentation has meaning, a line must stay in step with its untidy neighbours.
+	if inStep, differs := s.keepingIndent(changes); differs && s.try(inStep) {
+		return
+	}
+	if half := len(changes) / 2; half > 0 {
+		s.accept(changes[:half])
+		s.accept(changes[half:])
+	}
+}
+
+// try accepts changes if formatting their result gives the whole, so that it can mean nothing else.
+func (s *search) try(changes []change) bool {
+	all := slices.Concat(s.accepted, changes)
+	part := apply(s.lines, all)
+	if part != s.whole && part != apply(s.lines, s.accepted) {
+		if s.trials == maxTrials || s.isHalfAMove(part) {
+			return false
+		}
+		s.trials++
+		if again, err := s.format(part); err != nil || again != s.whole {
+			return false
+		}
+	}
+	s.accepted = all
+	return true
+}
+
+// isHalfAMove reports whether a part has a word more often than both texts do, or less often. A
+// formatter that sorts imports and drops repeated ones would pass such a part, but a compiler would not.
+func (s *search) isHalfAMove(part string) bool {
+	counts := countWords(part)
+	for word, had := range s.had {
+		if n := counts[word]; n < min(had, s.has[word]) || n > max(had, s.has[word]) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepingIndent returns the changes, each shifted to the indentation of the line that it replaces.
+func (s *search) keepingIndent(changes []change) (shifted []change, differs bool) {
+	for _, c := range changes {
+		if c.from < c.to && len(c.lines) > 0 {
+			was, is := indentOf(s.lines[c.from]), indentOf(c.lines[0])
+			differs = differs || was != is
+			c.lines = mapLines(c.lines, func(line string) string {
+				if rest, ok := strings.CutPrefix(line, is); ok && chomp(line) != "" {
+					return was + rest
+				}
+				return line
+			})
+		}
+		shifted = append(shifted, c)
+	}
+	return shifted, differs
+}
+
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
 func chomp(line string) string { return strings.TrimRight(line, "\r\n") }
-
-func mapLines(lines []string, change func(string) string) []string {
-	changed := make([]string, len(lines))
-	for i, line := range lines {
-		changed[i] = change(line)
-	}
-	return changed
-}
 
 // withEndingsOf keeps a file that is formatted in part from getting mixed line endings.
 func withEndingsOf(model, s string) string {
@@ -53,107 +118,4 @@ func withEndingsOf(model, s string) string {
 		return strings.ReplaceAll(s, "\n", "\r\n")
 	}
 	return s
-}
-
-func diff(a, b []string) (hunks []hunk) {
-	for _, d := range lcs.DiffLines(a, b) {
-		hunks = append(hunks, hunk{d.Start, d.End, d.ReplStart, d.ReplEnd})
-	}
-	return hunks
-}
-
-// substance is a line without what formatters add and remove.
-func substance(line string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || strings.ContainsRune(`;,'"()`, r) {
-			return -1
-		}
-		return r
-	}, line)
-}
-
-// smallestChanges finds the formatter's changes. A plain diff would make one
-// change of a whole untidy block, so lines are paired by their substance.
-func smallestChanges(lines, formatted []string) (changes []hunk) {
-	a, b := mapLines(lines, substance), mapLines(formatted, substance)
-	for i, j := 0, 0; i < len(a) || j < len(b); {
-		n, m, ok := sameSubstance(a[i:], b[j:])
-		if !ok {
-			n, m = nextCommonLine(a[i:], b[j:])
-		}
-		if !slices.Equal(lines[i:i+n], formatted[j:j+m]) {
-			changes = append(changes, hunk{i, i + n, j, j + m})
-		}
-		i, j = i+n, j+m
-	}
-	return changes
-}
-
-// sameSubstance returns the fewest first lines of a and of b that say the same.
-func sameSubstance(a, b []string) (n, m int, ok bool) {
-	switch {
-	case len(a) == 0 || len(b) == 0:
-		return len(a), len(b), true
-	case a[0] == b[0]:
-		return 1, 1, true
-	case a[0] == "":
-		return 1, 0, true
-	case b[0] == "":
-		return 0, 1, true
-	}
-	for x, y := "", ""; ; {
-		switch {
-		case x == "" && n < len(a):
-			x, n = a[n], n+1
-		case y == "" && m < len(b):
-			y, m = b[m], m+1
-		default:
-			return 0, 0, false
-		}
-		common := min(len(x), len(y))
-		if x[:common] != y[:common] {
-			return 0, 0, false
-		}
-		if x, y = x[common:], y[common:]; x == "" && y == "" {
-			return n, m, true
-		}
-	}
-}
-
-// nextCommonLine passes lines whose substance changed, as in sorted imports.
-func nextCommonLine(a, b []string) (n, m int) {
-	const farthest, telling = 400, 3
-	for distance := 1; distance < farthest; distance++ {
-		for n := max(0, distance-len(b)+1); n <= min(distance, len(a)-1); n++ {
-			if len(a[n]) >= telling && a[n] == b[distance-n] {
-				return n, distance - n
-			}
-		}
-	}
-	return len(a), len(b)
-}
-
-// touching selects the changes within margin lines of an edit, but none that
-// reaches far beyond it. An insertion has no lines of its own, so it touches what it borders.
-func touching(changes, edits []hunk, margin int) []hunk {
-	const far = 20
-	return slices.DeleteFunc(slices.Clone(changes), func(c hunk) bool {
-		return !slices.ContainsFunc(edits, func(e hunk) bool {
-			from, to := e.newFrom-margin, e.newTo+margin
-			if c.from == c.to {
-				return from <= c.from && c.from <= to
-			}
-			return c.from < to && from < c.to && from-far <= c.from && c.to <= to+far
-		})
-	})
-}
-
-func apply(lines, formatted []string, changes []hunk) string {
-	var out []string
-	next := 0
-	for _, c := range changes {
-		out = append(append(out, lines[next:c.from]...), formatted[c.newFrom:c.newTo]...)
-		next = c.to
-	}
-	return strings.Join(append(out, lines[next:]...), "")
 }

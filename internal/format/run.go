@@ -17,30 +17,32 @@ import (
 	"grapnel/internal/text"
 )
 
-// A job is one formatter at work on one file.
-type job struct {
-	Formatter
-	choice *Choice
-	file   string
-}
-
-func (j job) exec(ctx context.Context, args []string, stdin string) (proc.Output, error) {
-	env := slices.Concat(j.Workspace.Env, proc.Env{"NO_COLOR=1", "RUSTUP_AUTO_INSTALL=0"})
-	return proc.Cmd{Args: append([]string{j.choice.Program}, args...), Dir: j.choice.dir, Env: env, Stdin: stdin}.Run(ctx)
-}
-
-// probed reports whether the tool has said that the real file needs nothing.
-func (j job) probed(ctx context.Context) bool {
-	if j.choice.tool.probe == "" {
-		return false
+// command returns a call of the formatter's program.
+func (j *job) command(args ...string) proc.Cmd {
+	quiet := proc.Env{"NO_COLOR=1", "RUST_BACKTRACE=0", "RUST_LOG=warn", "RUSTUP_AUTO_INSTALL=0"}
+	return proc.Cmd{
+		Args: append([]string{j.choice.Program}, args...),
+		Dir:  j.choice.dir,
+		Env:  slices.Concat(j.Workspace.Env, quiet),
 	}
-	_, err := j.exec(ctx, j.arguments(slices.Collect(j.choice.tool.probe.All()), j.file), "")
-	return err == nil
+}
+
+func (j *job) usesCopy() bool { return slices.Contains(j.choice.command, "{copy}") }
+
+// checkAndFormat is format, with the syntax check of a tool that needs one.
+func (j *job) checkAndFormat(ctx context.Context, source string) (string, error) {
+	check := j.choice.tool.checkSyntax
+	if check == nil {
+		return j.format(ctx, source)
+	}
+	checked := meanwhile(func() error { return check(ctx, j, source) })
+	formatted, err := j.format(ctx, source)
+	return formatted, cmp.Or(err, <-checked)
 }
 
 // format returns what the formatter makes of source, taken for the file's text. It leaves the file alone.
-func (j job) format(ctx context.Context, source string) (string, error) {
-	args, copied := j.arguments(j.choice.command[1:], j.file), ""
+func (j *job) format(ctx context.Context, source string) (string, error) {
+	args, copied := j.arguments(j.choice.command[1:]), ""
 	if i := slices.Index(args, "{copy}"); i >= 0 {
 		var remove func()
 		var err error
@@ -50,10 +52,15 @@ func (j job) format(ctx context.Context, source string) (string, error) {
 		defer remove()
 		args[i] = copied
 	}
-	out, err := j.exec(ctx, args, source)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (!j.choice.tool.remarks || exit.ExitCode() != 1) {
-		return "", errors.New(j.complaint(cmp.Or(out.Stderr, out.Stdout, err.Error()), copied))
-	} else if err != nil && !ok {
+	command := j.command(args...)
+	command.Stdin = source
+	out, err := command.Run(ctx)
+	if marked := linesWith(out.Stderr, j.choice.tool.errorMark); marked != "" {
+		return "", j.complaint(marked, copied)
+	}
+	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+		return "", j.complaint(cmp.Or(out.Stderr, out.Stdout, err.Error()), copied)
+	} else if err != nil {
 		return "", err
 	}
 	if copied != "" {
@@ -67,6 +74,17 @@ func (j job) format(ctx context.Context, source string) (string, error) {
 		return source, nil
 	}
 	return strings.TrimPrefix(out.Stdout, text.BOM), nil
+}
+
+// linesWith returns the lines that hold any of the marks. An empty mark matches none.
+func linesWith(output string, marks ...string) string {
+	var found strings.Builder
+	for line := range strings.Lines(output) {
+		if slices.ContainsFunc(marks, func(mark string) bool { return mark != "" && strings.Contains(line, mark) }) {
+			found.WriteString(line)
+		}
+	}
+	return found.String()
 }
 
 // writeCopy puts source beside the file, where the same configuration applies.
@@ -85,12 +103,15 @@ func writeCopy(file, source string) (copied string, remove func(), err error) {
 	return copied, remove, err
 }
 
-// complaint has a formatter's error name the real file.
-func (j job) complaint(output, copied string) string {
+// complaint returns a formatter's output as an error that names the real file.
+func (j *job) complaint(output, copied string) error {
 	name := j.Workspace.Show(j.file)
-	pairs := []string{j.file, name, "<standard input>", name, "<stdin>", name, "[stdin]", name}
+	pairs := []string{"━━", ""} // biome's rules, which are as wide as a terminal
+	for _, alias := range []string{j.file, "<standard input>", "<stdin>", "<STDIN>", "[stdin]"} {
+		pairs = append(pairs, alias, name)
+	}
 	if rel, ok := fspath.Rel(j.choice.dir, copied); ok {
 		pairs = append(pairs, copied, name, rel, name)
 	}
-	return strings.NewReplacer(append(pairs, "━━", "")...).Replace(output)
+	return errors.New(strings.NewReplacer(pairs...).Replace(output))
 }

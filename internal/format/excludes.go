@@ -1,0 +1,161 @@
+package format
+
+import (
+	"context"
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2"
+
+	"grapnel/internal/fspath"
+)
+
+// toolExcludes reports whether the tool, run on the whole project, would pass over the
+// file. The file is known not to be tidy. Settings that cannot be read exclude nothing.
+func (j *job) toolExcludes(ctx context.Context) bool {
+	t := j.choice.tool
+	if j.inSkippedFolder() || t.excludes != nil && t.excludes(j) {
+		return true
+	}
+	return j.unlisted(ctx) || !j.usesCopy() && j.probe(ctx)
+}
+
+func (j *job) inSkippedFolder() bool {
+	_, root := j.Workspace.Locate(j.file)
+	patterns := slices.Collect(j.choice.tool.folders.All())
+	for dir := path.Dir(j.from(root)); dir != "."; dir = path.Dir(dir) {
+		if matchesAny(patterns, path.Base(dir)) {
+			return true
+		}
+	}
+	return false
+}
+
+// probe reports whether the tool says that the real file needs nothing.
+func (j *job) probe(ctx context.Context) bool {
+	if j.choice.tool.probe == "" {
+		return false
+	}
+	_, err := j.command(j.arguments(slices.Collect(j.choice.tool.probe.All()))...).Run(ctx)
+	return err == nil
+}
+
+// unlisted reports whether the tool lists its files, and this is not among them.
+func (j *job) unlisted(ctx context.Context) bool {
+	if j.choice.tool.list == "" {
+		return false
+	}
+	out, err := j.command(j.arguments(slices.Collect(j.choice.tool.list.All()))...).Run(ctx)
+	return err == nil && !slices.ContainsFunc(strings.Split(out.Stdout, "\n"), func(line string) bool {
+		return fspath.Same(fspath.Abs(j.choice.dir, chomp(line)), j.file)
+	})
+}
+
+// matchesAny reports whether a glob matches a relative path or a folder above it.
+func matchesAny(globs []string, rel string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		glob = strings.TrimPrefix(path.Clean(glob), "/")
+		return glob == "." || doublestar.MatchUnvalidated(glob, rel) || doublestar.MatchUnvalidated(glob+"/**", rel)
+	})
+}
+
+// captures returns the first group of each match of a pattern.
+func captures(pattern, s string) (groups []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(s, -1) {
+		groups = append(groups, match[1])
+	}
+	return groups
+}
+
+// stringsIn returns the string literals in the first group of each match of a pattern.
+func stringsIn(pattern, code string) []string {
+	return captures(`["']([^"'\n]+)["']`, strings.Join(captures(pattern, code), "\n"))
+}
+
+// golangciExcludes reads what `golangci-lint fmt` passes over.
+func golangciExcludes(j *job) bool {
+	config := j.nearest(j.file, ".golangci.yml .golangci.yaml .golangci.toml")
+	var patterns []string
+	if path.Ext(config) == ".toml" {
+		var settings struct {
+			Formatters struct{ Exclusions struct{ Paths []string } }
+		}
+		_ = toml.Unmarshal([]byte(readSettings(config)), &settings)
+		patterns = settings.Formatters.Exclusions.Paths
+	} else {
+		patterns = readYAML(config).child("formatters").child("exclusions").values("paths")
+	}
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := regexp.MatchString(pattern, j.from(fspath.Dir(config)))
+		return matched
+	})
+}
+
+// rustfmtExcludes reads the ignore list, and looks for #[rustfmt::skip] on the modules that lead to the file.
+func rustfmtExcludes(j *job) bool {
+	var settings struct{ Ignore []string }
+	_ = toml.Unmarshal([]byte(readSettings(j.choice.config)), &settings)
+	for _, glob := range settings.Ignore {
+		if !strings.Contains(strings.TrimSuffix(glob, "/"), "/") { // as in .gitignore
+			glob = "**/" + glob
+		}
+		if matchesAny([]string{glob}, j.from(j.choice.dir)) {
+			return true
+		}
+	}
+	module := strings.TrimSuffix(path.Base(j.file), ".rs")
+	for _, dir := range j.Workspace.Above(fspath.Dir(j.file)) {
+		for _, parent := range []string{dir + "/lib.rs", dir + "/main.rs", dir + "/mod.rs", dir + ".rs"} {
+			const skipped = `#\[rustfmt::skip\]\s*(?:#\[.*\]\s*)*(?:pub\S*\s+)?mod\s+(\w+)\s*;`
+			if slices.Contains(captures(skipped, readSettings(parent)), module) {
+				return true
+			}
+		}
+		module = path.Base(dir)
+	}
+	return false
+}
+
+// yamlfmtExcludes reads the include list, which a path on the command line would replace.
+func yamlfmtExcludes(j *job) bool {
+	settings := readYAML(j.choice.config)
+	include := settings.values("include")
+	restricts := len(include) > 0 && settings.value("match_type") != "gitignore"
+	return restricts && !matchesAny(include, j.from(fspath.Dir(j.choice.config)))
+}
+
+// spotlessExcludes reads the literal exclusions of Spotless, which runs these tools in Gradle and Maven.
+// Each is taken from the nearest module, and from the one that has the settings.
+func spotlessExcludes(j *job) bool {
+	settings := readSettings(j.choice.config)
+	globs := stringsIn(`targetExclude(\([^)]*\)|.*)`, settings)
+	for _, plugin := range captures(`(?s)spotless-maven-plugin(.*?)</plugin>`, settings) {
+		globs = append(globs, captures(`<exclude>\s*([^<\s]+)`, plugin)...)
+	}
+	module := j.nearest(j.file, "pom.xml build.gradle build.gradle.kts")
+	return matchesAny(globs, j.from(fspath.Dir(j.choice.config))) || matchesAny(globs, j.from(fspath.Dir(module)))
+}
+
+// mixExcludes reads the inputs and excludes of .formatter.exs, where they are literal lists.
+func mixExcludes(j *job) bool {
+	config := j.nearest(j.file, ".formatter.exs")
+	settings, rel := readSettings(config), j.from(fspath.Dir(config))
+	const list = `:\s*("[^"]*"|\[[^\]]*\])\s*(?:,|\]|#)`
+	inputs := stringsIn(`\binputs`+list, settings)
+	return len(inputs) > 0 && !matchesAny(inputs, rel) || matchesAny(stringsIn(`\bexcludes`+list, settings), rel)
+}
+
+// pintExcludes reads pint.json.
+func pintExcludes(j *job) bool {
+	var settings struct{ Exclude, NotName, NotPath []string }
+	config := j.nearest(j.file, "pint.json")
+	_ = json.Unmarshal([]byte(readSettings(config)), &settings)
+	anywhere := mapLines(slices.Concat(settings.Exclude, settings.NotName, settings.NotPath), func(glob string) string {
+		return "**/" + glob
+	})
+	return strings.HasSuffix(j.file, ".blade.php") || matchesAny(anywhere, j.from(fspath.Dir(config)))
+}
