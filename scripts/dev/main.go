@@ -15,6 +15,9 @@ type grammar struct {
 	Lint    lintCmd    `cmd:"" help:"Run golangci-lint and go vet."`
 	Bench   benchCmd   `cmd:"" help:"Run the benchmarks."`
 	Release releaseCmd `cmd:"" help:"Build the archives."`
+
+	Formatters formattersCmd `cmd:"" passthrough:"" help:"Test every formatter against its real tool."`
+	Replay     replayCmd     `cmd:"" help:"Replay a repository's commits as edits, and count what formatting changes."`
 }
 
 func main() {
@@ -24,7 +27,8 @@ func main() {
 
 // run shows a program's output as it comes.
 func run(env []string, name string, args ...string) error {
-	if _, err := script.NewPipe().WithEnv(slices.Concat(os.Environ(), env)).ExecCommand(name, args...).Stdout(); err != nil {
+	pipe := script.NewPipe().WithEnv(slices.Concat(os.Environ(), env))
+	if _, err := pipe.ExecCommand(name, args...).Stdout(); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
@@ -35,7 +39,7 @@ type testCmd struct {
 }
 
 func (c *testCmd) Run() error {
-	if err := provide("claude", "codex", "gemini", "copilot", "goreleaser", "prettier", "biome", "shfmt", "ruff", "rustfmt", "clang-format", "taplo", "stylua"); err != nil {
+	if err := provide(agents, releaseTools, commonFormatters); err != nil {
 		return err
 	}
 	if err := run(nil, "go", "mod", "download"); err != nil { // the tests build offline, for every system
@@ -44,10 +48,22 @@ func (c *testCmd) Run() error {
 	return run(nil, "go", append([]string{"test", "./...", "-count=1", "-timeout=45m"}, c.Args...)...)
 }
 
+type formattersCmd struct {
+	Args []string `arg:"" optional:""`
+}
+
+func (c *formattersCmd) Run() error {
+	if err := provide(commonFormatters, otherFormatters); err != nil {
+		return err
+	}
+	required := []string{"GRAPNEL_TEST_ALL=1", "GRAPNEL_TEST_FORMATTERS=1"}
+	return run(required, "go", append([]string{"test", "./internal/format", "-count=1", "-timeout=45m"}, c.Args...)...)
+}
+
 type lintCmd struct{}
 
 func (lintCmd) Run() error {
-	if err := provide("golangci-lint"); err != nil {
+	if err := provide(linters); err != nil {
 		return err
 	}
 	for _, system := range []string{"linux", "darwin", "windows"} {
@@ -63,7 +79,7 @@ type benchCmd struct {
 }
 
 func (c *benchCmd) Run() error {
-	if err := provide("cc-safety-net"); err != nil {
+	if err := provide(rivals, commonFormatters); err != nil {
 		return err
 	}
 	return run(nil, "go", "test", "./test", "-run=^$", "-benchtime=1x", "-timeout=45m", "-bench="+c.Names)

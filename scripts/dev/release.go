@@ -29,12 +29,13 @@ func (c *releaseCmd) Run() error {
 	if c.Tag != "" && c.Tag != "v"+version {
 		return fmt.Errorf("the tag is %s, but .claude-plugin/plugin.json has version %s", c.Tag, version)
 	}
-	if err := errors.Join(provide("goreleaser"), os.RemoveAll(".stage"), os.MkdirAll(tree, 0o777)); err != nil {
+	if err := errors.Join(provide(releaseTools), os.RemoveAll(".stage"), os.MkdirAll(tree, 0o777)); err != nil {
 		return err
 	}
 	defer os.RemoveAll(".stage")
 	// Windows starts only a real executable, by its whole name.
-	if _, err := script.File("hooks/hooks.json").Replace(`/grapnel-hook"`, `/grapnel-hook.exe"`).WriteFile(".stage/hooks.json"); err != nil {
+	windowsHooks := script.File("hooks/hooks.json").Replace(`/grapnel-hook"`, `/grapnel-hook.exe"`)
+	if _, err := windowsHooks.WriteFile(".stage/hooks.json"); err != nil {
 		return err
 	}
 	if err := run([]string{"GRAPNEL_VERSION=" + version}, "goreleaser", "release", "--snapshot", "--clean"); err != nil {
@@ -105,7 +106,8 @@ func publish(remote, version string) error {
 	env := append(os.Environ(), "GIT_INDEX_FILE="+filepath.Join(filepath.Dir(workTree), "index"))
 	git := func(args ...string) (out string) {
 		if err == nil {
-			if out, err = script.NewPipe().WithEnv(env).WithStderr(os.Stderr).ExecCommand("git", args...).String(); err != nil {
+			pipe := script.NewPipe().WithEnv(env).WithStderr(os.Stderr)
+			if out, err = pipe.ExecCommand("git", args...).String(); err != nil {
 				err = fmt.Errorf("git %s: %w", strings.Join(args, " "), err)
 			}
 		}
