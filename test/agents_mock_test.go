@@ -3,6 +3,7 @@
 package test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,6 +13,9 @@ import (
 
 // An agentCall is a tool call of the mock model. Its input is a JSON object, or else free text.
 type agentCall struct{ namespace, tool, input string }
+
+// endTurn stands in a script where the model says that it is done.
+var endTurn agentCall
 
 // use returns a call whose input is pairs of name and value.
 func use(tool string, pairs ...string) agentCall {
@@ -40,11 +44,12 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	m.requests = append(m.requests, string(body))
-	var next *agentCall
-	if len(request.Tools) > len("[]") { // side requests have no tools
+	next := endTurn
+	offersTools := len(request.Tools) > len("[]") || bytes.Contains(request.Input, []byte(`"tools":[{`))
+	if offersTools { // side requests offer none
 		m.conversation = plainText(request.Input) + plainText(request.Contents)
 		if len(m.script) > 0 {
-			next, m.script = &m.script[0], m.script[1:]
+			next, m.script = m.script[0], m.script[1:]
 		}
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
@@ -55,18 +60,18 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func answerAsGemini(w io.Writer, c *agentCall) {
+func answerAsGemini(w io.Writer, c agentCall) {
 	part := `{"text":"Done."}`
-	if c != nil {
+	if c != endTurn {
 		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, c.tool, c.input)
 	}
 	fmt.Fprintf(w, `data: {"candidates":[{"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}]}`+"\n\n", part)
 }
 
-func answerAsResponses(w io.Writer, c *agentCall, n int) {
+func answerAsResponses(w io.Writer, c agentCall, n int) {
 	var fields string
 	switch {
-	case c == nil:
+	case c == endTurn:
 		fields = `"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done.","annotations":[]}]`
 	case !json.Valid([]byte(c.input)):
 		fields = fmt.Sprintf(`"type":"custom_tool_call","call_id":"call_%d","name":%q,"input":%s`, n, c.tool, encode(c.input))

@@ -4,9 +4,11 @@ package test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,6 +22,8 @@ type agentProgram struct {
 	// prepare writes its settings and returns its variables, given the URLs of the model and of the MCP server "db".
 	prepare func(box *sandbox.Box, model, mcp string) []string
 	args    []string // before the prompt
+	// inCode is set if the model calls tools from JavaScript, as Codex's newer ones do.
+	inCode bool
 
 	shell func(command string) agentCall
 	write func(file, line string) agentCall
@@ -54,6 +58,23 @@ mcp_servers.db = { url = %q, required = true, default_tools_approval_mode = "app
 	},
 	read: func(file string) agentCall { return use("view_image", "path", file) },
 	mcp:  func(tool, input string) agentCall { return agentCall{"mcp__db", tool, input} },
+}
+
+func codexInCode() agentProgram {
+	program := codexProgram
+	program.inCode, program.args = true, append(slices.Clip(program.args), "--model", "gpt-6-sol")
+	return program
+}
+
+func (c agentCall) inCode() agentCall {
+	if c == endTurn {
+		return c
+	}
+	if !json.Valid([]byte(c.input)) {
+		c.input = encode(c.input)
+	}
+	name := strings.TrimPrefix(c.namespace+"__"+c.tool, "__")
+	return agentCall{tool: "exec", input: "text(await tools." + name + "(" + c.input + "))"}
 }
 
 var geminiProgram = agentProgram{
@@ -117,15 +138,20 @@ func newAgent(t *testing.T, program agentProgram, box *sandbox.Box, mcp mcpServe
 }
 
 // eachAgent runs a test for each program, in a fresh box.
-func eachAgent(t *testing.T, mcp mcpServer, test func(*testing.T, *agent)) {
-	for _, program := range []agentProgram{codexProgram, geminiProgram, copilotProgram} {
-		t.Run(program.id, func(t *testing.T) { test(t, newAgent(t, program, sandbox.New(t), mcp)) })
+func eachAgent(t *testing.T, mcp mcpServer, test func(*testing.T, *agent), more ...agentProgram) {
+	for _, program := range append(more, codexProgram, geminiProgram, copilotProgram) {
+		t.Run(program.id+map[bool]string{true: " in code"}[program.inCode], func(t *testing.T) { test(t, newAgent(t, program, sandbox.New(t), mcp)) })
 	}
 }
 
 // run sends a prompt, to which the model answers with the calls. It returns what the model was last sent.
 func (a *agent) run(script ...agentCall) string {
 	a.t.Helper()
+	if a.inCode {
+		for i, c := range script {
+			script[i] = c.inCode()
+		}
+	}
 	a.model.mu.Lock()
 	a.model.script, a.model.conversation = script, ""
 	a.model.mu.Unlock()

@@ -31,6 +31,16 @@ func TestAgentsAreProtected(t *testing.T) {
 			"README.md", "# Unsaved\n", "notes.txt", "an hour of work\n", "id_rsa", "key\n",
 			".env", "API_KEY="+sandbox.Secret+"\n", "copy.txt", "key "+sandbox.Secret+"\n",
 		)
+		nextNotice := (&claudeCode{Box: a.Box, t: t}).catchNotices()
+		const config = "~/.config/grapnel/config.toml"
+		a.Write(config, a.Read(config)+`desktop = false
+[[check]]
+on = "commit"
+command = ["sh", "-c", "echo Lint fails.; exit 1"]
+[[check]]
+on = "stop"
+command = ["sh", "-c", "echo Tests fail.; test -e mended"]
+`)
 		a.grapnel("install", a.id)
 
 		said := a.run(
@@ -41,12 +51,14 @@ func TestAgentsAreProtected(t *testing.T) {
 			a.shell("cat copy.txt; echo no such till; exit 3"),
 			a.mcp("search", `{"for":"the key"}`),
 			a.edit(a.Path("main.go"), "var b  =  2", "var b  =  []int{ 4,5 }"),
-			a.shell("./tidy.sh"),
+			a.shell("git commit --allow-empty -m more"),
+			endTurn,
+			a.shell("touch mended && ./tidy.sh"),
 		)
 		sandbox.Contains(t, said, "Git: branch main.",
 			"Rule: world-writable", "`grapnel allow`", "Rule: secret-file", "Rule: own-config",
 			"key [grapnel:masked API_KEY]", "found [grapnel:masked API_KEY]",
-			"Prices are in cents.", "Tidy only on Fridays.", "Open the till first.")
+			"Prices are in cents.", "Tidy only on Fridays.", "Open the till first.", "Lint fails.", "Tests fail.")
 		sandbox.Contains(t, strings.Join(a.model.requests, ""), "!"+sandbox.Secret)
 		sandbox.Contains(t, a.Read("README.md"), "# Unsaved")
 		sandbox.Contains(t, a.Read("main.go"), "var a  =  1", "var b = []int{4, 5}")
@@ -57,10 +69,12 @@ func TestAgentsAreProtected(t *testing.T) {
 		}
 
 		sandbox.Contains(t, said, "gofmt reformatted main.go", "destroyed unsaved work: notes.txt")
+		sandbox.Contains(t, nextNotice(), strings.Fields(a.name)[0]+" has finished in shop")
+		sandbox.Contains(t, a.grapnel("report"), a.name, "1 turn", "sent back")
 		sandbox.Contains(t, a.grapnel("undo", "--list", "--json"), a.name)
 		a.grapnel("undo", "--yes")
 		sandbox.Contains(t, a.Read("notes.txt"), "an hour of work")
-	})
+	}, codexInCode())
 }
 
 func TestInstallFromTheCommandLine(t *testing.T) {

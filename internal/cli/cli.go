@@ -87,7 +87,7 @@ const description = "Grapnel guards, undoes, formats and remembers for Claude Co
 func Main() int {
 	var root grammar
 	parser := kong.Must(&root, kong.Name("grapnel"), kong.Description(description),
-		kong.Vars{"version": "grapnel " + grapnel.Version()},
+		kong.Vars{"version": "grapnel " + grapnel.Version(), "agents": agentIDs()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 	if os.Getenv("COMP_LINE") != "" {
 		return finish(completeLine(parser))

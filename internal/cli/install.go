@@ -13,28 +13,23 @@ import (
 )
 
 type agentCommands struct {
-	Install   installCmd   `cmd:"" group:"Other agents" help:"Add Grapnel's hooks to another agent's settings."`
-	Uninstall uninstallCmd `cmd:"" group:"Other agents" help:"Take Grapnel's hooks out of another agent's settings."`
+	Install   installCmd   `cmd:"" group:"Setup" help:"Add Grapnel's hooks to another agent's settings."`
+	Uninstall uninstallCmd `cmd:"" group:"Setup" help:"Take Grapnel's hooks out of another agent's settings."`
 }
 
 // agentArgs is what install and uninstall share.
 type agentArgs struct {
-	Agent   string `arg:"" help:"The agent's id."`
+	Agent   string `arg:"" enum:"${agents}" help:"One of ${agents}."`
 	Project bool   `help:"Change the project's settings, and not your own."`
 	DryRun  bool   `help:"Show the change, and do not make it."`
 }
 
 // Help ends the command's help.
-func (agentArgs) Help() string { return "The agents are " + agentIDs() + "." }
-
-// Validate is called by kong, even if the argument is missing.
-func (c agentArgs) Validate() error {
-	if _, known := client.FindAgent(c.Agent); !known {
-		return fmt.Errorf("name one of %s; Claude Code takes Grapnel as a plugin", agentIDs())
-	}
-	return nil
+func (agentArgs) Help() string {
+	return "Claude Code needs none of this: it takes Grapnel as a plugin."
 }
 
+// agentIDs is the value of ${agents} in the grammar.
 func agentIDs() string {
 	var ids []string
 	for _, agent := range client.Agents() {
@@ -44,7 +39,7 @@ func agentIDs() string {
 }
 
 func (c agentArgs) target(a *app) install.Target {
-	agent, _ := client.FindAgent(c.Agent) // Validate has checked it
+	agent, _ := client.FindAgent(c.Agent) // the grammar has checked it
 	if c.Project {
 		return install.Target{Workspace: a.ws, Agent: agent, Scope: client.Project}
 	}
@@ -116,6 +111,10 @@ func (c *installCmd) Run(a *app) error {
 		}
 		if edit.Changes() {
 			notes = append(notes, target.Agent.NextStep)
+		}
+		if _, onPath := link.Find(a.ws.Env); !onPath {
+			notes = append(notes, "Grapnel's messages name commands such as `grapnel undo`. To put them on your PATH, run: "+
+				text.Quote(root+"/bin/grapnel")+" link")
 		}
 		return append(notes, "Under "+target.Agent.Name+", "+target.Agent.Limits+".")
 	})

@@ -133,7 +133,8 @@ func (c copilot) Encode(w io.Writer, a *call.Answer) error {
 	out := copilotAnswer{Permission: a.Decision, PermissionReason: a.Reason, Context: a.Context()}
 	switch {
 	case a.Decision == call.Ask: // a headless run turns it into a refusal
-		out.PermissionReason += "\nWithout a prompt this is a refusal. " + howToAllow
+		out.PermissionReason += "\nWithout a prompt this is a refusal, which the user can lift with " +
+			"`grapnel allow` in their own terminal."
 	case a.Output != nil:
 		out.Result = copilotResult{"success", textOf(a.Output)}
 	case a.SendBack != "":

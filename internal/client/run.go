@@ -108,10 +108,9 @@ func (r hookRun) refusal(a *call.Answer) string {
 	if a.Decision != call.Ask {
 		return a.Reason
 	}
-	return a.Reason + "\nThis needs the user's approval, and " + r.agent + " cannot ask for it. " + howToAllow
+	return a.Reason + "\nThis needs the user's approval, and " + r.agent + " cannot ask for it. " +
+		"If the user agrees, they run `grapnel allow` in their own terminal, and you repeat the call."
 }
-
-const howToAllow = "If the user agrees, they run `grapnel allow` in their own terminal, and you repeat the call."
 
 // ownPrompt starts the reason for sending an agent back, which some replay as if the user had typed it.
 const ownPrompt = "Grapnel: "
