@@ -76,7 +76,7 @@ func TestBrokenTurnIsSentBackAndReported(t *testing.T) {
 
 	story := []string{
 		"Claude Code", "cart.sh", "chmod 777 canary", "world-writable", "API_KEY", "got 5, want 4", "sent back",
-		"passed", "Add up the total", "grapnel undo --turn", "!" + sandbox.Secret,
+		"passed", "Add up the total", " --turn", "!" + sandbox.Secret,
 	}
 	text := c.grapnel("report")
 	sandbox.Contains(t, text, append(story, "Compute the <b>total</b>.", "cart.sh  +1 -1", "finished")...)

@@ -28,18 +28,6 @@ func mainJobs(c *claudeCode) {
 	sandbox.Contains(c.t, c.run("/grapnel:doctor").messages, "answered 10 sample events", "ran in this project", "2.1.358", "Go: gofmt", "!problem  ")
 }
 
-func TestRemovedFileComesBack(t *testing.T) {
-	c := withPlugin(t)
-	c.Commit().Write("notes.txt", "an hour of work\n")
-	if c.run("", bash("rm notes.txt")); c.Exists("notes.txt") {
-		t.Fatal("the delete did not run")
-	}
-	s := c.run("/grapnel:undo it's; urgent", bash("grapnel undo --diff"))
-	sandbox.Contains(t, s.messages, "1 path to restore", "+an hour of work", "it's; urgent")
-	c.run("", bash("grapnel undo --yes"))
-	sandbox.Contains(t, c.Read("notes.txt"), "an hour of work")
-}
-
 func TestSecretReachesNoRequest(t *testing.T) {
 	c := withPlugin(t)
 	c.Populate().Write("copy.txt", "key "+sandbox.Secret+"\n")

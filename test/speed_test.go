@@ -137,30 +137,6 @@ func BenchmarkScaling(b *testing.B) {
 	race(b, 300, contenders...)
 }
 
-func BenchmarkSave(b *testing.B) {
-	_, program := binaries(b)
-	box := sandbox.New(b).Write("small", strings.Repeat("x", 4<<20), "large", strings.Repeat("x", 400<<20))
-	for i := range 1000 {
-		box.Write(fmt.Sprint("files/", i), strings.Repeat(fmt.Sprintf("%010d", i), 1000))
-	}
-	// Each run writes to a new place, since deleting slows down the next writes.
-	runs := 0
-	fresh := func() {
-		runs++
-		for _, dir := range []string{"~/copy", "~/.local"} {
-			_ = os.Rename(box.Path(dir), box.Path(fmt.Sprint(dir, runs)))
-		}
-	}
-	save := func(name, command string, before func()) contender {
-		c := hookIn(box, program)(name, "!no-undo", shellEvent(box, client.PreToolUse, command))
-		c.before = before
-		return c
-	}
-	race(b, 15, contender{name: "cp -a of 1,000 files", box: box, args: []string{sandbox.Need(b, "cp"), "-a", "files", "../copy"}, before: fresh},
-		save("saving them", "rm -r files", fresh))
-	race(b, 1, save("saving 4 MB", "rm small", nil), save("saving 400 MB", "rm large", nil))
-}
-
 func BenchmarkFormat(b *testing.B) {
 	box, hook := featured(b)
 	const tidy = "package main\n\nfunc main() {}\n"

@@ -42,14 +42,23 @@ func TestManyHooksAtOnce(t *testing.T) {
 	hooks.Wait()
 	var entries []audit.Entry
 	box.Must(json.Unmarshal([]byte(box.Run(cli, "log", "--json", "-n", "0")), &entries))
-	if lessons := strings.Count(box.Run(cli, "lesson", "list"), "\n"); len(entries) != 2*n || lessons != n+1 {
+	if lessons := strings.Count(box.Run(cli, "lesson", "list"), "\n"); len(entries) != n || lessons != n+1 {
 		t.Errorf("%d log entries and %d lessons", len(entries), lessons)
 	}
 	sandbox.Contains(t, box.Run(cli, "lesson", "show", "stop"), fmt.Sprint("stopped ", n))
 	for i := range n {
-		name := fmt.Sprint("파일", i)
-		box.Must(os.Remove(box.Path(name)))
-		if box.Run(cli, "undo", "--yes", name); box.Read(name) != name {
+		hooks.Go(func() {
+			name := fmt.Sprint("파일", i)
+			if err := os.Remove(box.Path(name)); err != nil {
+				t.Error(err)
+			}
+			fire(t, box, hook, shellEvent(box, client.PostToolUse, "halt-it; rm "+name))
+		})
+	}
+	hooks.Wait()
+	box.Run(cli, "undo", "--session", "--yes")
+	for i := range n {
+		if name := fmt.Sprint("파일", i); box.Read(name) != name {
 			t.Errorf("%s did not come back", name)
 		}
 	}
@@ -61,6 +70,7 @@ func withSnapshot(t *testing.T) (box *sandbox.Box, checkWhole func()) {
 	box = sandbox.New(t).Write("first", "precious")
 	fire(t, box, hook, shellEvent(box, client.PreToolUse, "rm first"))
 	box.Must(os.Remove(box.Path("first")))
+	fire(t, box, hook, shellEvent(box, client.PostToolUse, "rm first"))
 	return box, func() {
 		t.Helper()
 		for _, args := range [][]string{{"undo", "--list"}, {"log"}, {"lesson", "list"}, {"undo", "1", "--yes"}} {
@@ -86,7 +96,7 @@ func TestKillDuringEachKindOfWrite(t *testing.T) {
 		return writers
 	}
 	for _, writer := range append(events(
-		shellEvent(box, client.PreToolUse, "rm -r many"), // snapshot and log
+		shellEvent(box, client.PreToolUse, "rm -r many"), // checkpoint and log
 		client.ClaudeEvent{Name: client.PostToolUse, Tool: "Write", Input: client.ClaudeInput{FilePath: "a.go"}},
 		client.ClaudeEvent{Name: client.SessionStart}, // index and counts
 		client.ClaudeEvent{Name: client.UserPromptSubmit, Prompt: "Work."},
@@ -119,13 +129,6 @@ func TestKillDuringEachKindOfWrite(t *testing.T) {
 	checkWhole()
 	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, client.PreToolUse, "sudo id")), asked)
 	sandbox.Contains(t, fire(t, box, hook, client.ClaudeEvent{Name: client.SessionStart, SessionID: "s2", Cwd: box.Project}), "Work.", "Always.", "!systemMessage")
-	// Every snapshot that exists can be restored.
-	for line := range strings.Lines(box.Run(cli, "undo", "--list")) {
-		if id, _, _ := strings.Cut(line, " "); strings.Contains(line, "rm -r many") {
-			box.Must(os.RemoveAll(box.Path("many")))
-			box.Run(cli, "undo", id, "--yes")
-		}
-	}
 }
 
 func TestFullDisk(t *testing.T) {

@@ -5,6 +5,7 @@ package call
 import (
 	"encoding/json"
 	"strings"
+	"time"
 )
 
 // Kind is the way in which a call acts.
@@ -89,6 +90,8 @@ func (c Call) Subject() string {
 type Result struct {
 	Failed      bool
 	Interrupted bool // the user stopped it
+	// Took is how long the tool ran, without the wait for permission; 0 if the agent does not say.
+	Took time.Duration
 	// Text is what a command printed, or why a call failed.
 	Text string
 	// Output is a JSON value whose strings the model is about to see. It is nil

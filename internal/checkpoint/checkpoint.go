@@ -7,6 +7,7 @@ import (
 	"context"
 	"io/fs"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -51,9 +52,14 @@ const (
 // LosesFiles reports whether the cause leaves files unsaved, and not just the state of a repository.
 func (c Cause) LosesFiles() bool { return c != NoLinks && c != NoGit }
 
+// Lasts reports whether the cause stays until somebody sees to it.
+func (c Cause) Lasts() bool {
+	return slices.Contains([]Cause{TooLarge, TooMany, Unreadable, NoLinks}, c)
+}
+
 // Limits bound one checkpoint.
 type Limits struct {
-	Time        time.Duration // for listing new folders, asking git and copying
+	Time        time.Duration // for listing new folders, and again for copying; git gets half of it
 	Files       int           // in all
 	FolderFiles int           // under one folder in which git tracks nothing
 	Bytes       int64         // of copies, in all
@@ -81,15 +87,18 @@ func (s Scanner) Take(ctx context.Context, root string, previous *Checkpoint) (*
 	if previous == nil {
 		previous = &Checkpoint{}
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.Limits.Time)
+	walking, cancel := context.WithTimeout(ctx, s.Limits.Time)
 	defer cancel()
-	scan := newScan(ctx, s, root, previous)
+	scan := newScan(walking, s, root, previous)
 	next := &Checkpoint{}
 	if err := scan.walk(&next.root); err != nil {
 		return nil, err
 	}
-	scan.identify(&next.root)
+	// The time starts again, so that a slow disk does not leave files listed but never saved.
+	scan.ctx, cancel = context.WithTimeout(ctx, s.Limits.Time)
+	defer cancel()
 	next.repos = scan.repoStates()
+	scan.identify(&next.root)
 	next.Changed = scan.changed.Load() || !slices.Equal(next.repos, previous.repos)
 	next.Copied, next.Gaps = scan.copied.Load(), scan.gaps
 	return next, scan.workers.wait()
@@ -178,6 +187,19 @@ func (c *Checkpoint) Covers(path string) bool {
 		}
 	}
 	return true
+}
+
+// Uncovered returns the files that are not saved and the folders that are not listed whole, from the root.
+func (c *Checkpoint) Uncovered() []string { return c.root.uncovered(".") }
+
+func (n *node) uncovered(name string) (names []string) {
+	if n.incomplete() {
+		return []string{name}
+	}
+	for i := range n.children {
+		names = append(names, n.children[i].uncovered(path.Join(name, n.children[i].name))...)
+	}
+	return names
 }
 
 // Content yields the ids of all that the store holds for the checkpoint.

@@ -49,8 +49,9 @@ func Compare(ctx context.Context, store content.Store, root string, before, afte
 	}
 	// A checkout also comes into view when a limit no longer hides it.
 	c.Repos = slices.DeleteFunc(c.Repos, func(r RepoChange) bool {
-		own := Name(path.Join(string(r.Path), ".git"))
-		return r.Renewed && !slices.ContainsFunc(c.Edits, func(e Edit) bool { return fspath.Within(string(own), string(e.Path)) })
+		gitDir := path.Join(string(r.Path), ".git")
+		inGitDir := func(e Edit) bool { return fspath.Within(gitDir, string(e.Path)) }
+		return r.Renewed && !slices.ContainsFunc(c.Edits, inGitDir)
 	})
 	return c.Difference
 }
@@ -78,7 +79,7 @@ func (c *comparison) files(name string, a, b *node) {
 		})
 	}
 	eachPair(a, b, func(child string, a, b *node) {
-		if a.kind == Folder || a.has(skipped) != b.has(skipped) || !a.has(skipped) && differ(a, b) {
+		if a.kind == Folder || differ(a, b) {
 			c.nodes(path.Join(name, child), a, b)
 		}
 	})
@@ -123,7 +124,8 @@ func eachPair(a, b *node, visit func(name string, a, b *node)) {
 }
 
 // Operations names what a repository's folder holds while a merge, rebase or the like is under way.
-const Operations text.Words = "MERGE_HEAD MERGE_MODE MERGE_MSG CHERRY_PICK_HEAD REVERT_HEAD rebase-merge rebase-apply sequencer"
+const Operations text.Words = `MERGE_HEAD MERGE_MODE MERGE_MSG CHERRY_PICK_HEAD REVERT_HEAD
+	rebase-merge rebase-apply sequencer`
 
 // gitDir compares a repository's own folder. While the repository lives, its refs
 // and index are compared by their meaning, and only its settings as files.

@@ -32,7 +32,8 @@ func (c *Checkpoint) Write(dir state.Dir, name string) error {
 	for n := range c.root.all {
 		data = append(data, byte(n.kind), byte(n.flags))
 		data = binary.LittleEndian.AppendUint64(data, n.stamp)
-		for _, number := range [...]int64{n.size, int64(n.mode), int64(len(n.children)), int64(len(n.name)), int64(len(n.id))} {
+		numbers := [...]int64{n.size, int64(n.mode), int64(len(n.children)), int64(len(n.name)), int64(len(n.id))}
+		for _, number := range numbers {
 			data = binary.AppendUvarint(data, uint64(number))
 		}
 		data = append(append(data, n.name...), n.id...)

@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"bytes"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,9 +104,7 @@ func (r *repo) ignores(file string) bool {
 	if r == nil {
 		return false
 	}
-	// This fails for a path that is not ignored.
-	_, err := r.git.Run(r.scan.ctx, "check-ignore", "--quiet", "--", path.Join("./", r.relative(file)))
-	return err == nil
+	return r.ask("", "check-ignore", "--", "./"+r.relative(file)) != ""
 }
 
 // few is how many files are quicker to read than to ask git about.

@@ -20,16 +20,17 @@ func (s *scan) skips(in place, n, old *node) bool {
 	switch {
 	case in.gitDir != "":
 		return isGitCache(in, n.name)
-	case old.has(skipped):
+	case old.has(skipped) && !s.Thorough:
 		return !in.repo.indexChanged() || !in.repo.tracks(in.join(n.name))
-	case old.kind != Absent:
+	case old.kind != Absent && !old.has(skipped):
 		return false
 	}
 	full := in.join(n.name)
 	if full == s.root || n.name == ".git" {
 		return false
 	}
-	return full == string(s.Workspace.State) || s.isOutput(in, n, full)
+	isScratch := strings.HasSuffix(full, "/.claude/.cc-writes") // Claude Code makes it, and mounts it in its sandbox
+	return isScratch || full == string(s.Workspace.State) || s.isOutput(in, n, full)
 }
 
 // isGitCache reports whether a name in a .git folder is a lock, or something that git makes or fetches again.
@@ -50,10 +51,13 @@ func (s *scan) isOutput(in place, n *node, full string) bool {
 	if n.kind == File {
 		return path.Ext(n.name) == ".log" && !in.repo.tracks(full) && in.repo.ignores(full)
 	}
-	if in.repo.tracks(full) || !s.disposable(full) {
+	if in.repo == nil {
+		return s.disposable(full)
+	}
+	if in.repo.tracks(full) || in.repo.failed.Load() {
 		return false
 	}
-	return in.repo == nil || in.repo.ignores(full)
+	return s.disposable(full) && in.repo.ignores(full)
 }
 
 func (s *scan) disposable(folder string) bool {

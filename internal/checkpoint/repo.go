@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"grapnel/internal/content"
 	"grapnel/internal/fspath"
 	"grapnel/internal/git"
+	"grapnel/internal/proc"
 )
 
 // Head is where a checkout stands.
@@ -71,14 +73,19 @@ func (c *Checkpoint) repo(path Name) (repoState, bool) {
 // indexChanged reports whether git may track other files than it did. It is false for a nil repo.
 func (r *repo) indexChanged() bool { return r != nil && r.indexStamp != r.old.IndexStamp }
 
-// ask returns what git prints, or "" if it fails.
+// ask returns what git prints. It is "" once git has failed, so that one that hangs is waited for only once.
 func (r *repo) ask(stdin string, args ...string) string {
+	if r.failed.Load() {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(r.scan.ctx, r.scan.Limits.Time/2)
+	defer cancel()
 	command := git.Command{Args: args}
 	if stdin != "" {
 		command.Stdin = strings.NewReader(stdin)
 	}
-	out, err := r.git.Do(r.scan.ctx, command)
-	if err != nil {
+	out, err := r.git.Do(ctx, command)
+	if noMatch := args[0] == "check-ignore" && proc.ExitStatus(err) == 1; err != nil && !noMatch {
 		if !r.failed.Swap(true) {
 			r.scan.gap(r.git.Root, NoGit)
 		}
@@ -94,8 +101,10 @@ func (s *scan) repoStates() []repoState {
 			return
 		}
 		state := r.old
-		r.saveIndex(&state)
 		r.saveRefs(&state)
+		if r.saveIndex(&state); r.failed.Load() {
+			state.IndexStamp = 0 // so that the next checkpoint asks again what git tracks
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		states = append(states, state)

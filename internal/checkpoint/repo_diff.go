@@ -23,6 +23,7 @@ type Ref struct {
 	Name    string `json:"name"`
 	Commit  string `json:"commit"`
 	Subject string `json:"subject,omitempty"` // of a stash
+	Place   int    `json:"place,omitempty"`   // of a stash, where the oldest has 1; 0 if unknown
 }
 
 // Staged is how the index changed for one file. Each side lists its entries as "MODE ID STAGE".
@@ -54,6 +55,13 @@ func (r RepoChange) Rewrites() bool {
 	return conflicted || r.Stashed || len(r.Dropped) > 0
 }
 
+// MovedBranch reports whether the current branch went from one commit to another.
+func (r RepoChange) MovedBranch() bool {
+	stayedOn := r.Before.Branch != "" && r.Before.Branch == r.After.Branch
+	moved := r.Before.Commit != "" && r.Before.Commit != r.After.Commit
+	return stayedOn && moved && !r.Renewed
+}
+
 func (r RepoChange) empty() bool {
 	return r.Before == r.After && len(r.Staged)+len(r.Dropped) == 0 && !r.Stashed
 }
@@ -82,7 +90,12 @@ func parseRefs(list string) (refs []Ref) {
 		commit, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		name, subject, described := strings.Cut(rest, " ")
 		if name != Stash || described {
-			refs = append(refs, Ref{name, commit, subject})
+			refs = append(refs, Ref{Name: name, Commit: commit, Subject: subject})
+		}
+	}
+	for i := range refs { // the stashes come last, newest first
+		if refs[i].Name == Stash {
+			refs[i].Place = len(refs) - i
 		}
 	}
 	return refs

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"syscall"
 	"time"
+
+	"grapnel/internal/fspath"
 )
 
 // A status is what one system call tells of a path.
@@ -36,6 +38,23 @@ func (s status) isFresh(now time.Time) bool {
 		tick = 2 * time.Second
 	}
 	return now.Sub(s.changed) < tick
+}
+
+// LastChange returns the latest time at which a path under root can have been written, moved or removed.
+// That shows in the path itself or in a folder above it, and root counts only if the path is gone.
+func LastChange(root, path string) (last time.Time) {
+	for above := range fspath.Upward(path) {
+		if above == root && !last.IsZero() {
+			break
+		}
+		if info, _ := lstat(above); info.changed.After(last) { // what is gone has no time
+			last = info.changed
+		}
+		if above == root {
+			break
+		}
+	}
+	return last
 }
 
 // unlessMissing drops the errors that say that nothing is at a path.

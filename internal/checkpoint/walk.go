@@ -97,6 +97,11 @@ func (s *scan) visit(in place, n, old *node, info status) {
 		old = &node{}
 		s.changed.Store(true)
 	}
+	if mayBeOutput := n.kind == File || n.kind == Folder; mayBeOutput && s.skips(in, n, old) {
+		n.flags = skipped
+		return
+	}
+	old = old.unlessSkipped()
 	switch n.kind {
 	case File:
 		s.visitFile(in, n, old)
@@ -106,7 +111,7 @@ func (s *scan) visit(in place, n, old *node, info status) {
 	case Folder:
 		s.visitFolder(in, n, old)
 	}
-	if !n.has(skipped) && (n.stamp != old.stamp || old.has(fresh)) {
+	if n.stamp != old.stamp || old.has(fresh) {
 		s.changed.Store(true)
 	}
 }
@@ -114,10 +119,6 @@ func (s *scan) visit(in place, n, old *node, info status) {
 func (s *scan) visitFolder(in place, n, old *node) {
 	here := in
 	here.path = in.join(n.name)
-	if s.skips(in, n, old) {
-		n.flags = skipped
-		return
-	}
 	switch {
 	case in.gitDir != "":
 	case n.name == ".git":
@@ -254,10 +255,6 @@ func (n *node) childAt(i int, name string) *node {
 }
 
 func (s *scan) visitFile(in place, n, old *node) {
-	if s.skips(in, n, old) {
-		n.flags = skipped
-		return
-	}
 	if n.stamp == old.stamp {
 		n.id = old.id
 		n.flags |= old.flags &^ fresh

@@ -77,7 +77,7 @@ func (a *app) undoStore() undo.Store {
 func (c *undoCmd) restore(a *app, store undo.Store, plan *undo.Plan, r undoReport) error {
 	undone, err := store.Restore(a.ctx, plan, c.words(plan), time.Now())
 	if errors.Is(err, undo.ErrReadOnly) {
-		err = store.RestoreInCall(a.ctx, plan, a.ws.Env.Get(sessionVariable))
+		err = store.RestoreInCall(a.ctx, plan)
 	}
 	switch {
 	case errors.Is(err, undo.ErrReadOnly):
@@ -85,7 +85,8 @@ func (c *undoCmd) restore(a *app, store undo.Store, plan *undo.Plan, r undoRepor
 			"in a sandbox, run this in your own terminal, or add that folder to sandbox.filesystem.allowWrite",
 			a.ws.Show(string(a.ws.State)))
 	case err != nil && undone != nil:
-		return fmt.Errorf("%s\nthe rest was restored, and `grapnel undo %s` reverses that", text.Head(err.Error(), 10), undone.ID)
+		return fmt.Errorf("%s\nthe rest was restored, and `grapnel undo %s` reverses that",
+			text.Head(err.Error(), 10), undone.ID)
 	case err != nil:
 		return err
 	}
@@ -107,9 +108,9 @@ func (c *undoCmd) words(plan *undo.Plan) string {
 	id := plan.Changes[0].ID
 	switch {
 	case c.Turn:
-		return "--turn " + id
+		return id + " --turn"
 	case c.Session:
-		return "--session " + id
+		return id + " --session"
 	case c.Since != "":
 		return "--since " + c.Since
 	}

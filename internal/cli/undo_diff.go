@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"grapnel/internal/checkpoint"
 	"grapnel/internal/content"
 	"grapnel/internal/fspath"
+	"grapnel/internal/secret"
 	"grapnel/internal/text"
 	"grapnel/internal/undo"
 )
@@ -20,7 +22,8 @@ type undoDiffs struct {
 	app   *app
 	saved map[content.ID][]byte
 	// secret holds the content of the secret files among them, which stays secret under another name.
-	secret map[content.ID]bool
+	secret      map[content.ID]bool
+	savedValues *strings.Replacer
 }
 
 func newUndoDiffs(a *app, store undo.Store, plan *undo.Plan) *undoDiffs {
@@ -34,10 +37,33 @@ func newUndoDiffs(a *app, store undo.Store, plan *undo.Plan) *undoDiffs {
 	}
 	delete(d.secret, "")
 	d.saved = store.Contents(a.ctx, files, largestDiff)
+	d.savedValues = d.findSavedValues()
 	return d
 }
 
-func (d *undoDiffs) isSecret(file string) bool { return d.app.secretFiles().IsFile(file) }
+// isSecret takes any env file for secret, since the version on disk says nothing of the saved one.
+func (d *undoDiffs) isSecret(file string) bool {
+	return d.app.secretFiles().IsFile(file) || secret.HoldsEnv(file) && !secret.IsTemplate(file)
+}
+
+// redact also hides the values of the secret files that are to come back, which the masker cannot find on disk.
+func (d *undoDiffs) redact(data []byte) string {
+	return d.app.secrets().Redact(d.savedValues.Replace(string(data)))
+}
+
+func (d *undoDiffs) findSavedValues() *strings.Replacer {
+	const shortest = 8
+	var pairs []string
+	for id := range d.secret {
+		source := strings.ReplaceAll(string(d.saved[id]), "\r\n", "\n")
+		for name, value := range secret.ParseDotenv(source).Values {
+			if len(value) >= shortest && secret.IsVariable(name, value) {
+				pairs = append(pairs, value, secret.Marker(name))
+			}
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
 
 func (d *undoDiffs) of(step undo.Step) string {
 	switch {
@@ -62,6 +88,5 @@ func (d *undoDiffs) of(step undo.Step) string {
 		return "(binary or large, so it is not shown)\n"
 	}
 	// Each side is redacted whole, since a hunk may hold only the middle of a key.
-	redact := d.app.secrets().Redact
-	return cmp.Or(text.Diff(redact(string(present)), redact(string(wanted))), "(only secrets differ)\n")
+	return cmp.Or(text.Diff(d.redact(present), d.redact(wanted)), "(only secrets differ)\n")
 }

@@ -100,7 +100,8 @@ func describePlan(a *app, store undo.Store, plan *undo.Plan, withDiff bool) undo
 }
 
 func gitDirAction(plan *undo.Plan, gitDir string) string {
-	if slices.ContainsFunc(plan.Steps, func(s undo.Step) bool { return s.Path == gitDir && s.Want.Kind == checkpoint.Absent }) {
+	removes := func(s undo.Step) bool { return s.Path == gitDir && s.Want.Kind == checkpoint.Absent }
+	if slices.ContainsFunc(plan.Steps, removes) {
 		return "remove"
 	}
 	return "restore"
@@ -122,17 +123,18 @@ func describeRepoStep(a *app, step undo.RepoStep) (lines []string) {
 		lines = append(lines, "what was staged"+where+" for "+text.Fit(staged, 80))
 	}
 	if step.Now != step.Want {
-		lines = append(lines, fmt.Sprintf("HEAD%s to %s", where, cmp.Or(step.Want.Branch, fmt.Sprintf("%.7s", step.Want.Commit))))
+		target := cmp.Or(step.Want.Branch, fmt.Sprintf("%.7s", step.Want.Commit))
+		lines = append(lines, "HEAD"+where+" to "+target)
 	}
 	return lines
 }
 
 func undoNotes(plan *undo.Plan) (notes []string) {
 	if slices.ContainsFunc(plan.Changes, func(c *undo.Change) bool { return c.Certainty != undo.Certain }) {
-		notes = append(notes, "The end of a call was not seen, so this may hold edits that you made after it began.")
+		notes = append(notes, "This may hold edits of yours, since it did not lie between the start and end of a call.")
 	}
 	if slices.ContainsFunc(plan.Changes, (*undo.Change).IsPartial) {
-		notes = append(notes, "It holds only unsaved work, since the rest was too much. `git restore` brings back the committed files.")
+		notes = append(notes, "It holds only unsaved work. `git restore` brings back the committed files.")
 	}
 	if len(plan.Paths) == 0 {
 		notes = append(notes, movedBranches(plan.Changes)...)
@@ -145,13 +147,10 @@ func movedBranches(changes []*undo.Change) (notes []string) {
 	seen := map[string]bool{}
 	for _, change := range changes {
 		for _, repo := range change.Repos {
-			branch := repo.Before.Branch
-			moved := branch == repo.After.Branch && repo.Before.Commit != repo.After.Commit
-			if branch == "" || repo.Before.Commit == "" || !moved || repo.Renewed || seen[branch] {
-				continue
+			if was := repo.Before; repo.MovedBranch() && !seen[was.Branch] {
+				seen[was.Branch] = true
+				notes = append(notes, fmt.Sprintf("The branch %s stays where it is. It was at %.7s.", was.Branch, was.Commit))
 			}
-			seen[branch] = true
-			notes = append(notes, fmt.Sprintf("The branch %s stays where it is. Before, it was at %.7s.", branch, repo.Before.Commit))
 		}
 	}
 	return notes
@@ -230,10 +229,10 @@ func (r undoReport) summary() string {
 	}
 	switch restored := len(r.Changes) - removed; {
 	case removed == 0:
-		return fmt.Sprintf("Restored %d.", restored)
+		return "Restored " + text.Count(restored, "path") + "."
 	case restored == 0:
-		return fmt.Sprintf("Removed %d.", removed)
+		return "Removed " + text.Count(removed, "path") + "."
 	default:
-		return fmt.Sprintf("Restored %d and removed %d.", restored, removed)
+		return fmt.Sprintf("Restored %s and removed %d.", text.Count(restored, "path"), removed)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"grapnel/internal/call"
 	"grapnel/internal/proc"
@@ -41,6 +42,7 @@ type ClaudeEvent struct {
 	Response    json.RawMessage `json:"tool_response,omitempty"`
 	Error       string          `json:"error,omitempty"`
 	IsInterrupt bool            `json:"is_interrupt,omitempty"`
+	DurationMS  float64         `json:"duration_ms,omitempty"`
 
 	Source           string       `json:"source,omitempty"`
 	Prompt           string       `json:"prompt,omitempty"`
@@ -125,6 +127,7 @@ func (c *claude) Decode(input []byte, env proc.Env) (*call.Event, error) {
 		event.Call = in.Input.Call(in.Tool)
 		event.Call.ID = in.ToolUseID
 		event.Result = in.result(event.Call)
+		event.Result.Took = time.Duration(in.DurationMS * float64(time.Millisecond))
 	case call.Crash:
 		event.Cause, event.Error = crashCause(in.Error), in.LastMessage
 	case call.Stop:

@@ -14,6 +14,7 @@ import (
 	"hash"
 	"io"
 	"os"
+	"path"
 	"strings"
 
 	"grapnel/internal/fspath"
@@ -40,22 +41,27 @@ var ErrDamaged = errors.New("the saved copy is missing or damaged")
 
 // Store holds the content of one project.
 type Store struct {
-	Dir state.Dir
-	Env proc.Env
+	Dir   state.Dir
+	Plain state.Dir // holds the content with ids of format 1
+	Env   proc.Env
 }
 
-func (s Store) copies() state.Dir      { return s.Dir.Sub("copies") }
-func (s Store) plainCopies() state.Dir { return s.Dir.Sub("blobs") }
+func (s Store) copies() state.Dir { return s.Dir.Sub("copies") }
 
 // path returns where the store's own file for an id lies, if it has one.
 func (s Store) path(id ID) string {
 	if name, ok := strings.CutPrefix(string(id), objectPrefix); ok {
 		return s.mirror(objectIsWide(name)).Path("objects/" + name)
 	}
-	if name, ok := strings.CutPrefix(string(id), plainPrefix); ok {
-		return s.plainCopies().Path(name)
+	return s.folder(id).Path(strings.TrimPrefix(string(id), plainPrefix))
+}
+
+// folder returns where the copies with ids of the same family lie.
+func (s Store) folder(like ID) state.Dir {
+	if strings.HasPrefix(string(like), plainPrefix) {
+		return s.Plain
 	}
-	return s.copies().Path(string(id))
+	return s.copies()
 }
 
 // Path returns the store's own file for an id, and whether it is there.
@@ -126,11 +132,12 @@ func (s Store) Save(ctx context.Context, file string, like ID) (ID, error) {
 		}
 		return s.Put(data, like)
 	}
-	if err := s.copies().Make(); err != nil {
+	d := newDigest(like, source.size)
+	dir := s.folder(like)
+	if err := dir.Make(); err != nil {
 		return "", err
 	}
-	d := newDigest(like, source.size)
-	temp, err := fspath.WriteTemp(string(s.copies()), io.TeeReader(source, d), 0o600)
+	temp, err := fspath.WriteTemp(string(dir), io.TeeReader(source, d), 0o600)
 	if err != nil {
 		return "", err
 	}
@@ -143,7 +150,7 @@ func (s Store) Put(data []byte, like ID) (ID, error) {
 	if kept, err := os.ReadFile(s.path(id)); err == nil && bytes.Equal(kept, data) {
 		return id, nil
 	}
-	return id, s.copies().Put(string(id), bytes.NewReader(data))
+	return id, s.folder(id).Put(path.Base(s.path(id)), bytes.NewReader(data))
 }
 
 // Get returns the whole of what Put stored.

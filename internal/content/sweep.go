@@ -16,7 +16,7 @@ import (
 // Copies returns the size of each copy in the store. It removes what killed saves have left, so no save may be running.
 func (s Store) Copies() map[ID]int64 {
 	sizes := map[ID]int64{}
-	for prefix, dir := range map[string]state.Dir{"": s.copies(), plainPrefix: s.plainCopies()} {
+	for prefix, dir := range map[string]state.Dir{"": s.copies(), plainPrefix: s.Plain} {
 		entries, _ := os.ReadDir(string(dir)) // a missing folder is an empty one
 		for _, entry := range entries {
 			if strings.HasPrefix(entry.Name(), fspath.TempPrefix) {

@@ -44,7 +44,8 @@ func (h *handler) prepareUndo(ctx context.Context) {
 
 // settleCalls records what the calls whose end was never reported have changed.
 func (h *handler) settleCalls(ctx context.Context) {
-	h.settle(ctx, undo.Pause{Session: h.Session, Idle: h.Subagent == "" && !h.Automatic, Over: h.Moment == call.SessionEnd})
+	idle := h.Subagent == "" && !h.Automatic
+	h.settle(ctx, undo.Pause{Session: h.Session, Idle: idle, Over: h.Moment == call.SessionEnd})
 }
 
 func (h *handler) settle(ctx context.Context, pause undo.Pause) {
@@ -79,6 +80,7 @@ func (h *handler) describeCall() undo.Call {
 		Background: h.Call.Background || startsJob(h.Call),
 		Foreseen:   h.answer.Decision == call.Ask || h.runsOnlyKnownRestorers(),
 	}
+	c.Visited = h.visitedCheckouts()
 	c.Thorough = !c.FileTool && h.session().First("checkpoint")
 	for _, e := range h.plan.Effects {
 		if !e.Local() || !e.Kind.Changes() {
@@ -100,7 +102,30 @@ func (h *handler) describeCall() undo.Call {
 	return c
 }
 
-// runsOnlyKnownRestorers reports whether the call runs nothing but git, whose losses the guard has weighed, or undo itself.
+// visitedCheckouts returns the worktrees and added folders, other than
+// the call's own, in which a command runs or to which an argument points.
+func (h *handler) visitedCheckouts() (roots []string) {
+	const mostPaths = 100
+	own := h.store().Root()
+	elsewhere := map[string]bool{}
+	for _, c := range h.plan.Commands {
+		for _, word := range append([]string{"."}, c.Args...) {
+			path := c.Abs(word)
+			if isHere := c.Remote || fspath.Within(own, path); !isHere && len(elsewhere) < mostPaths {
+				elsewhere[path] = true
+			}
+		}
+	}
+	for path := range elsewhere {
+		if zone, root := h.ws.Locate(path); zone == workspace.Inside && !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// runsOnlyKnownRestorers reports whether the call runs nothing
+// but git, whose losses the guard has weighed, or undo itself.
 func (h *handler) runsOnlyKnownRestorers() bool {
 	const known text.Words = "git grapnel cd echo head tail true"
 	return len(h.plan.Commands) > 0 && !slices.ContainsFunc(h.plan.Commands, func(c *shell.Command) bool {
@@ -130,7 +155,7 @@ func (h *handler) observeChange(ctx context.Context) {
 	if onlyReads(h.Call) {
 		return
 	}
-	outcome, err := h.store().Close(ctx, h.callKey(), h.now)
+	outcome, err := h.store().Close(ctx, h.callKey(), h.Result.Took, h.now)
 	h.tellOutcome(outcome, err)
 	if len(outcome.Own) == 0 {
 		h.writtenAsReported()
@@ -217,9 +242,7 @@ func (h *handler) expireChanges(ctx context.Context, ws *workspace.Workspace, cf
 
 // turnChanges returns the changes of a turn of this session, oldest first.
 func (h *handler) turnChanges(t turn.Turn) []*undo.Change {
-	return slices.DeleteFunc(h.store().Since(t.Began), func(c *undo.Change) bool {
-		return c.Session != h.Session || c.Turn != t.Number
-	})
+	return h.store().OfSession(h.Session, t.Number)
 }
 
 // latestChange returns the id of this turn's newest change to a file, or "" if it has made none.

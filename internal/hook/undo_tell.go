@@ -19,7 +19,7 @@ import (
 	"grapnel/internal/workspace"
 )
 
-// tellOutcome speaks of work that was destroyed, and once a session of what is not covered.
+// tellOutcome speaks of work that was destroyed, and once of what is not covered.
 func (h *handler) tellOutcome(outcome undo.Outcome, err error) {
 	if err != nil {
 		h.warnOnce("undo is not recording changes: " + whyUnsaved(err) + ".")
@@ -38,11 +38,15 @@ func (h *handler) tellLoss(change *undo.Change) {
 	if change.Certainty != undo.Certain {
 		subject = "`" + text.Line(change.Command, 60) + "`, or something since,"
 	}
-	remedy := "`grapnel undo " + change.ID + "` brings it back."
+	command := "grapnel undo " + change.ID
+	if !fspath.Exists(change.Root) {
+		command = fmt.Sprintf("mkdir -p %s && cd %[1]s && %s", text.Quote(change.Root), command)
+	}
+	remedy := "`" + command + "` brings it back."
 	for e := range change.Files {
 		if e.Before.Missing() && slices.Contains(change.Lost, h.ws.Show(change.Abs(e.Path))) {
-			remedy = fmt.Sprintf("`grapnel undo %s` brings back what was saved, which %s was not.",
-				change.ID, text.Line(string(e.Path), 80))
+			remedy = fmt.Sprintf("`%s` brings back what was saved, which %s was not.",
+				command, text.Line(string(e.Path), 80))
 			break
 		}
 	}
@@ -61,8 +65,12 @@ func (h *handler) warnOfGaps(gaps []checkpoint.Gap) {
 		byCause[gap.Cause] = append(byCause[gap.Cause], gap.Path)
 	}
 	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
+		told := h.session()
+		if cause.Lasts() {
+			told = h.ws.ProjectState().Sub("told")
+		}
 		names := slices.DeleteFunc(h.gapNames(byCause[cause]), func(name string) bool {
-			return !h.session().First(fmt.Sprint("uncovered ", cause, name))
+			return !told.First(fmt.Sprint("uncovered ", cause, name))
 		})
 		if len(names) > 0 {
 			h.answer.Warn("Grapnel: " + h.describeGap(cause, text.Fit(names, 160)) + ".")

@@ -74,7 +74,8 @@ func (r *Reader) addLoss(t *Turn, store undo.Store, change *undo.Change) {
 	if len(change.Lost) == 0 {
 		return
 	}
-	loss := Loss{Command: r.clean(change.Command), Undo: "grapnel undo " + change.ID, Undone: store.Undone(change)}
+	loss := Loss{Command: r.clean(change.Command), Undo: "grapnel undo " + change.ID}
+	loss.Undone = store.Undone(t.Began)[change.ID]
 	for _, name := range change.Lost {
 		loss.What = append(loss.What, r.clean(name))
 	}

@@ -109,7 +109,7 @@ func (f Files) IsFile(p string) bool {
 	ws := f.Workspace
 	switch {
 	case fspath.Within(string(ws.State), p):
-		return strings.Contains(p, "/blobs/") // a snapshot may hold any secret
+		return strings.Contains(p, "/blobs/") || strings.Contains(p, "/copies/") // what undo saves may be any secret
 	case rule.MatchAny(ws, f.Config.PublicPaths, p):
 		return false
 	case rule.MatchAny(ws, f.Config.SecretPaths, p):

@@ -22,9 +22,11 @@ type Call struct {
 	FileTool   bool // it changes the Named paths and no others
 	// Named lists the paths that it is foreseen to change, wherever they lie.
 	Named []string
-	// Destroyed lists those of them that would lose their content.
+	// Visited lists the other checkouts of the project in which it may change anything.
+	Visited []string
+	// Destroyed lists the Named paths that would lose their content.
 	Destroyed []string
-	// Authored lists those of them whose text the model wrote itself.
+	// Authored lists the Named paths whose text the model wrote itself.
 	Authored []string
 	// Foreseen is set if whatever it destroys is no surprise, as when the user was asked.
 	Foreseen bool
@@ -67,7 +69,8 @@ func (s Store) Open(ctx context.Context, call Call, now time.Time) (Outcome, err
 }
 
 // Close takes the checkpoint after the call with a key. It does nothing, quickly, if no such call is open.
-func (s Store) Close(ctx context.Context, key string, now time.Time) (Outcome, error) {
+// Took is how long the call really ran, or 0 if that is unknown. What changed before then is the user's.
+func (s Store) Close(ctx context.Context, key string, took time.Duration, now time.Time) (Outcome, error) {
 	if newest(s.openCalls(), key) == nil {
 		return Outcome{}, nil
 	}
@@ -76,9 +79,11 @@ func (s Store) Close(ctx context.Context, key string, now time.Time) (Outcome, e
 		if call == nil {
 			return nil
 		}
-		u.claim(call)
 		r := u.newRound(call.Checkout)
-		r.ended = call
+		if r.ended = call; took > 0 {
+			r.waitedUntil = now.Add(-took - hookDelay)
+		}
+		u.claim(call, r.waitedUntil)
 		if err := r.run(); err != nil {
 			return err // it stays open, and a later hook settles it
 		}
@@ -87,6 +92,9 @@ func (s Store) Close(ctx context.Context, key string, now time.Time) (Outcome, e
 		return nil
 	})
 }
+
+// hookDelay is more than the time from the end of a call to the start of its hook.
+const hookDelay = 5 * time.Second
 
 func newest(calls []*openCall, key string) *openCall {
 	for _, call := range slices.Backward(calls) {
@@ -98,10 +106,12 @@ func newest(calls []*openCall, key string) *openCall {
 }
 
 // claim makes the changes since a call became overdue its own, now that it turns out to have been running.
-func (u *update) claim(call *openCall) {
+func (u *update) claim(call *openCall, waitedUntil time.Time) {
 	for _, change := range u.recentOf(call) {
-		change.Origin, change.Certainty = call.Origin, Certain
-		if u.put(change) == nil {
+		if change.Origin, change.Certainty = call.Origin, Certain; change.Time.Before(waitedUntil) {
+			change.Certainty = Between
+		}
+		if u.put(change) == nil && change.Certainty == Certain {
 			u.outcome.Own = append(u.outcome.Own, change)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"grapnel/internal/checkpoint"
 	"grapnel/internal/fspath"
 	"grapnel/internal/state"
+	"grapnel/internal/turn"
 )
 
 // Origin says which call made a change. Its text is redacted.
@@ -141,48 +142,54 @@ func (s Store) Changes() iter.Seq2[*Change, error] {
 	}
 }
 
-// Since returns the changes that calls have made since a time, oldest first.
-func (s Store) Since(since time.Time) (changes []*Change) {
-	for change, err := range s.Changes() {
-		if err != nil {
-			continue
-		}
-		// A hook notes its time before it waits for its id, so the two orders can differ a little.
-		if change.Time.Before(since.Add(-time.Minute)) {
-			break
-		}
-		if !change.Time.Before(since) && change.Certainty != Between && !change.IsUndo() {
-			changes = append(changes, change)
+// recent yields the changes since a time that can be read, newest first.
+func (s Store) recent(since time.Time) iter.Seq[*Change] {
+	return func(yield func(*Change) bool) {
+		for change, err := range s.Changes() {
+			switch {
+			case err != nil:
+			// A hook notes its time before it waits for its id, so the two orders can differ a little.
+			case change.Time.Before(since.Add(-time.Minute)):
+				return
+			case !change.Time.Before(since) && !yield(change):
+				return
+			}
 		}
 	}
-	slices.Reverse(changes)
-	return changes
 }
 
-// Undone reports whether an undo has taken a change back whole, and has not been reversed itself.
-func (s Store) Undone(change *Change) bool {
+// Since returns the changes that calls have made since a time, oldest first.
+func (s Store) Since(since time.Time) []*Change {
+	changes := slices.Collect(s.recent(since))
+	slices.Reverse(changes)
+	return slices.DeleteFunc(changes, func(c *Change) bool { return c.Certainty == Between || c.IsUndo() })
+}
+
+// Undone returns the ids of the changes since a time that an undo has taken back whole, unless it was reversed.
+func (s Store) Undone(since time.Time) map[string]bool {
 	undone := map[string]bool{}
-	for later, err := range s.Changes() {
-		if err != nil {
-			continue
-		}
-		if number(later.ID) <= number(change.ID) {
-			break
-		}
-		for _, id := range later.Reverts {
-			undone[id] = undone[id] || !undone[later.ID]
+	for change := range s.recent(since) {
+		for _, id := range change.Reverts {
+			if !undone[change.ID] {
+				undone[id] = true
+			}
 		}
 	}
-	return undone[change.ID]
+	return undone
 }
 
 // AllTurns stands for every turn of a session.
 const AllTurns = -1
 
 // OfSession returns the changes of one turn of a session, or of AllTurns, oldest first.
-func (s Store) OfSession(session string, turn int) []*Change {
-	return slices.DeleteFunc(s.Since(time.Time{}), func(c *Change) bool {
-		return c.Session != session || turn != AllTurns && c.Turn != turn
+func (s Store) OfSession(session string, number int) []*Change {
+	var began time.Time
+	turns, _ := turn.All(s.Workspace.State.Session(session)) // they only spare reading older changes
+	if i := slices.IndexFunc(turns, func(t turn.Turn) bool { return t.Number == number }); i >= 0 {
+		began = turns[i].Began
+	}
+	return slices.DeleteFunc(s.Since(began), func(c *Change) bool {
+		return c.Session != session || number != AllTurns && c.Turn != number
 	})
 }
 
@@ -191,7 +198,7 @@ func TurnCommand(changes []*Change) string {
 	if len(changes) == 0 {
 		return ""
 	}
-	return undoCommand + "--turn " + changes[0].ID
+	return undoCommand + changes[0].ID + " --turn"
 }
 
 // IsHere reports whether a change was made in the checkout in which the store was opened, or in one around or in it.

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,7 +19,9 @@ const sweepShare = 10
 // Expire drops what is past keep_days or max_megabytes. It does nothing, quickly, if it has run in the last day.
 func (s Store) Expire(ctx context.Context, now time.Time) {
 	l, _ := state.Read[ledger](s.dir(), ledgerFile) // without one, a sweep is due
-	if s.LastUsed().IsZero() || now.Sub(l.Swept) < 24*time.Hour {
+	// A sweep from another worktree does not see this one's snapshots.
+	due := now.Sub(l.Swept) >= 24*time.Hour || len(s.snapshots().Names()) > 0
+	if !due || s.LastUsed().IsZero() {
 		return
 	}
 	_, _ = s.update(ctx, now, func(u *update) error { u.sweep(); return nil }) // the next session tries again
@@ -152,10 +155,25 @@ func (s *sweep) makeRoom() {
 			}
 		}
 	}
-	s.dropWhileFull(func(*Change) bool { return true })
+	if s.isFull() {
+		s.sortByBurden()
+		s.dropWhileFull(func(*Change) bool { return true })
+	}
 }
 
-// dropWhileFull drops the changes that pass a test, oldest first. The newest always stays.
+// sortByBurden puts first the changes that have taken the most room for the longest. The newest stays last.
+func (s *sweep) sortByBurden() {
+	older := s.kept[:max(0, len(s.kept)-1)]
+	burdens := map[*Change]float64{}
+	for _, change := range older {
+		for _, e := range change.Edits {
+			burdens[change] += float64(editBytes+s.sizes[e.Before.Content]) * s.now.Sub(change.Time).Seconds()
+		}
+	}
+	slices.SortStableFunc(older, func(a, b *Change) int { return cmp.Compare(burdens[b], burdens[a]) })
+}
+
+// dropWhileFull drops the changes that pass a test, in order. The newest always stays.
 func (s *sweep) dropWhileFull(test func(*Change) bool) {
 	newest := len(s.kept) - 1
 	var kept []*Change

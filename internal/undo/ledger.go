@@ -82,12 +82,30 @@ func (s Store) openCalls() []*openCall {
 // HasOpenCalls reports whether there is anything for Settle to do.
 func (s Store) HasOpenCalls() bool { return len(s.openCalls()) > 0 }
 
+// isRunning reports whether nothing shows that the call has ended or was refused.
+func (c *openCall) isRunning() bool { return !c.Overdue && !c.Ended }
+
+// InCall reports whether a hook has just recorded the start of a call, which may be the one that runs this process.
+func (s Store) InCall() bool { return slices.ContainsFunc(s.openCalls(), (*openCall).isRunning) }
+
 // LastUsed returns when a hook last saved anything here, or the zero time.
 func (s Store) LastUsed() time.Time {
 	if used := s.dir().Modified(ledgerFile); !used.IsZero() {
 		return used
 	}
-	return s.dir().Modified("snapshots")
+	return s.snapshots().Modified(".")
+}
+
+// Uncovered returns the absolute paths that the latest checkpoint of this checkout left out.
+func (s Store) Uncovered() (paths []string) {
+	latest, err := checkpoint.Read(s.checkpoints(), s.checkoutAt(s.Root()).key())
+	if err != nil {
+		return nil // there is none yet
+	}
+	for _, name := range latest.Uncovered() {
+		paths = append(paths, fspath.Abs(s.Root(), name))
+	}
+	return paths
 }
 
 // An update is one hook's work on the store, under the lock.

@@ -90,13 +90,15 @@ type planner struct {
 	ctx       context.Context
 	histories map[string]*history
 	steps     map[string]Step
-	folders   map[string]bool // whether a path is now a real folder, with real folders above it
+	refs      map[checkpoint.Ref]bool // those that are seen to, since linked worktrees share theirs
+	folders   map[string]bool         // whether a path is now a real folder, with real folders above it
 }
 
 // Plan works out what a request would do. It changes nothing.
 func (s Store) Plan(ctx context.Context, request Request) *Plan {
 	p := &planner{Store: s, Plan: Plan{Request: request}, ctx: ctx}
 	p.histories, p.steps, p.folders = map[string]*history{}, map[string]Step{}, map[string]bool{}
+	p.refs = map[checkpoint.Ref]bool{}
 	p.gather()
 	p.planRepos()
 	for _, path := range slices.Sorted(maps.Keys(p.histories)) {
@@ -285,5 +287,6 @@ func (p *planner) willBeFolder(path string) bool {
 		return true
 	}
 	now, err := p.look(path, checkpoint.Version{})
-	return err == nil && now.Kind == checkpoint.Absent && fspath.Dir(path) != path && p.willBeFolder(fspath.Dir(path))
+	isFree := err == nil && now.Kind == checkpoint.Absent
+	return isFree && fspath.Dir(path) != path && p.willBeFolder(fspath.Dir(path))
 }

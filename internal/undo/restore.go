@@ -44,12 +44,13 @@ func (s Store) Writable() bool {
 	return s.dir().Put(probe, bytes.NewReader(nil)) == nil
 }
 
-// RestoreInCall carries out a plan without writing to the store. It is for a process that a call of
-// the session has started, since the hooks around that call record what it changes.
-func (s Store) RestoreInCall(ctx context.Context, plan *Plan, session string) error {
+// RestoreInCall carries out a plan without writing to the store. It is for a process
+// that a call has started, since the hooks around that call record what it changes.
+func (s Store) RestoreInCall(ctx context.Context, plan *Plan) error {
 	covers := func(c *openCall) bool {
-		outside := slices.ContainsFunc(plan.Steps, func(step Step) bool { return !fspath.Within(s.rootOf(c.Checkout), step.Path) })
-		return c.Session == session && c.Whole && !c.Ended && !outside
+		root := s.rootOf(c.Checkout)
+		outside := slices.ContainsFunc(plan.Steps, func(step Step) bool { return !fspath.Within(root, step.Path) })
+		return c.isRunning() && c.Whole && !outside
 	}
 	if !slices.ContainsFunc(s.openCalls(), covers) {
 		return ErrReadOnly
@@ -107,7 +108,8 @@ func (s Store) apply(ctx context.Context, plan *Plan) error {
 		if step.Now.Kind == checkpoint.Folder {
 			_ = os.Remove(step.Path + "/" + unfinished) // a killed undo may have left it
 		}
-		if replacedInOneStep := step.Now.Kind == step.Want.Kind || holdsData(step.Now) && holdsData(step.Want); !replacedInOneStep {
+		renamedOver := holdsData(step.Now) && holdsData(step.Want)
+		if step.Now.Kind != step.Want.Kind && !renamedOver {
 			errs = append(errs, remove(step))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"grapnel/internal/checkpoint"
 	"grapnel/internal/fspath"
@@ -22,6 +23,8 @@ type round struct {
 	ended *openCall // the call whose end has just been reported
 	alive string    // a session whose client is known to be running
 	pause bool      // no call is about to begin or has just ended
+	// waitedUntil is a time before which the ended call did not run, since the user had yet to approve it.
+	waitedUntil time.Time
 	// explained holds what is recorded elsewhere.
 	explained checkpoint.Difference
 
@@ -91,8 +94,8 @@ func (u *update) compare(root string, before, after *checkpoint.Checkpoint) chec
 // share deals out the difference of the whole checkout, and returns what no call is likely to have made.
 func (r *round) share(whole checkpoint.Difference, found map[*openCall]*checkpoint.Difference) checkpoint.Difference {
 	var between checkpoint.Difference
-	shareOf := func(path checkpoint.Name) *checkpoint.Difference {
-		if owner := r.owner(path); owner != nil {
+	shareOf := func(owner *openCall) *checkpoint.Difference {
+		if owner != nil {
 			return found[owner]
 		}
 		return &between
@@ -103,11 +106,11 @@ func (r *round) share(whole checkpoint.Difference, found map[*openCall]*checkpoi
 	}
 	whole = without(whole, explained...)
 	for _, e := range whole.Edits {
-		share := shareOf(e.Path)
+		share := shareOf(r.owner(e.Path))
 		share.Edits = append(share.Edits, e)
 	}
 	for _, repo := range whole.Repos {
-		share := shareOf(repo.Path)
+		share := shareOf(r.owner(repo.Path + "/.git"))
 		share.Repos = append(share.Repos, repo)
 	}
 	return between
@@ -144,7 +147,9 @@ func (r *round) owner(path checkpoint.Name) (owner *openCall) {
 	rank := func(c *openCall) int {
 		nested := c.Dir != "." && fspath.Within(string(c.Dir), string(path))
 		switch {
-		case !c.Whole || c.Overdue && c != r.ended && !nested:
+		case !c.Whole, c == r.ended && r.changedWhileWaiting(path):
+			return 0
+		case c.Overdue && c != r.ended && !nested:
 			return 0
 		case nested && c == r.ended:
 			return 5
@@ -164,6 +169,15 @@ func (r *round) owner(path checkpoint.Name) (owner *openCall) {
 		}
 	}
 	return owner
+}
+
+// changedWhileWaiting reports whether a path had its last change before the call that has ended really began.
+func (r *round) changedWhileWaiting(path checkpoint.Name) bool {
+	if !r.waitedUntil.After(r.ended.Began) {
+		return false
+	}
+	changed := checkpoint.LastChange(r.root, absolute(r.root, path))
+	return changed.After(r.ended.Began) && changed.Before(r.waitedUntil)
 }
 
 // recordAll stores the changes of the round. That of the call which has just ended is the newest.
@@ -218,7 +232,7 @@ func (r *round) record(call *openCall, d checkpoint.Difference, certainty Certai
 			claimant.Unclaimed = append(claimant.Unclaimed, change.ID)
 		}
 	}
-	if call == r.ended {
+	if certainty == Certain {
 		r.outcome.Own = append(r.outcome.Own, change)
 	} else if r.pause || call.Ended {
 		r.outcome.Unreported = append(r.outcome.Unreported, change)

@@ -2,7 +2,6 @@ package undo
 
 import (
 	"io/fs"
-	"path"
 	"time"
 
 	"grapnel/internal/checkpoint"
@@ -33,15 +32,19 @@ type snapshot struct {
 	spared []checkpoint.Edit
 }
 
-func (s Store) snapshots() state.Dir { return s.dir().Sub("snapshots") }
+// snapshots returns those of this checkout, since in format 1 each worktree had its own.
+func (s Store) snapshots() state.Dir { return s.Workspace.CheckoutState().Sub("snapshots") }
 
 // lastSnapshotID returns the highest id that format 1 has given out, even to a snapshot that has expired.
-func (s Store) lastSnapshotID() int {
+func (s Store) lastSnapshotID() (last int) {
 	type usage struct {
 		LastID int `json:"last_id"`
 	}
-	use, _ := state.Read[usage](s.dir(), "undo.json") // most projects have none
-	return use.LastID
+	for _, dir := range append(s.Workspace.WorktreeStates(), s.dir()) {
+		use, _ := state.Read[usage](dir, "undo.json") // most projects have none
+		last = max(last, use.LastID)
+	}
+	return last
 }
 
 func (s Store) readSnapshot(id string) (Change, error) {
@@ -62,17 +65,17 @@ func (s Store) readSnapshot(id string) (Change, error) {
 		}
 	}
 	for _, ref := range old.Refs {
-		change.Repos = append(change.Repos, checkpoint.RepoChange{Path: s.moved(ref.Repo), Dropped: []checkpoint.Ref{ref.Ref}})
+		dropped := checkpoint.RepoChange{Path: s.moved(ref.Repo), Dropped: []checkpoint.Ref{ref.Ref}}
+		change.Repos = append(change.Repos, dropped)
 	}
 	return change, err
 }
 
-// moved returns where a path of a snapshot lies now. The project's folder of
-// state is named for the root that the project had then.
+// moved returns where a path of a snapshot lies now, in case the project was renamed.
 func (s Store) moved(old string) checkpoint.Name {
 	if !fspath.Within(s.Workspace.Project, old) {
-		for root := range fspath.Upward(old) {
-			if state.Key(root) == path.Base(string(s.dir())) {
+		for _, root := range s.Workspace.FormerPaths() {
+			if fspath.Within(root, old) {
 				return checkpoint.Name(absolute(s.Workspace.MainProject(), relative(root, old)))
 			}
 		}

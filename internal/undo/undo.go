@@ -40,8 +40,11 @@ const (
 func (s Store) dir() state.Dir         { return s.Workspace.ProjectState() }
 func (s Store) changes() state.Dir     { return s.dir().Sub("changes") }
 func (s Store) checkpoints() state.Dir { return s.dir().Sub("checkpoints") }
-func (s Store) content() content.Store { return content.Store{Dir: s.dir(), Env: s.Workspace.Env} }
 func (s Store) maxBytes() int64        { return int64(s.Limits.MaxMegabytes) << 20 }
+
+func (s Store) content() content.Store {
+	return content.Store{Dir: s.dir(), Plain: s.Workspace.CheckoutState().Sub("blobs"), Env: s.Workspace.Env}
+}
 
 // scanner returns the scanner of whole checkouts, whose copies leave half of the store to the changes.
 func (s Store) scanner() checkpoint.Scanner {

@@ -63,6 +63,7 @@ func (u *update) toWatch(root string, call Call, whole *checkpoint.Checkpoint) [
 			files[i] = path.Dir(file)
 		}
 	}
+	files = append(files, call.Visited...)
 	slices.SortFunc(files, func(a, b string) int { return comparePaths(a+"/", b+"/") })
 	var tops []string
 	for _, file := range files {

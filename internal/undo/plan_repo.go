@@ -1,12 +1,8 @@
 package undo
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"grapnel/internal/checkpoint"
 	"grapnel/internal/fspath"
@@ -35,7 +31,6 @@ func (p *planner) planRepos() {
 			byRoot[change.Abs(repo.Path)] = append(byRoot[change.Abs(repo.Path)], repo)
 		}
 	}
-	planned := map[checkpoint.Ref]bool{} // linked worktrees share their refs
 	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
 		changes := byRoot[root]
 		repo, found := p.Workspace.Repo(root)
@@ -47,26 +42,25 @@ func (p *planner) planRepos() {
 		if slices.ContainsFunc(changes, isRenewal) {
 			p.planRenewed(root+"/.git", head, changes)
 		} else if found {
-			p.planRepo(repo, head, changes, planned)
+			p.planRepo(repo, head, changes)
 		}
 	}
 }
 
 // planRenewed takes a repository's folder back whole or not at all, since a mixture of two is none.
 func (p *planner) planRenewed(gitDir string, now checkpoint.Head, changes []checkpoint.RepoChange) {
-	own := func(path string, _ *history) bool { return fspath.Within(gitDir, path) }
 	renewal := changes[slices.IndexFunc(changes, isRenewal)]
 	asLeft := now.Commit == "" || now.Commit == changes[len(changes)-1].After.Commit
 	if asLeft && p.wants(gitDir) || p.Force {
 		for path, h := range p.histories {
-			h.blind = h.blind || own(path, h)
+			h.blind = h.blind || fspath.Within(gitDir, path)
 		}
 		p.renewals = append(p.renewals, checkpoint.RepoChange{
 			Path: checkpoint.Name(fspath.Dir(gitDir)), Before: now, After: renewal.Before, Renewed: true,
 		})
 		return
 	}
-	maps.DeleteFunc(p.histories, own)
+	p.exclude(gitDir)
 	repo, _ := p.Workspace.Repo(fspath.Dir(gitDir))
 	isBack := renewal.Before.Commit != "" && checkpoint.Reaches(p.ctx, repo, "HEAD", renewal.Before.Commit)
 	if p.wants(gitDir) && !isBack {
@@ -74,14 +68,20 @@ func (p *planner) planRenewed(gitDir string, now checkpoint.Head, changes []chec
 	}
 }
 
+// exclude keeps a path, and all under it, out of the plan.
+func (p *planner) exclude(top string) {
+	maps.DeleteFunc(p.histories, func(path string, _ *history) bool { return fspath.Within(top, path) })
+}
+
 func isRenewal(c checkpoint.RepoChange) bool { return c.Renewed }
 
-func (p *planner) planRepo(repo git.Repo, head checkpoint.Head, changes []checkpoint.RepoChange, planned map[checkpoint.Ref]bool) {
+func (p *planner) planRepo(repo git.Repo, head checkpoint.Head, changes []checkpoint.RepoChange) {
 	step := RepoStep{Root: repo.Root, Now: head, Want: head}
 	before, after := changes[0].Before, changes[len(changes)-1].After
 	if len(p.Paths) == 0 {
-		step.Refs = p.droppedRefs(repo, changes, planned)
-		if switched := before.Branch != after.Branch || before.Branch == "" && before.Commit != ""; switched && head == after {
+		step.Refs = p.droppedRefs(repo, changes)
+		wasDetached := before.Branch == "" && before.Commit != ""
+		if switched := before.Branch != after.Branch || wasDetached; switched && head == after {
 			step.Want = p.headAt(repo, before, step.Refs)
 		}
 	}
@@ -89,7 +89,7 @@ func (p *planner) planRepo(repo git.Repo, head checkpoint.Head, changes []checkp
 	returns := step.Want.Commit == before.Commit
 	if !returns {
 		for name := range checkpoint.Operations.All() {
-			maps.DeleteFunc(p.histories, func(path string, _ *history) bool { return fspath.Within(repo.GitDir()+"/"+name, path) })
+			p.exclude(repo.GitDir() + "/" + name)
 		}
 	}
 	step.Staged = p.stagedSteps(repo, changes, returns)
@@ -108,13 +108,13 @@ func (p *planner) headAt(repo git.Repo, head checkpoint.Head, restored []checkpo
 }
 
 // droppedRefs returns the refs that the changes dropped and that are still gone.
-func (p *planner) droppedRefs(repo git.Repo, changes []checkpoint.RepoChange, planned map[checkpoint.Ref]bool) (refs []checkpoint.Ref) {
+func (p *planner) droppedRefs(repo git.Repo, changes []checkpoint.RepoChange) (refs []checkpoint.Ref) {
 	for _, change := range slices.Backward(changes) {
 		for _, ref := range slices.Backward(change.Dropped) {
-			if planned[ref] {
+			if p.refs[ref] {
 				continue
 			}
-			planned[ref] = true
+			p.refs[ref] = true
 			if name, needed := p.nameFor(repo, ref, refs); needed {
 				ref.Name = name
 				refs = append(refs, ref)
@@ -127,8 +127,9 @@ func (p *planner) droppedRefs(repo git.Repo, changes []checkpoint.RepoChange, pl
 // nameFor returns the name under which a ref can come back, and whether it is still gone.
 func (p *planner) nameFor(repo git.Repo, ref checkpoint.Ref, planned []checkpoint.Ref) (name string, needed bool) {
 	if ref.Name == checkpoint.Stash {
-		stashes, err := repo.Lines(p.ctx, "stash", "list", "--format=%H")
-		return ref.Name, err == nil && !slices.Contains(stashes, ref.Commit)
+		stashes, err := listStashes(p.ctx, repo)
+		same := func(other checkpoint.Ref) bool { return other.Name == ref.Name && other.Commit == ref.Commit }
+		return ref.Name, err == nil && !slices.ContainsFunc(append(stashes, planned...), same)
 	}
 	for name = ref.Name; ; name += restoredSuffix {
 		if slices.ContainsFunc(planned, func(other checkpoint.Ref) bool { return other.Name == name }) {
@@ -145,7 +146,7 @@ func (p *planner) nameFor(repo git.Repo, ref checkpoint.Ref, planned []checkpoin
 
 // stagedSteps returns the entries of the index to put back. If HEAD does
 // not return to its commit, they are only those that held uncommitted work.
-func (p *planner) stagedSteps(repo git.Repo, changes []checkpoint.RepoChange, returns bool) (steps []checkpoint.Staged) {
+func (p *planner) stagedSteps(repo git.Repo, changes []checkpoint.RepoChange, returns bool) []checkpoint.Staged {
 	net := map[checkpoint.Name]checkpoint.Staged{}
 	for _, change := range changes {
 		for _, staged := range change.Staged {
@@ -157,11 +158,13 @@ func (p *planner) stagedSteps(repo git.Repo, changes []checkpoint.RepoChange, re
 	}
 	maps.DeleteFunc(net, func(path checkpoint.Name, s checkpoint.Staged) bool {
 		isWork := s.Uncommitted && len(s.Before) <= 1 // more entries are the sides of a conflict
-		return !p.wants(absolute(repo.Root, path)) || !returns && !isWork || slices.Equal(s.Before, s.After)
+		wanted := p.wants(absolute(repo.Root, path)) && (returns || isWork)
+		return !wanted || slices.Equal(s.Before, s.After)
 	})
 	if len(net) == 0 {
 		return nil
 	}
+	var steps []checkpoint.Staged
 	present, err := checkpoint.Entries(p.ctx, repo)
 	for _, path := range slices.Sorted(maps.Keys(net)) {
 		switch staged, now := net[path], present[path]; {
@@ -176,66 +179,6 @@ func (p *planner) stagedSteps(repo git.Repo, changes []checkpoint.RepoChange, re
 		}
 	}
 	return steps
-}
-
-func (s Store) restoreRepo(ctx context.Context, step RepoStep) error {
-	repo, _ := s.Workspace.Repo(step.Root)
-	errs := []error{s.content().Recover(ctx, repo, step.objects())}
-	run := func(what string, command git.Command) {
-		if _, err := repo.Do(ctx, command); err != nil {
-			errs = append(errs, fmt.Errorf("bring back %s: %w", what, err))
-		}
-	}
-	const why = "grapnel undo"
-	for _, ref := range step.Refs {
-		args := []string{"update-ref", "-m", why, ref.Name, ref.Commit, ""}
-		if ref.Name == checkpoint.Stash {
-			args = []string{"stash", "store", "--message=" + ref.Subject, ref.Commit}
-		}
-		run(ref.Name, git.Command{Args: args})
-	}
-	if len(step.Staged) > 0 {
-		run("what was staged", git.Command{Args: []string{"update-index", "-z", "--index-info"}, Stdin: step.indexInfo()})
-	}
-	switch {
-	case step.Now == step.Want:
-	case step.Want.Branch == "":
-		run("HEAD", git.Command{Args: []string{"update-ref", "-m", why, "--no-deref", "HEAD", step.Want.Commit}})
-	default:
-		run("HEAD", git.Command{Args: []string{"symbolic-ref", "-m", why, "HEAD", checkpoint.Branches + step.Want.Branch}})
-	}
-	return errors.Join(errs...)
-}
-
-// objects returns the hashes that the step needs the repository to have.
-func (step RepoStep) objects() (hashes []string) {
-	const submodule = "160000"
-	for _, ref := range step.Refs {
-		hashes = append(hashes, ref.Commit)
-	}
-	for _, staged := range step.Staged {
-		for _, entry := range staged.After {
-			if fields := strings.Fields(entry); len(fields) > 1 && fields[0] != submodule {
-				hashes = append(hashes, fields[1])
-			}
-		}
-	}
-	return hashes
-}
-
-// indexInfo returns the input of git update-index. A mode of 0 removes all of a path's entries.
-func (step RepoStep) indexInfo() *strings.Reader {
-	var removals, additions strings.Builder
-	for _, staged := range step.Staged {
-		if len(staged.Before) > 0 {
-			_, entry, _ := strings.Cut(staged.Before[0], " ")
-			removals.WriteString("0 " + entry + "\t" + string(staged.Path) + "\x00")
-		}
-		for _, entry := range staged.After {
-			additions.WriteString(entry + "\t" + string(staged.Path) + "\x00")
-		}
-	}
-	return strings.NewReader(removals.String() + additions.String())
 }
 
 // WholeGitDir returns the repository's own folder that holds a path, if the plan takes that back as one thing.

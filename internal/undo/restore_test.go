@@ -1,0 +1,131 @@
+//go:build unix
+
+package undo_test
+
+import (
+	"os"
+	"testing"
+
+	"grapnel/internal/undo"
+)
+
+func TestLaterWork(t *testing.T) {
+	const lines = "1\n2\n3\n4\n5\n6\n"
+	for name, c := range map[string]struct {
+		line, later string
+		want        string // in the file a
+		left        undo.Reason
+	}{
+		"elsewhere in the file": {line: "sed 1d a > b; mv b a", later: "echo 7 >> a", want: lines + "7\n"},
+		"a mode":                {line: "echo x > a", later: "chmod +x a", want: lines},
+		"on the same line":      {line: "echo x > a", later: "echo y > a", want: "y\n", left: undo.Collides},
+		"in a binary file":      {line: `printf '\0' >> a`, later: "echo y >> a", want: lines + "\x00y\n", left: undo.Collides},
+		"made anew":             {line: "rm a", later: "echo y > a", want: "y\n", left: undo.Collides},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.Write("a", lines)
+			changes := p.call(c.line)
+			p.sh(c.later)
+			_, left := p.restore(undo.Request{Changes: changes})
+			if p.wantFile("a", c.want); c.left == "" {
+				return
+			}
+			p.wantLeft(left, "a", c.left)
+			forced, _ := p.restore(undo.Request{Changes: changes, Force: true})
+			p.wantFile("a", lines)
+			p.undo(forced)
+			p.wantFile("a", c.want)
+		})
+	}
+}
+
+func TestNewFolderStaysForTheUsersFiles(t *testing.T) {
+	p := newProject(t)
+	changes := p.call("mkdir new; echo x > new/theirs; echo x > new/edited")
+	p.Write("new/mine", "mine", "new/edited", "mine")
+	_, left := p.restore(undo.Request{Changes: changes})
+	p.wantLeft(left, "new/edited", undo.Collides)
+	p.wantFile("new/mine", "mine")
+	if p.Exists("new/theirs") {
+		t.Error("the call's file is still there")
+	}
+}
+
+func TestNothingIsWrittenThroughALaterLink(t *testing.T) {
+	p := newProject(t)
+	p.Write("src/a", "work", "src/b", "work", "~/elsewhere/b", "other")
+	changes := p.call("rm src/a")
+	p.sh("rm -r src; ln -s ../elsewhere src")
+	_, left := p.restore(undo.Request{Changes: changes, Force: true})
+	p.wantLeft(left, "src/a", undo.Blocked)
+	if p.Exists("~/elsewhere/a") {
+		t.Error("it wrote outside the project")
+	}
+}
+
+func TestNoBranchMoves(t *testing.T) {
+	p := newProject(t)
+	p.Write("a", "1").Commit().Write("a", "2").Commit()
+	first, second := p.Git("rev-parse HEAD~"), p.Git("rev-parse HEAD")
+	p.undo(p.call("git reset -q --hard HEAD~" + prune)...)
+	p.wantFile("a", "2")
+	if got := p.Git("rev-parse main main-restored"); got != first+"\n"+second {
+		t.Errorf("the branches are at %s", got)
+	}
+}
+
+func TestNewRepositoryWithLaterCommitsStays(t *testing.T) {
+	p := newProject(t)
+	p.Write("a", "1")
+	changes := p.call("git init -q")
+	p.Commit()
+	_, left := p.restore(undo.Request{Changes: changes})
+	p.wantLeft(left, ".git", undo.LaterCommits)
+	p.Git("fsck", "rev-parse HEAD")
+}
+
+func TestUndoneFollowsAnUndoOfTheUndo(t *testing.T) {
+	p := newProject(t)
+	change := p.call("echo x > a")[0]
+	for last, i := change, 0; i < 3; i++ {
+		if got := p.store().Undone(change.Time)[change.ID]; got == p.Exists("a") {
+			t.Errorf("after %d undos, Undone is %v", i, got)
+		}
+		last = p.undo(last)
+	}
+}
+
+func TestDamagedCopyIsNeitherRestoredNorReused(t *testing.T) {
+	p := newProject(t)
+	p.Write("a", "work")
+	changes := p.call("echo x > a")
+	for _, file := range p.copies() {
+		p.Must(os.WriteFile(file, []byte("junk"), 0o600))
+	}
+	_, left := p.restore(undo.Request{Changes: changes})
+	p.wantLeft(left, "a", undo.Expired)
+	p.wantFile("a", "x\n")
+
+	p.Write("b", "work")
+	p.undo(p.call("rm a b", func(c *undo.Call) { c.Thorough = true })...)
+	p.wantFile("a", "x\n")
+	p.wantFile("b", "work")
+}
+
+func TestChangesFollowTheProject(t *testing.T) {
+	p := newProject(t)
+	p.Populate().Git("worktree add -q ../tree topic")
+	p.call("rm draft.sh")
+	p.Box = p.At("~/tree")
+	p.undo(p.turnChanges()...)
+	p.wantFile("~/shop/draft.sh", "rm -rf src\n")
+
+	p.Box, p.turn = p.At("~/shop"), 2
+	p.call("rm -r src")
+	p.Must(os.Rename(p.Project, p.Path("~/renamed")))
+	p.Box = p.At("~/renamed")
+	p.undo(p.turnChanges()...)
+	p.wantFile("src/main.go", "package main // unsaved\n")
+	p.wantFile("src/util.go", "package main\n")
+}
