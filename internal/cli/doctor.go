@@ -2,8 +2,10 @@ package cli
 
 import (
 	"os"
+	"slices"
 
 	"grapnel/internal/doctor"
+	"grapnel/internal/hooklint"
 )
 
 type doctorCmd struct {
@@ -35,17 +37,30 @@ func (a *app) showExam(r doctor.Report) {
 		rows = append(rows, []string{string(check.Status), check.Name, check.Detail})
 	}
 	a.table(rows)
-	for _, f := range r.Findings {
-		status := doctor.Problem
-		if f.Note {
+	for _, alike := range groupFindings(r.Findings) {
+		first, status := alike[0], doctor.Problem
+		if first.Note {
 			status = doctor.Note
 		}
+		rows := [][]string{{string(status), first.File + " (" + first.Check + ")"}}
+		for _, f := range alike {
+			rows = append(rows, []string{"found", f.Place + ": " + f.Quote})
+		}
 		a.say("")
-		a.table([][]string{
-			{string(status), f.File + ", " + f.Place + " (" + f.Check + ")"},
-			{"found", f.Quote},
-			{"why", f.Problem},
-			{"fix", f.Fix},
-		})
+		a.table(append(rows, []string{"why", first.Problem}, []string{"fix", first.Fix}))
 	}
+}
+
+// groupFindings puts together the places in one file that have one mistake.
+func groupFindings(findings []hooklint.Finding) (groups [][]hooklint.Finding) {
+	for _, f := range findings {
+		i := slices.IndexFunc(groups, func(group []hooklint.Finding) bool {
+			return group[0].File == f.File && group[0].Problem == f.Problem
+		})
+		if i < 0 {
+			groups, i = append(groups, nil), len(groups)
+		}
+		groups[i] = append(groups[i], f)
+	}
+	return groups
 }

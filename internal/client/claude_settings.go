@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -101,7 +103,20 @@ func ReadClaudeSettings(file string) (ClaudeSettings, error) {
 	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
 		err = fmt.Errorf("line %d is not valid JSON: %w", lineAt(e.Offset), err)
 	} else if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("line %d: %s cannot be a JSON %s", lineAt(e.Offset), e.Field, e.Value)
+		err = fmt.Errorf("line %d: %s has a JSON %s where %s belongs",
+			lineAt(e.Offset), cmp.Or(e.Field, "the file"), e.Value, jsonKind(e.Type.Kind()))
 	}
 	return settings, err
+}
+
+func jsonKind(kind reflect.Kind) string {
+	switch kind {
+	case reflect.Slice:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "an object"
+	case reflect.Float64:
+		return "a number"
+	}
+	return "a " + kind.String()
 }

@@ -20,6 +20,9 @@ const (
 	plainWrappers text.Words = "env exec command nice nohup time timeout xargs sudo" + " " + shells
 )
 
+// gitRoot matches the other common way to name the project.
+const gitRoot = `\$\(git rev-parse --show-toplevel[^()]*\)`
+
 // Stand-ins for the analysis of a handler's command.
 const (
 	// currentFolder is wherever Claude has gone, so a path within it is a relative one.
@@ -83,9 +86,9 @@ func asShellLine(program string, args []string) string {
 
 // commands returns the commands that stand in the line itself.
 func (l *linter) commands(line string) (own []*shell.Command) {
-	gitRoot := regexp.MustCompile(`\$\(git rev-parse --show-toplevel[^()]*\)`)
+	line = regexp.MustCompile(gitRoot).ReplaceAllLiteralString(line, "${CLAUDE_PROJECT_DIR}")
 	values := map[string]string{"CLAUDE_PROJECT_DIR": l.ws.Project, "CLAUDE_PLUGIN_ROOT": l.pluginRoot}
-	analysed := plan.Line(gitRoot.ReplaceAllLiteralString(line, "${CLAUDE_PROJECT_DIR}"), shell.Options{
+	analysed := plan.Line(line, shell.Options{
 		Dir: currentFolder, Home: l.ws.Home, PowerShell: l.handler.Shell == "powershell",
 		Lookup: func(name string) (string, bool) {
 			return strings.ReplaceAll(values[name], " ", space), values[name] != ""

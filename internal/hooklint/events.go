@@ -21,7 +21,7 @@ const (
 
 	eventsWithoutPrompts text.Words = `SessionStart Setup ConfigChange CwdChanged DirectoryAdded Elicitation
 		ElicitationResult FileChanged InstructionsLoaded MessageDisplay Notification PostCompact PreCompact SessionEnd
-		StopFailure SubagentStart WorktreeCreate WorktreeRemove`
+		StopFailure SubagentStart WorktreeCreate WorktreeRemove PreModelSwitch PostModelSwitch`
 
 	// startEvents take no HTTP handler, and usually come before any cd.
 	startEvents text.Words = "SessionStart Setup"
@@ -51,15 +51,18 @@ func matcherValues(event string) text.Words {
 		return "manual auto"
 	case "Notification":
 		return `permission_prompt idle_prompt auth_success elicitation_dialog elicitation_url_dialog
-			elicitation_complete elicitation_response agent_needs_input agent_completed`
+			elicitation_complete elicitation_response agent_needs_input agent_completed worker_permission_prompt
+			push_notification quota_auto_resume_fired quota_auto_resume_stale quota_auto_resume_disabled`
 	}
 	return ""
 }
 
 func supports(event, handlerType string) bool {
 	switch handlerType {
-	case "prompt", "agent":
+	case "prompt":
 		return !eventsWithoutPrompts.Has(event)
+	case "agent":
+		return !eventsWithoutPrompts.Has(event) && event != "PermissionRequest"
 	case "http":
 		return !startEvents.Has(event)
 	}

@@ -18,7 +18,7 @@ func (l *linter) exits(s source, steps []step) {
 	code := joined(s.lines())
 	decides := matches(`[dD]ecision|hookSpecificOutput`, code)
 	canBlock := decides || slices.ContainsFunc(steps, func(st step) bool { return st.exit == "2" })
-	allToStderr := matches(`\bexec 1?>&2`, code)
+	needsStderr := l.readsStderr() && !matches(`\bexec 1?>&2`, code)
 	for i, st := range steps {
 		if st.exit != "1" && st.exit != "2" {
 			continue
@@ -31,7 +31,7 @@ func (l *linter) exits(s source, steps []step) {
 		if st.exit == "1" && l.meansToBlock(joined(around(steps, i, i-from+2, 0)), canBlock) {
 			l.report(exitOne, s.at(st.line), st.text)
 		}
-		if st.exit == "2" && l.readsStderr() && !allToStderr && onlyOnStdout(reason) {
+		if st.exit == "2" && needsStderr && onlyOnStdout(reason) {
 			l.report(reasonLost, s.at(reason[0].line), reason[0].text)
 		}
 	}

@@ -99,6 +99,8 @@ func TestHandlers(t *testing.T) {
 		{"PreToolUse", withIf(`tool == "Bash"`), "compound-if"},
 		{"PreToolUse", withIf("Bash(git *)"), ""},
 		{"PreToolUse", withIf("mcp__memory__read"), ""},
+		{"PermissionRequest", `{"type": "agent", "prompt": "Safe?"}`, "unsupported-handler"},
+		{"PermissionRequest", `{"type": "prompt", "prompt": "Safe?"}`, ""},
 		{"Stop", withIf("Bash(git *)"), "dead-if"},
 	} {
 		if got := findings(t, box, debian, settings(c.event, "", c.handler)); got != c.want {
@@ -121,6 +123,9 @@ func TestCommands(t *testing.T) {
 		{"PreToolUse", `grep -q x && { echo "no"; exit 2; }; exit 0`, "reason-on-stdout"},
 		{"PostToolUse", `command -v ruff >/dev/null && ruff format .`, "absent-tool"},
 		{"PostToolUse", `case $f in *.rs) which rustfmt && rustfmt "$f";; esac`, "absent-tool"},
+		{"SessionStart", `[ -d wiki ] && [ -f wiki/a ] && echo on`, "final-test"},
+		{"SessionStart", `[ -d wiki ] && echo on || true`, ""},
+		{"Stop", `make -C $(git rev-parse --show-toplevel)`, "unquoted-path"},
 		{"PostToolUse", `ruff format . 2>/dev/null || true`, "hidden-failure?"},
 		{"PostToolUse", `n=$(ls | tr a b || true); grep -c x || true; command -v x && x; exit 0`, ""},
 		{"PreToolUse", `echo '{"decision": "block"}'`, "top-level-decision?"},
@@ -136,7 +141,7 @@ func TestCommands(t *testing.T) {
 		{"Stop", `source .venv/bin/activate`, "bash-only"},
 		{"Stop", `[ "$x" == y ]`, "bash-only"},
 		{"Stop", `sh -c 'cat <<< "$x"'`, "bash-only"},
-		{"Stop", `bash -c '[[ -n $x ]] && make &>/dev/null'`, ""},
+		{"Stop", `bash -c '[[ -n $x ]] && make &>/dev/null; exit 0'`, ""},
 		{"SessionStart", `[ -x ./optional.sh ] && ./optional.sh; cd /nowhere || exit 1`, ""},
 	} {
 		if got := findings(t, box, debian, settings(c.event, "", command(c.code))); got != c.want {
@@ -234,7 +239,8 @@ func TestFiles(t *testing.T) {
 	box := sandbox.New(t)
 	for content, want := range map[string]string{
 		"{\n\"hooks\": {,}}":                                 "line 2 is not valid JSON",
-		"{\n\n\"hooks\": []}":                                "line 3: hooks cannot be a JSON array",
+		"{\n\n\"hooks\": []}":                                "line 3: hooks has a JSON array where an object belongs",
+		`{"hooks": {"Stop": {}}}`:                            "a JSON object where a list belongs",
 		`{"hooks": {"Stop": [{"command": "true"}]}}`:         "bad-handler",
 		`{"hooks": {"Stop": [{"timeout": 5, "hooks": []}]}}`: "ignored-field",
 		`{"env": {"CLAUDE_FILE_PATH": "x"}, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "ls $CLAUDE_FILE_PATH"}]}]}}`: "!unknown-variable",

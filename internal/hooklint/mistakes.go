@@ -164,6 +164,11 @@ var (
 		problem: "the hook fails whenever the program is not installed",
 		fix:     "write: if command -v x >/dev/null; then x; fi",
 	}
+	finalTest = mistake{
+		check:   "final-test",
+		problem: "whenever this test is false, the hook ends with status 1, and the client shows an error",
+		fix:     "write: if TEST; then COMMAND; fi",
+	}
 	hiddenFailure = mistake{
 		check:   "hidden-failure",
 		problem: "|| true also hides real failures",
@@ -182,6 +187,7 @@ var (
 		check:   "top-level-decision",
 		problem: "a top-level decision is block or approve, and the client discards an answer with any other",
 		fix:     "leave it out to go ahead; on PreToolUse, use hookSpecificOutput.permissionDecision",
+		once:    true,
 	}
 	noEventName = mistake{
 		check:   "missing-event-name",

@@ -97,16 +97,22 @@ func callStep(s source, call *syntax.CallExpr, path []syntax.Node) step {
 		case *syntax.BinaryCmd:
 			st.prints = st.prints && (outer.Op != syntax.Pipe || path[i+1] != outer.X)
 		case *syntax.Stmt:
-			for _, r := range outer.Redirs {
-				if target := r.Word.Lit(); target == "2" || target == "/dev/stderr" {
-					st.stderr = true
-				} else if toFile := r.Op == syntax.RdrOut || r.Op == syntax.AppOut; toFile && r.N == nil {
-					st.prints = false
-				}
-			}
+			st.redirect(outer.Redirs)
 		}
 	}
 	return st
+}
+
+func (st *step) redirect(redirects []*syntax.Redirect) {
+	for _, r := range redirects {
+		toStderr := text.Words("2 /dev/stderr").Has(r.Word.Lit())
+		toFile := r.Op == syntax.RdrOut || r.Op == syntax.AppOut
+		if toStderr {
+			st.stderr = true
+		} else if toFile && r.N == nil {
+			st.prints = false
+		}
+	}
 }
 
 func (l *linter) unquoted(s source, call *syntax.CallExpr) {
@@ -114,13 +120,27 @@ func (l *linter) unquoted(s source, call *syntax.CallExpr) {
 		return
 	}
 	for _, word := range call.Args {
-		if slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
-			p, ok := part.(*syntax.ParamExp)
-			return ok && p.Param != nil && placeholders.Has(p.Param.Value)
-		}) {
+		if slices.ContainsFunc(word.Parts, s.expandsToRoot) {
 			l.reportNode(unquotedPath, s, word)
 		}
 	}
+}
+
+// expandsToRoot reports whether a part of a word gives the project's or the plugin's path.
+func (s source) expandsToRoot(part syntax.WordPart) bool {
+	switch part := part.(type) {
+	case *syntax.ParamExp:
+		return part.Param != nil && placeholders.Has(part.Param.Value)
+	case *syntax.CmdSubst:
+		return matches("^"+gitRoot+"$", s.quote(part))
+	}
+	return false
+}
+
+func isTest(stmt *syntax.Stmt) bool {
+	_, isClause := stmt.Cmd.(*syntax.TestClause)
+	_, isCall := stmt.Cmd.(*syntax.CallExpr)
+	return isClause || isCall && text.Words("[ test").Has(program(stmt))
 }
 
 // lastStatement looks at the statements whose status becomes the hook's.
@@ -145,6 +165,8 @@ func (l *linter) lastStatement(s source, stmts []*syntax.Stmt) {
 		for link := cmd; link != nil && link.Op == syntax.AndStmt; link, _ = link.X.Cmd.(*syntax.BinaryCmd) {
 			if text.Words("command which type hash").Has(program(link.X)) {
 				l.reportNode(absentTool, s, cmd)
+			} else if isTest(link.X) {
+				l.reportNode(finalTest, s, cmd)
 			}
 		}
 	}
