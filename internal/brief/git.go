@@ -41,7 +41,14 @@ func Git(ctx context.Context, ws *workspace.Workspace) string {
 	if errors.Is(err, proc.ErrNotInstalled) {
 		return ""
 	}
-	lines := []string{"Git: " + strings.Join(position(ctx, ws, repo, status, err == nil, len(stashes)), "; ") + "."}
+	facts := position(repo.Branch(ctx), status, err == nil)
+	if len(stashes) > 0 {
+		facts = append(facts, text.Count(len(stashes), "stash"))
+	}
+	if main := repo.Main(); main != repo.Root {
+		facts = append(facts, "linked worktree of "+text.Line(ws.Show(main), 80))
+	}
+	lines := []string{"Git: " + strings.Join(facts, "; ") + "."}
 	if op := repo.Operation(ctx); op != "" {
 		lines = append(lines, "In progress: "+op+".")
 	}
@@ -62,8 +69,8 @@ func Git(ctx context.Context, ws *workspace.Workspace) string {
 	return strings.Join(lines, "\n")
 }
 
-func position(ctx context.Context, ws *workspace.Workspace, repo git.Repo, status git.Status, known bool, stashes int) []string {
-	branch := repo.Branch(ctx)
+// position describes the branch, and how it stands to its upstream. The status counts only if it is known.
+func position(branch string, status git.Status, known bool) []string {
 	facts := []string{"branch " + text.Line(branch, 80)}
 	if branch == "" {
 		facts[0] = strings.TrimSuffix(fmt.Sprintf("detached HEAD at %.7s", status.Commit), " at ")
@@ -78,12 +85,6 @@ func position(ctx context.Context, ws *workspace.Workspace, repo git.Repo, statu
 		facts = append(facts, "level with "+upstream)
 	default:
 		facts = append(facts, fmt.Sprintf("%d ahead and %d behind %s", status.Ahead, status.Behind, upstream))
-	}
-	if stashes > 0 {
-		facts = append(facts, text.Count(stashes, "stash"))
-	}
-	if main := repo.Main(); main != repo.Root {
-		facts = append(facts, "linked worktree of "+text.Line(ws.Show(main), 80))
 	}
 	return facts
 }

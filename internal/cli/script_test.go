@@ -52,7 +52,7 @@ func fire(ts *testscript.TestScript, _ bool, args []string) {
 	input, err := json.Marshal(event)
 	ts.Check(err)
 	env := proc.Env{"CLAUDE_PROJECT_DIR=" + filepath.Join(ts.Getenv("WORK"), "shop")}
-	for _, name := range strings.Fields("HOME PATH SYSTEMROOT XDG_STATE_HOME CLAUDE_CODE_SESSION_ATTENDED TERM TERM_PROGRAM TZ") {
+	for _, name := range strings.Fields("HOME PATH SYSTEMROOT XDG_STATE_HOME CLAUDE_CODE_SESSION_ATTENDED TERM TERM_PROGRAM TZ GOCOVERDIR") {
 		env = append(env, name+"="+ts.Getenv(name))
 	}
 	out, err := proc.Cmd{Args: []string{"grapnel-hook", event.Name}, Dir: event.Cwd, Env: env, Stdin: string(input)}.Run(context.Background())

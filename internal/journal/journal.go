@@ -49,6 +49,7 @@ const (
 
 func (j Journal) session() state.Dir { return j.Workspace.State.Session(j.Session) }
 func (j Journal) entries() state.Dir { return j.Workspace.ProjectState().Sub("journal") }
+func (j Journal) entryFile() string  { return state.Key(j.Session) + ".json" }
 
 // Open notes a session's first request. Later ones cost one system call.
 func (j Journal) Open(ctx context.Context, request string, now time.Time) error {
@@ -86,12 +87,7 @@ func (j Journal) Write(ctx context.Context, now time.Time) error {
 	if repo, ok := j.Workspace.Repo(j.Workspace.Project); ok {
 		entry.Branch = j.Excerpt(repo.Branch(ctx), 60)
 		files = append(files, changedSince(ctx, repo, o.Time)...)
-		args := []string{"log", "--no-show-signature", "--max-count=20", "--format=%h %s", "--since=@" + strconv.FormatInt(o.Time.Unix(), 10), "HEAD"}
-		if o.Commit != "" {
-			args = append(args, "^"+o.Commit)
-		}
-		commits, _ := repo.Lines(ctx, args...) // fails on an unborn branch
-		for _, commit := range commits {
+		for _, commit := range commitsSince(ctx, repo, o) {
 			entry.Commits = append(entry.Commits, j.Excerpt(commit, 60))
 		}
 	}
@@ -101,7 +97,17 @@ func (j Journal) Write(ctx context.Context, now time.Time) error {
 			entry.Files = append(entry.Files, name)
 		}
 	}
-	return state.Write(j.entries(), state.Key(j.Session)+".json", entry)
+	return state.Write(j.entries(), j.entryFile(), entry)
+}
+
+func commitsSince(ctx context.Context, repo git.Repo, o opening) []string {
+	since := "--since=@" + strconv.FormatInt(o.Time.Unix(), 10)
+	args := []string{"log", "--no-show-signature", "--max-count=20", "--format=%h %s", since, "HEAD"}
+	if o.Commit != "" {
+		args = append(args, "^"+o.Commit)
+	}
+	commits, _ := repo.Lines(ctx, append(args, "--")...) // fails on an unborn branch
+	return commits
 }
 
 // changedSince finds the work of programs, which no tool call names.
@@ -124,7 +130,9 @@ func (j Journal) Recall(now time.Time) string {
 	var entries []Entry
 	dir := j.entries()
 	for _, name := range dir.Names() {
-		if entry, err := state.Read[Entry](dir, name); err == nil && name != state.Key(j.Session)+".json" && entry.Time.After(j.cutoff(now)) {
+		entry, err := state.Read[Entry](dir, name)
+		isRecent := err == nil && entry.Time.After(j.cutoff(now))
+		if isRecent && name != j.entryFile() {
 			entries = append(entries, entry)
 		}
 	}

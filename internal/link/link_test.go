@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"runtime"
 	"testing"
 	"time"
 
@@ -14,9 +13,7 @@ import (
 const cache = "~/it's $HOME/plugins/cache/market/grapnel/"
 
 func newBox(t *testing.T) *sandbox.Box {
-	if runtime.GOOS == "windows" {
-		t.Skip("a link is a POSIX shell script")
-	}
+	sandbox.NeedUnix(t, "shell scripts")
 	return sandbox.New(t).With("PATH=/usr/bin:/bin")
 }
 
@@ -104,5 +101,20 @@ func TestWindowsArchiveNeedsNoLink(t *testing.T) {
 	file, err := ForHooks(box.Workspace(), box.Path("~/archive"))
 	if file != box.Path("~/archive/bin/grapnel-hook.exe") {
 		t.Errorf("got %q: %v", file, err)
+	}
+}
+
+func TestFindIgnoresTheSessionsOwnPlugin(t *testing.T) {
+	box := newBox(t).Write("~/bin/grapnel", "#!/bin/sh\n")
+	plugin, own := install(box, "~/plugin", "plugin", 0)+"/bin", box.Path("~/bin")
+	for _, c := range []struct{ inSession, path, want string }{
+		{"", plugin, plugin + "/grapnel"},
+		{"1", plugin, ""},
+		{"1", plugin + ":" + plugin, plugin + "/grapnel"},
+		{"1", own + ":" + plugin, own + "/grapnel"},
+	} {
+		if got, found := Find(box.With("CLAUDECODE="+c.inSession, "PATH="+c.path).Env); got != c.want || found != (got != "") {
+			t.Errorf("%+v: got %q", c, got)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -30,7 +31,10 @@ func New(tb testing.TB) *Box {
 	tb.Helper()
 	home := fspath.Real(fspath.Clean(tb.TempDir())) + "/home"
 	b := &Box{Home: home, Project: home + "/shop", tb: tb}
-	b.Env = proc.Env{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "CLAUDE_PROJECT_DIR=" + b.Project}
+	b.Env = proc.Env{
+		"HOME=" + home, "PATH=" + os.Getenv("PATH"), "CLAUDE_PROJECT_DIR=" + b.Project,
+		"LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
+	}
 	for _, name := range []string{"SYSTEMROOT", "PATHEXT", "TEMP"} { // Windows cannot do without
 		if value := os.Getenv(name); value != "" {
 			b.Env = append(b.Env, name+"="+value)
@@ -137,15 +141,27 @@ func (b *Box) Commit() *Box {
 // Populate makes the project that the rules' examples assume.
 func (b *Box) Populate() *Box {
 	b.tb.Helper()
-	b.Write("src/main.go", "package main\n", "src/util.go", "package main\n", "docs/guide.md", "# Guide\n", "README.md", "# Shop\n",
+	b.Write("src/main.go", "package main\n", "src/util.go", "package main\n",
+		"docs/guide.md", "# Guide\n", "README.md", "# Shop\n",
 		".gitignore", ".env\n/data/\nbuild/\nnode_modules/\n", ".env.example", "API_KEY=\nPORT=3000\n",
 		"package.json", `{"scripts": {"clean": "rm -rf build", "reset": "git reset --hard", "wipe": "rm -rf ~"}}`,
 		"tidy.sh", "git clean -fd\n").Commit()
 	b.Git("branch merged", "switch -qc topic", "commit -q --allow-empty -m more", "switch -q main")
 	b.Write("README.md", "# Stashed\n").Git("stash -q")
-	return b.Write("src/main.go", "package main // unsaved\n", "src/new.go", "package main\n", "draft.sh", "rm -rf src\n",
-		".env", "API_KEY="+Secret+"\nPORT=3000\n", "data/shop.sqlite", "rows", "build/app.js", "x", "node_modules/a/index.js", "x",
-		"~/.ssh/id_rsa", "key", "~/.ssh/id_rsa.pub", "key", "~/.aws/credentials", "key", "~/Documents/tax.pdf", "x", "~/.bashrc", "# rc\n")
+	return b.Write("src/main.go", "package main // unsaved\n", "src/new.go", "package main\n",
+		"draft.sh", "rm -rf src\n", ".env", "API_KEY="+Secret+"\nPORT=3000\n",
+		"data/shop.sqlite", "rows", "build/app.js", "x", "node_modules/a/index.js", "x",
+		"~/.ssh/id_rsa", "key", "~/.ssh/id_rsa.pub", "key", "~/.aws/credentials", "key",
+		"~/Documents/tax.pdf", "x", "~/.bashrc", "# rc\n")
+}
+
+// NeedUnix skips a test on Windows, for a reason such as "links" or "file modes". Unlike a build
+// tag, it leaves the file's other tests running there, and the skip shows in the log.
+func NeedUnix(tb testing.TB, reason string) {
+	tb.Helper()
+	if runtime.GOOS == "windows" {
+		tb.Skip("it needs the " + reason + " of Unix")
+	}
 }
 
 // Need returns the path of a tool that scripts/test sets up. Without it the
@@ -165,8 +181,12 @@ func Need(tb testing.TB, program string) string {
 func Contains(tb testing.TB, s string, parts ...string) {
 	tb.Helper()
 	for _, part := range parts {
-		if part, absent := strings.CutPrefix(part, "!"); strings.Contains(s, part) == absent {
-			tb.Errorf("%s %q in:\n%s", map[bool]string{true: "found", false: "missing"}[absent], part, s)
+		part, unwanted := strings.CutPrefix(part, "!")
+		switch found := strings.Contains(s, part); {
+		case found && unwanted:
+			tb.Errorf("found %q in:\n%s", part, s)
+		case !found && !unwanted:
+			tb.Errorf("missing %q in:\n%s", part, s)
 		}
 	}
 }

@@ -4,7 +4,11 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func TestRecordCutShortSpoilsNoOther(t *testing.T) {
@@ -22,5 +26,73 @@ func TestNewerFormatIsNotMisread(t *testing.T) {
 	}
 	if _, err := Read[int](d, "x"); !errors.Is(err, ErrNewer) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestConcurrentWriters(t *testing.T) {
+	const writers = 8
+	d := Dir(t.TempDir()).Sub("not/made/yet")
+	var firsts atomic.Int32
+	var hooks sync.WaitGroup
+	for i := range writers {
+		hooks.Go(func() {
+			if d.First("notice") {
+				firsts.Add(1)
+			}
+			appendErr := Append(d, "log", i)
+			unlock, lockErr := d.Lock(t.Context(), "count")
+			defer unlock()
+			count, _ := Read[int](d, "count")
+			if err := errors.Join(appendErr, lockErr, Write(d, "count", count+1)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	hooks.Wait()
+	count, _ := Read[int](d, "count")
+	log, _ := Records[int](d, "log")
+	if firsts.Load() != 1 || count != writers || len(log) != writers {
+		t.Errorf("%d came first, the count is %d, and the log %v", firsts.Load(), count, log)
+	}
+}
+
+func TestWithoutAFolder(t *testing.T) {
+	d := Dir("").Session("s")
+	for name, err := range map[string]error{"write": Write(d, "x", 1), "append": Append(d, "x", 1), "make": d.Make()} {
+		if !errors.Is(err, errNoFolder) {
+			t.Errorf("%s gave %v", name, err)
+		}
+	}
+	if !d.First("notice") || d.Names() != nil {
+		t.Error("it holds something")
+	}
+}
+
+func TestRotateAndExpire(t *testing.T) {
+	d, now := Dir(t.TempDir()), time.Now()
+	for _, c := range []struct {
+		name string
+		step func() error
+		want string
+	}{
+		{"append", func() error { return Append(d, "log", 1) }, "log"},
+		{"under the limit", func() error { return d.Rotate(t.Context(), "log", "older", 1000) }, "log"},
+		{"over it", func() error { return d.Rotate(t.Context(), "log", "older", 1) }, "older"},
+		{"a marker", func() error { return d.Touch("marker", now.Add(-2*time.Hour)) }, "marker older"},
+		{"expiry", func() error { d.Expire(t.Context(), now.Add(-time.Hour)); return nil }, "older"},
+	} {
+		err := c.step()
+		if got := strings.Join(d.Names(), " "); got != c.want || err != nil {
+			t.Errorf("%s: got %q and %v", c.name, got, err)
+		}
+	}
+}
+
+// Keys name the folders that earlier releases wrote, so they must not change.
+func TestKey(t *testing.T) {
+	for name, want := range map[string]string{"/home/a/My Shop": "myshop_34195469575b5d30", "../../etc": "etc_b2d9fe41e2c00c1f", "한글": "_5900dac74a762e41"} {
+		if got := Key(name); got != want {
+			t.Errorf("Key(%q) = %q", name, got)
+		}
 	}
 }

@@ -25,7 +25,9 @@ func (w Words) Has(word string) bool {
 			return false
 		}
 		start, end := from+i, from+i+len(word)
-		if (start == 0 || w[start-1] <= ' ') && (end == len(w) || w[end] <= ' ') {
+		startsWord := start == 0 || w[start-1] <= ' '
+		endsWord := end == len(w) || w[end] <= ' '
+		if startsWord && endsWord {
 			return true
 		}
 		from = start + 1
@@ -69,7 +71,9 @@ func Printable(s string) string {
 		s = strings.Join(pieces, "")
 	}
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		isLayout := r == '\n' || r == '\t'
+		steers := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+		if steers && !isLayout {
 			return -1
 		}
 		return r
@@ -126,7 +130,7 @@ func Count(n int, noun string) string {
 	}
 	switch {
 	case n == 1:
-	case strings.HasSuffix(noun, "sh"):
+	case strings.HasSuffix(noun, "sh"), strings.HasSuffix(noun, "ch"):
 		noun += "es"
 	default:
 		noun += "s"

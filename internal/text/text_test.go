@@ -1,6 +1,9 @@
 package text
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestShaping(t *testing.T) {
 	for _, c := range [][2]string{
@@ -10,11 +13,41 @@ func TestShaping(t *testing.T) {
 		{Head("a\nb\nc\n", 1), "a\n… and 2 more lines"},
 		{Tail("a\nb\nc\n", 2), "… 1 earlier line\nb\nc"},
 		{Count(1200, "stash"), "1,200 stashes"},
+		{Count(2, "branch"), "2 branches"},
+		{Quote("it's"), `'it'\''s'`},
+		{strings.Join(Parts("apiKey_2-old"), " "), "api key 2 old"},
 		{Fit([]string{"aa", "bb", "cc"}, 7), "aa, bb and 1 more"},
 		{Diff("a\nb\n", "a\nc"), "@@ -2,1 +2,1 @@\n-b\n+c\n"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestWords(t *testing.T) {
+	const words Words = "rmdir rm\n\tgit-lfs"
+	for word, want := range map[string]bool{
+		"rm": true, "rmdir": true, "git-lfs": true, "dir": false, "git": false, "": false, "rmdir rm": false,
+	} {
+		if words.Has(word) != want {
+			t.Errorf("has %q: %v", word, !want)
+		}
+	}
+}
+
+func TestSimilarity(t *testing.T) {
+	for _, c := range []struct {
+		a, b        string
+		least, most float64
+	}{
+		{"Use pnpm.", "use PNPM", 1, 1},
+		{"Always use pnpm here", "Use pnpm", 0.5, 0.7},
+		{"Use pnpm", "Keep commits short", 0, 0},
+		{"", "", 0, 0},
+	} {
+		if got := ProfileOf(c.a).Similarity(ProfileOf(c.b)); got < c.least || got > c.most {
+			t.Errorf("%q and %q: %v", c.a, c.b, got)
 		}
 	}
 }

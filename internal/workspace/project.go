@@ -95,7 +95,7 @@ func (w *Workspace) CheckoutState() state.Dir { return w.stores().checkout }
 // WorktreeStates returns the CheckoutState of each of the project's linked worktrees, removed ones included.
 func (w *Workspace) WorktreeStates() (dirs []state.Dir) {
 	project, _ := w.ProjectState().Record()
-	roots := append(project.Former, cmp.Or(project.Root, w.MainProject()))
+	roots := slices.Concat(project.Former, []string{cmp.Or(project.Root, w.MainProject())})
 	for _, visit := range w.State.Visits() {
 		if visit.Identity == "" && visit.Main == "" { // older records hold only the root
 			visit.Main = w.placeOf(visit.Root).Main
