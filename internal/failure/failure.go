@@ -126,8 +126,13 @@ func (l *line) openError(lines []string) (string, rank) {
 		return "", rankNone
 	}
 	// A command that only looks says "no" by its status, and its output is what it was asked to show.
-	answers := l.onlyLooks() || l.commands[len(l.commands)-1].looks() && status == "Exit code 1"
-	message, r := explain(lines, func(lower string, r rank) bool { return !answers || l.reports(lower, r) })
+	saysNo := status == "Exit code 1"
+	answers := l.onlyLooks() || saysNo && l.commands[len(l.commands)-1].looks()
+	message, r := explain(lines, func(lower string, r rank) bool {
+		misused := r == rankUsage && !saysNo
+		earlierFailed := r >= rankSetup && !l.onlyLooks()
+		return !answers || misused || earlierFailed || l.reports(lower, r)
+	})
 	switch {
 	case message != "" || answers:
 		return message, r

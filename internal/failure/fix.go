@@ -122,7 +122,8 @@ func (o *Open) resemblesRest(c *command) bool {
 
 func (o *Open) isOtherProgramFor(culprit, c *command) bool {
 	onlyShapes := c.filter && !culprit.filter || c.program == "echo"
-	if onlyShapes || !sameJob(culprit, c) {
+	investigates := c.looks() && !o.Cause.isPlain()
+	if onlyShapes || investigates || !sameJob(culprit, c) {
 		return false
 	}
 	wraps := slices.ContainsFunc(c.words[1:], func(w string) bool { return path.Base(w) == culprit.program })

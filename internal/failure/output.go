@@ -43,8 +43,8 @@ failed on line|found 1 error|errors found|errors were emitted`
 	// Work that went wrong on its merits, as at the start of a line and anywhere in one.
 	meritPrefixes text.Phrases = `--- fail|failed |fail |(fail)|not ok |✗ |✕ |● |failures:|failure:|assertionerror|
 e   assert|conflict (`
-	meritPhrases text.Phrases = `assertionerror|assertion failed|assertionfailed|test result: failed|there were failing tests|
-there are test failures|tests failed|... failed|... fail|expect(received)|[fail]`
+	meritPhrases text.Phrases = `assertionerror|assertion failed|assertionfailed|test result: failed|
+there were failing tests|there are test failures|tests failed|... failed|... fail|expect(received)|[fail]`
 )
 
 // A rank orders the lines of an output by how well they explain a failure.

@@ -103,7 +103,8 @@ func (s *scanner) escape() string {
 		return strings.TrimPrefix(s.gap(), " ")
 	}
 	// The escapes that Go lacks, each with its meaning.
-	for _, pair := range [...]string{"0\x00", "e\x1b", "  ", "\t\t", "//", "''", "N\u0085", "_\u00a0", "L\u2028", "P\u2029"} {
+	const escapes = "0\x00|e\x1b|  |\t\t|//|''|N\u0085|_\u00a0|L\u2028|P\u2029"
+	for pair := range strings.SplitSeq(escapes, "|") {
 		if s.take(`\` + pair[:1]) {
 			return pair[1:]
 		}

@@ -25,7 +25,7 @@ func (s Session) trackerFile() string { return "failures-" + state.Key(s.Agent) 
 // Waiting reports whether a failure awaits its fix. If not, calls that worked need not be reported.
 func (s Session) Waiting() bool { return !s.State.Modified(s.trackerFile()).IsZero() }
 
-// Ran takes a redacted command with its failure, if any. It returns what to tell the model: the last fix of that failure.
+// Ran takes a redacted command with its failure, if any. It returns the last fix of that failure, for the model.
 func (s Session) Ran(ctx context.Context, command string, failed *failure.Failure) (string, error) {
 	err := s.track(ctx, func(t *failure.Tracker) []failure.Outcome { return t.Ran(command, failed) })
 	if failed == nil || failed.Cause == failure.Merits {

@@ -17,33 +17,38 @@ const (
 	directing              // they give an order, which counts only if they also refused a call
 	correcting             // they put something right, which counts only if they also broke in
 	ruling                 // they state a rule
+	firm // they state one for good
 )
 
 // Cues, in lower case and without apostrophes. A space stands for the edge of a word, and ¶ for that of a sentence.
 const (
-	ruleCues text.Phrases = `¶ always |¶ never |¶ dont |¶ do not |¶ stop using |¶ avoid |¶ remember |¶ make sure you |
-¶ use |¶ only use |¶ prefer |¶ we use |¶ we dont use |¶ we never |¶ we always | you always | you should never |
- you should always | you must | must always | must never | you shouldnt | you should not | you should have |
- from now on | in future | next time | going forward | every time you | whenever you | i told you | i did not say |
- i didnt say | i didnt ask | i did not ask | as i said | you forgot | you keep | you were supposed | you dont have |
- in this codebase | in this project | our convention | match the existing | follow the existing |¶ theres already |
-¶ there is already |¶ we already have | use our | using your | use your | and never | but never | and always |
- dont ever | never use | always use | always run | dont forget | claude md says `
+	firmCues text.Phrases = `¶ always |¶ never |¶ remember |¶ we use |¶ we dont use |¶ we never |¶ in future |
+¶ in the future |¶ next time | you always | you should never | you should always | from now on | going forward |
+ every time you | whenever you | i told you | i did not say | i didnt say | i didnt ask | i did not ask | as i said |
+ you forgot | you keep | you were supposed | our convention | dont ever | never use | always use | claude md says `
+
+	// These state a rule in a short message. In a long one, they are mostly about the task.
+	ruleCues text.Phrases = `¶ dont |¶ do not |¶ stop using |¶ avoid |¶ make sure you |¶ use |¶ only use |¶ prefer |
+ we always | you must | must always | must never | you shouldnt | you should not | you should have | you dont have |
+ in this codebase | in this project | in this repo | match the existing | follow the existing |¶ theres already |
+¶ there is already |¶ we already have | use our | using your | use your | and never | but never | and always `
 
 	correctionCues text.Phrases = `¶ no |¶ nope |¶ not |¶ thats not | do not | never | always | instead | rather than |
  wrong | too slow | first ¶| first so | first maybe | before you | use | avoid | should be | should go | belong |
- you need to | you have to | you should | there should | we run | must | convention `
+ you need to | you have to | you should | there should | we run | must `
 
 	// Words that have a cue in them, and are none.
 	falseCues text.Phrases = ` dont worry | dont know | dont think | dont understand | dont see | dont care | dont need |
  never mind | no problem | no worries | for now | not sure | dont change anything | yet ¶| discuss | talk about |
- hang on | hold on | that first | this first `
+ hang on | hold on | if you need | that first | this first `
 
 	// Always, never, no, "do not", "instead" and "from now on" in other languages.
-	foreignRuleCues text.Phrases = `항상|절대|앞으로|지 마|지마|말고|대신|말아|¶ 아니|必ず|常に|絶対|ないで|ではなく|じゃなく|代わりに|
-今後|不要|总是|总要|永远|必须|以后|别用|而不是|不对| immer | niemals | statt | ab jetzt | siempre | nunca | en vez de |
- en lugar de | no uses | sempre | em vez de | não use | toujours | jamais | au lieu de | nutilise | invece | всегда |
- никогда | вместо | не используй `
+	foreignCues text.Phrases = `항상|절대|앞으로|지 마|지마|말고|대신|말아|¶ 아니|
+必ず|常に|絶対|ないで|ではなく|じゃなく|代わりに|今後|
+不要|总是|总要|永远|必须|以后|别用|而不是|不对|
+ всегда | никогда | вместо | не используй |
+ immer | niemals | statt | ab jetzt | siempre | nunca | en vez de | en lugar de | no uses | sempre | em vez de |
+ não use | toujours | jamais | au lieu de | nutilise | invece `
 
 	// Politeness and hesitation, which hide how a sentence starts.
 	fillers text.Words = "oh ok okay and also but so please pls just yes yeah actually hey hmm ah uh wait then"
@@ -54,7 +59,7 @@ const (
 
 // toneOf judges the user's words. In a language without cues, anything may be a correction.
 func toneOf(said string) tone {
-	const long = 400 // more is a new task or was pasted, and has cues by chance
+	const short, long = 160, 500 // what is longer than both is a new task, or was pasted
 	if strings.HasPrefix(said, "/") {
 		return neutral
 	}
@@ -69,11 +74,15 @@ func toneOf(said string) tone {
 			corrections++
 		}
 	}
-	switch {
-	case utf8.RuneCountInString(said) > long:
-		return max(neutral, found-1)
-	case corrections > 1: // as in "no, tests belong in spec/"
-		return ruling
+	if corrections > 1 { // as in "no, tests belong in spec/"
+		found = max(found, ruling)
+	}
+	// The more words, the more cues by chance.
+	length := utf8.RuneCountInString(said)
+	for _, limit := range []int{short, long} {
+		if length > limit {
+			found--
+		}
 	}
 	return found
 }
@@ -84,10 +93,13 @@ func toneOfSentence(sentence string) tone {
 		words = words[1:]
 	}
 	plain, asks := "¶ "+strings.Join(words, " ")+" ¶", strings.HasSuffix(sentence, "?")
-	rules := ruleCues.In(plain) || foreignRuleCues.In(plain)
+	isFirm := firmCues.In(plain) || foreignCues.In(plain)
+	rules := isFirm || ruleCues.In(plain)
 	switch {
 	case falseCues.In(plain), asks && !rules:
 		return neutral
+	case isFirm && !asks:
+		return firm
 	case rules && !asks:
 		return ruling
 	case rules || correctionCues.In(plain):

@@ -62,13 +62,13 @@ func (s *sifter) settle(outcomes []failure.Outcome) {
 // needs returns in how many sessions a failure must come to be worth a look, or 0 if it never is.
 func needs(o failure.Outcome) int {
 	// The rules that say only that the work was not finished.
-	const unfinished text.Phrases = "unused|fmt|format|import|dupl|F401|F841"
+	const unfinished text.Phrases = "unused|fmt|format|import|dupl|f401|f841"
 	switch {
 	case o.Slip:
 		return 2
 	case o.Worked != "", o.Cause == failure.Misuse:
 		return 1
-	case o.Rule != "" && !unfinished.In(o.Rule):
+	case o.Rule != "" && !unfinished.In(strings.ToLower(o.Rule)):
 		return 1 // a convention of the project
 	case o.Rule != "", o.Cause == failure.Setup:
 		return 2
@@ -83,11 +83,15 @@ const clientError = "<tool_use_error>"
 
 // tool pairs a failure of a tool other than the shell with the next call of that tool.
 func (s *sifter) tool(step transcript.Step) {
+	const aboutArguments text.Phrases = "invalid|required|unknown|must|missing|validation|expected|not allowed"
 	c, earlier := step.Call, s.tools[step.Call.Tool]
 	if !step.Result.Failed {
 		if earlier != nil && c.Kind == call.External {
 			if worked := s.secrets.Excerpt(c.Subject(), 160); worked != earlier.Subject {
-				earlier.Kind, earlier.Worked, earlier.needs = Retried, worked, 1
+				earlier.Kind, earlier.Worked, earlier.needs = Retried, worked, 2
+				if aboutArguments.In(strings.ToLower(earlier.Detail)) {
+					earlier.needs = 1
+				}
 			}
 			s.found(*earlier)
 			delete(s.tools, c.Tool)

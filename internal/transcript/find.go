@@ -47,7 +47,7 @@ func belongs(ws *workspace.Workspace, roots []string, folder string) bool {
 		return false
 	}
 	inside := func(root string) bool { return fspath.Within(root, dir) }
-	if repo, ok := ws.Repo(dir); ok && !slices.ContainsFunc(roots, func(r string) bool { return fspath.Within(repo.Root, r) }) {
+	if repo, ok := ws.Repo(dir); ok && !fspath.Within(repo.Root, ws.Project) {
 		return ws.At(repo.Root).MainProject() == ws.MainProject() // a worktree, and not a project nested in this one
 	}
 	return slices.ContainsFunc(roots, inside)
