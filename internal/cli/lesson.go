@@ -27,7 +27,7 @@ type lessonCmd struct {
 // Which names a lesson.
 type Which struct {
 	ID      string       `arg:"" help:"The lesson's id."`
-	Scope   lesson.Scope `enum:"project,user," default:"" placeholder:"SCOPE" help:"project or user, if both have that id."`
+	Scope   lesson.Scope `enum:"project,user," default:"" placeholder:"SCOPE" help:"project or user, if both have it."`
 	Project string       `placeholder:"DIR" help:"Another project than the current one."`
 }
 

@@ -28,7 +28,7 @@ func (c *failuresCmd) Run(a *app) error {
 		const most = 20
 		a.say("%s on record.", text.Count(len(records), "failure"))
 		for _, r := range records[:min(most, len(records))] {
-			a.say("\nIn %s: %s", text.Count(r.Sessions, "session"), text.Line(r.Command, 160))
+			a.say("\nIn %s: %s", text.Count(r.Sessions, "session"), r.Command)
 			a.table(withValues([][]string{{"  result", text.Line(r.Error, 200)}, {"  then worked", r.Worked}}))
 		}
 		if len(records) > most {

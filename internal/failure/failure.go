@@ -8,7 +8,6 @@ package failure
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"grapnel/internal/text"
 )
@@ -73,23 +72,30 @@ func diagnose(run Run) *Failure {
 	}
 	lines := ends(run.Output)
 	message, r := find(lines)
-	if message == "" {
+	culprit := l.culprit(message)
+	if message == "" || culprit.onlyFoundNothing(message) {
 		return nil
 	}
-	culprit := l.culprit(message)
-	f := &Failure{Command: l.show(culprit), Error: message, Cause: causeOf(r), Hidden: !run.Failed}
-	globMissed := strings.Contains(message, "no matches found") && culprit.program == "ls"
-	if globMissed || culprit.looks() && culprit.program != "cd" && isAboutAbsence(message) {
-		return nil // looking for a file is how one learns that it is not there
-	}
-	if f.Cause == Other && slices.ContainsFunc(lines, isPass) { // tests ran, and they print errors of their own
+	f := &Failure{Command: l.show(culprit), Error: text.Clip(message, widest), Cause: causeOf(r), Hidden: !run.Failed}
+	testsRan := r == rankTrailer && culprit.tests() || slices.ContainsFunc(lines, isPass)
+	if f.Cause == Other && testsRan { // and tests print errors of their own
 		if !run.Failed {
 			return nil
 		}
 		f.Cause = Merits
 	}
-	f.sign(culprit)
+	if r == rankTrailer {
+		message = "failed" // in whichever words
+	}
+	f.sign(culprit, message)
 	return f
+}
+
+// onlyFoundNothing reports whether the command looked for a file, which is how one learns that it is not there.
+func (c *command) onlyFoundNothing(message string) bool {
+	_, glob, unmatched := strings.Cut(message, "no matches found: ")
+	unmatched = unmatched && !strings.ContainsAny(glob, "=?") // or it was never meant as a glob
+	return c.looks() && c.program != "cd" && (unmatched || isAboutAbsence(message))
 }
 
 // mayHide is the quick test that spares most successful runs from being parsed.
@@ -111,7 +117,7 @@ func causeOf(r rank) Cause {
 
 func isAboutAbsence(message string) bool {
 	const absent text.Phrases = `no such file|does not exist|unknown revision|bad revision|invalid object|
-no matches found: /|[setup failed]`
+did not match any file|[setup failed]`
 	return absent.In(strings.ToLower(message))
 }
 
@@ -170,13 +176,16 @@ func (l *line) showsText() bool {
 func (l *line) reports(lower string, r rank) bool {
 	const openings text.Phrases = `error:|error |error[|fatal:|unknown |npm err|err_|make: ***|e: |! [rejected]|
 failed to `
+	const verdicts text.Phrases = "task failed|error: script |make: ***|elifecycle|error: recipe |error command failed"
 	byName := withoutShell(lower) != lower || slices.ContainsFunc(l.commands, func(c command) bool {
 		name, _, _ := strings.Cut(strings.ReplaceAll(lower, " error ", ":"), ":")
 		return name == c.program || strings.HasSuffix(name, "/"+c.program)
 	})
 	switch {
-	case r == rankTrailer || r == rankUsage:
+	case r == rankUsage:
 		return false
+	case r == rankTrailer:
+		return !l.showsText() && verdicts.In(lower)
 	case byName:
 		return true
 	case l.showsText():
@@ -188,77 +197,23 @@ failed to `
 	return r == rankMerits || openings.Start(lower) || isException(lower)
 }
 
-// sign sets the signature.
-func (f *Failure) sign(culprit *command) {
-	program, message := culprit.program, withoutShell(strings.ToLower(text.Clip(f.Error, widest)))
-	if f.Cause == Source {
-		f.Rule = ruleOf(diagnosticOf(f.Error))
-		message = diagnosticOf(message)
+// Contrast shortens a failed command and its fix to lines of at most limit characters that still differ.
+func Contrast(failed, worked string, limit int) (string, string) {
+	const context = 30 // characters kept before the difference
+	a, b := []rune(oneLine(failed)), []rune(oneLine(worked))
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
 	}
-	if !f.Cause.isPlain() { // an error this vague may come of any verb
-		program = strings.TrimSpace(program + " " + generalize(culprit.verb(), false))
-	}
-	if f.Rule != "" {
-		f.Signature = culprit.program + ": " + f.Rule
-		return
-	}
-	f.Signature = text.Clip(program+": "+generalize(message, f.Cause != Source), maxSignature)
-}
-
-const maxSignature = 160
-
-// Signature returns what stays the same when a tool other than the shell fails again with an error.
-func Signature(tool, message string) string {
-	return text.Clip(tool+": "+generalize(strings.ToLower(message), true), maxSignature)
-}
-
-// generalize drops what differs between two occurrences of an error: numbers, ids, folders, and perhaps file names.
-func generalize(message string, keepNames bool) string {
-	var words []string
-	for _, word := range strings.FieldsFunc(message, isSeparator) {
-		folder := strings.LastIndexAny(strings.TrimRight(word, `/\`), `/\`)
-		word = strings.TrimRight(word[folder+1:], "./")
-		isStatus := len(words) > 0 && text.Words("http code").Has(words[len(words)-1])
-		switch {
-		case !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
-			continue
-		case folder >= 0 && !keepNames, isSerial(word) && !isStatus:
-			word = "_"
+	shorten := func(command []rune) string {
+		if same+context > limit && len(command) > limit {
+			return text.Clip(string(command[:context])+" … "+string(command[same-context:]), limit)
 		}
-		words = append(words, word)
+		return text.Clip(string(command), limit)
 	}
-	return strings.Join(words, " ")
+	return shorten(a), shorten(b)
 }
 
-// isSerial recognises a number, a time or an id, but not a name with a digit such as python3.
-func isSerial(word string) bool {
-	digits := 0
-	for _, r := range word {
-		if unicode.IsDigit(r) {
-			digits++
-		}
-	}
-	return digits > 2 || digits > 0 && unicode.IsDigit(rune(word[0]))
-}
-
-// ruleOf returns the name of the rule in a linter's message, in the places where linters put it.
-func ruleOf(message string) string {
-	words := strings.Fields(message)
-	if len(words) < 2 {
-		return ""
-	}
-	first, last := words[0], words[len(words)-1]
-	name := strings.Trim(last, "()[]")
-	isName := func(s string) bool { return len(s) > 3 && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz-/@_") == "" }
-	number := strings.TrimLeft(first, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	isCode := number != first && len(number) > 2 && strings.Trim(number, "0123456789") == ""
-	switch {
-	case len(name) == len(last)-2 && isName(name) && name != "typecheck": // "… (errcheck)", "… [arg-type]"
-		return name
-	case isName(last) && strings.ContainsAny(last, "-/"): // "… no-unused-vars"
-		return last
-	case text.Phrases("lint/|assist/").Start(first), isCode:
-		return first // "lint/style/useConst …", "F401 …"
-	}
-	return ""
+func oneLine(command string) string {
+	return text.Line(strings.NewReplacer("\\\n", " ", "\n", " ⏎ ").Replace(strings.TrimSpace(command)), maxLine)
 }

@@ -20,7 +20,8 @@ func (o *Open) after(next *line, failed *Failure) (Outcome, bool) {
 	o.Age++
 	outcome, before := Outcome{Failure: o.Failure}, parse(o.Command)
 	// A command that gets as far as failing tests has been put right.
-	gotFurther := failed != nil && o.Cause.isPlain() && !failed.Cause.OfCommand()
+	gotFurther := failed != nil && o.Cause.OfCommand() && !failed.Cause.OfCommand()
+	gotFurther = gotFurther && (o.Cause != Other || failed.Cause == Merits)
 	switch {
 	case len(before.commands) == 0 || next.edits() && !before.edits():
 		return outcome, true
@@ -32,6 +33,7 @@ func (o *Open) after(next *line, failed *Failure) (Outcome, bool) {
 	culprit := before.culprit(o.Error)
 	if again := next.find(culprit); again != nil {
 		outcome.Worked = o.credit(&before, next, again)
+		outcome.Slip = isAboutAbsence(o.Error) && strings.HasPrefix(outcome.Worked, "cd ")
 		return outcome, true
 	}
 	for i := range next.commands {
@@ -123,7 +125,8 @@ func (o *Open) resemblesRest(c *command) bool {
 func (o *Open) isOtherProgramFor(culprit, c *command) bool {
 	onlyShapes := c.filter && !culprit.filter || c.program == "echo"
 	investigates := c.looks() && !o.Cause.isPlain()
-	if onlyShapes || investigates || !sameJob(culprit, c) {
+	handlesFiles := text.Words("rm cp mv ln touch").Has(c.program)
+	if otherPurpose := onlyShapes || investigates || handlesFiles; otherPurpose || !sameJob(culprit, c) {
 		return false
 	}
 	wraps := slices.ContainsFunc(c.words[1:], func(w string) bool { return path.Base(w) == culprit.program })

@@ -44,6 +44,9 @@ func parse(source string) line {
 		}
 		return l
 	}
+	if plain := withoutProse(source, file); plain != source {
+		return parse(plain)
+	}
 	l.masks = len(file.Stmts) > 1
 	filters := map[syntax.Node]bool{}
 	syntax.Walk(file, func(node syntax.Node) bool {
@@ -63,6 +66,25 @@ func parse(source string) line {
 		return true
 	})
 	return l
+}
+
+// withoutProse elides commit messages and the like, which differ each time and are not why a command fails.
+func withoutProse(source string, file *syntax.File) string {
+	const flags, shortest = text.Words("-m -am --message --body --title --notes"), 40
+	var plain strings.Builder
+	done := 0
+	syntax.Walk(file, func(node syntax.Node) bool {
+		call, isCall := node.(*syntax.CallExpr)
+		for i := 1; isCall && i < len(call.Args); i++ {
+			start, end := int(call.Args[i].Pos().Offset()), min(int(call.Args[i].End().Offset()), len(source))
+			if flags.Has(call.Args[i-1].Lit()) && start >= done && end-start >= shortest {
+				plain.WriteString(source[done:start] + `"…"`)
+				done = end
+			}
+		}
+		return !isCall
+	})
+	return plain.String() + source[done:]
 }
 
 func isScratch(file string) bool {
@@ -177,6 +199,11 @@ func (c *command) looks() bool {
 }
 
 func (c *command) asksForHelp() bool { return text.Words("--help --version").HasAny(c.words) }
+
+// tests reports whether the command runs tests.
+func (c *command) tests() bool {
+	return text.Words("test tests pytest jest vitest rspec").HasAny(text.Parts(c.program + " " + c.verb()))
+}
 
 // verb returns the first argument that names what the program is to do, or "".
 func (c *command) verb() string {

@@ -21,7 +21,8 @@ const (
 
 	file        = "recurrences.json"
 	maxRecords  = 200
-	maxSessions = 20 // remembered by id, so that sessions side by side count once each
+	maxCommand  = 240 // characters
+	maxSessions = 20  // remembered by id, so that sessions side by side count once each
 )
 
 // Record is one kind of failure. All its text is redacted.
@@ -86,11 +87,12 @@ func (l Log) Failed(ctx context.Context, session string, f *failure.Failure) (fo
 			r.Sessions++
 			r.SeenIn = append(r.SeenIn[max(0, len(r.SeenIn)-maxSessions+1):], key)
 		}
-		if r.Worked == f.Command { // it works no longer
+		command, _ := failure.Contrast(f.Command, "", maxCommand)
+		if r.Worked == command { // it works no longer
 			r.Worked = ""
 		}
 		if r.Worked == "" {
-			r.Command, r.Error, r.Cause = f.Command, f.Error, f.Cause
+			r.Command, r.Error, r.Cause = command, f.Error, f.Cause
 		}
 		found = *r
 	})
@@ -100,7 +102,8 @@ func (l Log) Failed(ctx context.Context, session string, f *failure.Failure) (fo
 // Worked records the fix of a failure. The latest one stands.
 func (l Log) Worked(ctx context.Context, o failure.Outcome) error {
 	return l.change(ctx, o.Signature, func(r *Record) {
-		r.Command, r.Error, r.Cause, r.Worked = o.Command, o.Error, o.Cause, o.Worked
+		r.Command, r.Worked = failure.Contrast(o.Command, o.Worked, maxCommand)
+		r.Error, r.Cause = o.Error, o.Cause
 		r.Sessions = max(r.Sessions, 1)
 	})
 }

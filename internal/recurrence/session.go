@@ -9,7 +9,6 @@ import (
 
 	"grapnel/internal/failure"
 	"grapnel/internal/state"
-	"grapnel/internal/text"
 )
 
 // Session feeds the log with the calls of one session, or of one of its subagents.
@@ -71,7 +70,6 @@ func (r Record) story() string {
 }
 
 func code(command string) string {
-	command = text.Line(strings.ReplaceAll(command, "\n", " ⏎ "), 240)
 	if strings.Contains(command, "`") {
 		return "`` " + command + " ``"
 	}

@@ -17,7 +17,7 @@ const (
 	directing              // they give an order, which counts only if they also refused a call
 	correcting             // they put something right, which counts only if they also broke in
 	ruling                 // they state a rule
-	firm // they state one for good
+	firm                   // they state one for good
 )
 
 // Cues, in lower case and without apostrophes. A space stands for the edge of a word, and ¶ for that of a sentence.
@@ -31,11 +31,15 @@ const (
 	ruleCues text.Phrases = `¶ dont |¶ do not |¶ stop using |¶ avoid |¶ make sure you |¶ use |¶ only use |¶ prefer |
  we always | you must | must always | must never | you shouldnt | you should not | you should have | you dont have |
  in this codebase | in this project | in this repo | match the existing | follow the existing |¶ theres already |
-¶ there is already |¶ we already have | use our | using your | use your | and never | but never | and always `
+¶ there is already |¶ we already have | use our | using your | use your | and never | but never | and always |
+ no need to | would prefer not | and dont `
 
 	correctionCues text.Phrases = `¶ no |¶ nope |¶ not |¶ thats not | do not | never | always | instead | rather than |
  wrong | too slow | first ¶| first so | first maybe | before you | use | avoid | should be | should go | belong |
  you need to | you have to | you should | there should | we run | must `
+
+	// A question that is a correction put politely.
+	politeCues text.Phrases = "¶ can you use |¶ can we use | instead of | rather than |¶ shouldnt |¶ why didnt you "
 
 	// Words that have a cue in them, and are none.
 	falseCues text.Phrases = ` dont worry | dont know | dont think | dont understand | dont see | dont care | dont need |
@@ -74,7 +78,7 @@ func toneOf(said string) tone {
 			corrections++
 		}
 	}
-	if corrections > 1 { // as in "no, tests belong in spec/"
+	if corrections > 1 && !strings.HasSuffix(said, "?") { // as in "no, tests belong in spec/"
 		found = max(found, ruling)
 	}
 	// The more words, the more cues by chance.
@@ -96,13 +100,13 @@ func toneOfSentence(sentence string) tone {
 	isFirm := firmCues.In(plain) || foreignCues.In(plain)
 	rules := isFirm || ruleCues.In(plain)
 	switch {
-	case falseCues.In(plain), asks && !rules:
+	case falseCues.In(plain), asks && !rules && !politeCues.In(plain):
 		return neutral
 	case isFirm && !asks:
 		return firm
 	case rules && !asks:
 		return ruling
-	case rules || correctionCues.In(plain):
+	case asks || correctionCues.In(plain):
 		return correcting
 	case len(words) > 2 && !commonEnglish.Has(words[0]) && !text.Words("is are was").HasAny(words):
 		return directing // it starts with a verb, for all that can be told

@@ -48,8 +48,8 @@ func (s *sifter) settle(outcomes []failure.Outcome) {
 	for _, o := range outcomes {
 		e := s.commands[o.Signature]
 		delete(s.commands, o.Signature)
-		e.key, e.Subject, e.Detail = o.Signature, text.Line(o.Command, 160), text.Line(o.Error, 200)
-		e.Worked, e.Edited = text.Line(o.Worked, 240), s.secrets.Excerpt(o.Edited, 160)
+		e.key, e.Detail, e.Edited = o.Signature, errorLine(o.Failure), s.secrets.Excerpt(o.Edited, 160)
+		e.Subject, e.Worked = failure.Contrast(o.Command, o.Worked, 200)
 		if o.Worked != "" {
 			e.Kind = Retried
 		}
@@ -59,12 +59,21 @@ func (s *sifter) settle(outcomes []failure.Outcome) {
 	}
 }
 
+// errorLine shortens an error, but keeps the name of its rule, which comes last.
+func errorLine(f failure.Failure) string {
+	line := text.Line(f.Error, 200)
+	if !strings.Contains(line, f.Rule) {
+		return line + " (" + f.Rule + ")"
+	}
+	return line
+}
+
 // needs returns in how many sessions a failure must come to be worth a look, or 0 if it never is.
 func needs(o failure.Outcome) int {
 	// The rules that say only that the work was not finished.
-	const unfinished text.Phrases = "unused|fmt|format|import|dupl|f401|f841"
+	const unfinished text.Phrases = "unused|fmt|format|import|dupl|ineffassign|f401|f841"
 	switch {
-	case o.Slip:
+	case o.Slip, o.Worked == "" && o.Cause == failure.Misuse && strings.Contains(o.Command, "$?"): // or on purpose
 		return 2
 	case o.Worked != "", o.Cause == failure.Misuse:
 		return 1
@@ -104,6 +113,9 @@ func (s *sifter) tool(step transcript.Step) {
 	}
 	e := s.about(Failed, step, c)
 	e.Detail, e.needs = s.secrets.Excerpt(message, 200), 3
+	if c.Kind == call.Other && text.Phrases("Unknown skill|Agent type").Start(message) {
+		e.needs = 1 // something that this project lacks
+	}
 	e.key = failure.Signature(e.Tool, e.Detail)
 	if earlier != nil {
 		s.found(*earlier)
