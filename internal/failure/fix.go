@@ -60,15 +60,21 @@ func (o *Open) credit(before, next *line, again *command) string {
 		idle := c.looks() && !movers.Has(c.program) && !again.filter
 		return c.start < again.start && before.find(&c) == nil && !idle && o.mayCure(strings.Join(c.words, " "))
 	}
+	steps := o.Steps
+	for _, c := range next.commands {
+		if prepares(c) {
+			steps = append(steps, next.source[c.start:c.end])
+		}
+	}
 	wasMoved := func(c command) bool { return c.program == "cd" && next.find(&c) == nil }
-	changed := slices.ContainsFunc(next.commands, prepares) || slices.ContainsFunc(before.commands, wasMoved)
+	changed := len(steps) > len(o.Steps) || slices.ContainsFunc(before.commands, wasMoved)
 	switch {
 	case o.Cause == Merits:
 		return ""
-	case changed && again.program != "cd":
+	case changed && len(next.source) <= maxShown:
 		return next.show(again)
-	case len(o.Steps) > 0 && len(o.Steps) <= maxSteps:
-		return strings.Join(append(o.Steps, next.show(again)), " && ")
+	case len(steps) > 0 && len(steps) <= maxSteps:
+		return strings.Join(append(steps, next.source[again.start:again.end]), " && ")
 	}
 	return ""
 }

@@ -30,9 +30,9 @@ const (
 	// These state a rule in a short message. In a long one, they are mostly about the task.
 	ruleCues text.Phrases = `¶ dont |¶ do not |¶ stop using |¶ avoid |¶ make sure you |¶ use |¶ only use |¶ prefer |
  we always | you must | must always | must never | you shouldnt | you should not | you should have | you dont have |
- in this codebase | in this project | in this repo | match the existing | follow the existing |¶ theres already |
-¶ there is already |¶ we already have | use our | using your | use your | and never | but never | and always |
- no need to | would prefer not | and dont `
+ in this codebase | in this project | in this repo | match the existing | follow the existing |
+¶ theres already |¶ there is already |¶ we already have | use our | using your | use your | and never | but never |
+ and always | no need to | would prefer not | and dont `
 
 	correctionCues text.Phrases = `¶ no |¶ nope |¶ not |¶ thats not | do not | never | always | instead | rather than |
  wrong | too slow | first ¶| first so | first maybe | before you | use | avoid | should be | should go | belong |
