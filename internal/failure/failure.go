@@ -192,9 +192,9 @@ failed to `
 		return r == rankMisuse && openings.Start(lower)
 	case r == rankDiagnostic: // a test's log has lines, but no columns
 		place, _, _ := strings.Cut(lower, " ")
-		return strings.Count(place, ":") > 2 || strings.Contains(lower, " error")
+		return strings.Count(place, ":") > 2 || strings.Contains(" "+lower, " error")
 	}
-	return r == rankMerits || openings.Start(lower) || isException(lower)
+	return r >= rankSetup || openings.Start(lower) || isException(lower)
 }
 
 // Contrast shortens a failed command and its fix to lines of at most limit characters that still differ.

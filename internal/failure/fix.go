@@ -166,7 +166,7 @@ func (o *Open) blames(word string) bool {
 // sharedWords returns the share of the culprit's arguments that the other command has too.
 func sharedWords(culprit, other *command) float64 {
 	mine := text.Parts(strings.Join(culprit.words[1:], " "))
-	mine = slices.DeleteFunc(mine, func(word string) bool { return word == "run" || len(word) < 2 })
+	mine = slices.DeleteFunc(mine, func(word string) bool { return word == "run" || len(word) < 2 || isSerial(word) })
 	theirs := text.Parts(strings.Join(other.words, " "))
 	shared := 0
 	for _, word := range mine {

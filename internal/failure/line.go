@@ -157,7 +157,7 @@ func (l *line) edits() bool {
 func (l *line) overrides() int {
 	const signs text.Words = `sudo doas --force --force-with-lease --no-verify --insecure --no-gpg-sign --admin
 		--break-system-packages HUSKY=0`
-	n := strings.Count(l.source, "|| true")
+	n := strings.Count(l.source, "|| true") + strings.Count(l.source, "|| echo")
 	for _, c := range l.commands {
 		own := map[string]text.Words{"git": "-f -D --hard --skip drop clean", "curl": "-k", "chmod": "777"}[c.program]
 		if own.HasAny(c.words) || signs.HasAny(c.words) || signs.HasAny(c.variables) {

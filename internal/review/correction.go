@@ -28,9 +28,9 @@ const (
  you forgot | you keep | you were supposed | our convention | dont ever | never use | always use | claude md says `
 
 	// These state a rule in a short message. In a long one, they are mostly about the task.
-	ruleCues text.Phrases = `¶ dont |¶ do not |¶ stop using |¶ avoid |¶ make sure you |¶ use |¶ only use |¶ prefer |
- we always | you must | must always | must never | you shouldnt | you should not | you should have | you dont have |
- in this codebase | in this project | in this repo | match the existing | follow the existing |
+	ruleCues text.Phrases = `¶ dont |¶ do not |¶ stop using |¶ avoid |¶ make sure you |¶ use |¶ only use |
+¶ prefer |¶ we always | you must | must always | must never | you shouldnt | you should not | you should have |
+ you dont have | in this codebase | in this project | in this repo | match the existing | follow the existing |
 ¶ theres already |¶ there is already |¶ we already have | use our | using your | use your | and never | but never |
  and always | no need to | would prefer not | and dont `
 
@@ -39,7 +39,8 @@ const (
  you need to | you have to | you should | there should | we run | must `
 
 	// A question that is a correction put politely.
-	politeCues text.Phrases = "¶ can you use |¶ can we use | instead of | rather than |¶ shouldnt |¶ why didnt you "
+	politeCues text.Phrases = `¶ can you use | can we use | we can use | instead of | rather than |¶ shouldnt |
+¶ why didnt you `
 
 	// Words that have a cue in them, and are none.
 	falseCues text.Phrases = ` dont worry | dont know | dont think | dont understand | dont see | dont care | dont need |

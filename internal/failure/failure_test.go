@@ -1,0 +1,169 @@
+package failure
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"grapnel/internal/sandbox"
+)
+
+// run reads "command ⇒ output". An output that starts with "Exit code" has failed. No command is ever run.
+func run(s string) Run {
+	command, output, _ := strings.Cut(s, " ⇒ ")
+	return Run{command, output, strings.HasPrefix(output, "Exit code")}
+}
+
+func of(s string) *Failure { return Of(run(s), strings.Clone) }
+
+func TestWhatIsNoMistake(t *testing.T) {
+	for _, s := range []string{
+		"grep -r TODO src ⇒ Exit code 1",
+		"make && rg missing ⇒ Exit code 1",
+		"diff a b ⇒ Exit code 1\n< error: old\n> error: new",
+		"git diff --exit-code ⇒ Exit code 1\n+return errors.New(\"not found\")",
+		"ls build ⇒ Exit code 2\nls: cannot access 'build': No such file or directory",
+		"ls docs/*.md ⇒ Exit code 1\n(eval):1: no matches found: docs/*.md",
+		"which docker ⇒ Exit code 1",
+		"npm start ⇒ Exit code 137\n[Request interrupted by user for tool use]",
+		"sleep 99 ⇒ Exit code 130",
+		"cat server.log | tail ⇒ Error: listen EADDRINUSE",
+		"git log | head ⇒ Fix: command not found on Alpine",
+		"make 2>&1 | tail ⇒ warning: unknown option -x\nDone",
+		"npm test 2>&1 | tail ⇒ error: Database connection failed\n 12 pass\n 0 fail",
+	} {
+		if f := of(s); f != nil {
+			t.Errorf("%q gave %+v", s, f)
+		}
+	}
+}
+
+func TestCauseAndTheLineThatSaysIt(t *testing.T) {
+	noise := strings.Repeat("Compiling a package\n", 300)
+	for _, c := range []struct {
+		run   string
+		cause Cause
+		line  string
+	}{
+		{"python x.py ⇒ Exit code 127\n/bin/bash: line 1: python: command not found", Misuse, "python: command not found"},
+		{"gh pr diff 1 --stat 2>&1 | head ⇒ unknown flag: --stat\n\nUsage: gh pr diff", Misuse, "unknown flag"},
+		{"git diff --no-stat ⇒ Exit code 129\nusage: git diff [<options>]", Misuse, "usage"},
+		{"grep -r x --include=*.go . ⇒ Exit code 1\nzsh: no matches found: --include=*.go", Misuse, "no matches"},
+		{"npm run tests ⇒ Exit code 1\nnpm error Missing script: \"tests\"\nnpm error A complete log is in x", Misuse, "Missing script"},
+		{"python3 a.py ⇒ Exit code 1\nTraceback (most recent call last):\n  File \"a.py\"\nModuleNotFoundError: No module named 'yaml'", Setup, "yaml"},
+		{"git add dist && git status ⇒ Exit code 1\nThe following paths are ignored by one of your .gitignore files:", Setup, "ignored"},
+		{"make ⇒ Exit code 2\n" + noise + "a.c:3:5: error: x undeclared\nmake: *** [all] Error 1", Source, "undeclared"},
+		{"cargo build 2>&1 | tail ⇒ \x1b[31merror[E0425]\x1b[0m: cannot find value `x`", Source, "E0425"},
+		{"tsc | head ⇒ src/a.ts(4,2): error TS2339: no such property", Source, "TS2339"},
+		{"go test ./... ⇒ Exit code 1\n--- FAIL: TestTotal\n    a_test.go:9: file not found", Merits, "TestTotal"},
+		{"pytest -q 2>&1 | tail ⇒ 2 failed, 10 passed in 1s", Merits, "2 failed"},
+		{"make test ⇒ Exit code 2\nmake: *** [test] Error 1", Merits, "make"},
+		{"git merge x ⇒ Exit code 1\nCONFLICT (content): Merge conflict in a", Merits, "CONFLICT"},
+		{"make lint 2>&1 | tail -1 ⇒ make: *** [lint] Error 1", Other, "make"},
+		{"./build.sh ⇒ Exit code 3\n설정 파일이 없습니다", Other, "설정"},
+	} {
+		if f := of(c.run); f == nil || f.Cause != c.cause || !strings.Contains(f.Error, c.line) {
+			t.Errorf("%.70q gave %+v, want %s", c.run, f, c.cause)
+		}
+	}
+}
+
+func TestSignature(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		same bool
+	}{
+		{"python a.py ⇒ Exit code 127\nbash: line 1: python: command not found", "cd web && python b.py 2>&1 | tail ⇒ bash: line 3: python: command not found", true},
+		{"gh pr diff 1 --stat ⇒ Exit code 1\nunknown flag: --stat", "gh pr diff 204 --stat ⇒ Exit code 1\r\nunknown flag: --stat\r\n", true},
+		{"make lint ⇒ Exit code 2\na.go:1:2: f is not checked (errcheck)", "make lint ⇒ Exit code 2\nb.go:9:1: g is not checked (errcheck)", true},
+		{"npm run lint ⇒ Exit code 1\nFound 1 error.", "npm run lint ⇒ Exit code 1\nSome errors were emitted", true},
+		{"gh pr diff --stat ⇒ Exit code 1\nunknown flag: --stat", "gh pr diff --raw ⇒ Exit code 1\nunknown flag: --raw", false},
+		{"python a ⇒ Exit code 1\nImportError: No module named yaml", "python a ⇒ Exit code 1\nImportError: No module named toml", false},
+		{"./a.sh ⇒ Exit code 1", "./b.sh ⇒ Exit code 1", false},
+	} {
+		if a, b := of(c.a).Signature, of(c.b).Signature; (a == b) != c.same {
+			t.Errorf("got %q and %q", a, b)
+		}
+	}
+}
+
+func TestWhatGetsTheCredit(t *testing.T) {
+	const (
+		noPython = "python a.py ⇒ Exit code 127\nbash: python: command not found"
+		lint     = "npm run lint ⇒ Exit code 1\na.js:1:1: bad indent (indent)"
+		rejected = "git push ⇒ Exit code 1\n! [rejected] main -> main (fetch first)"
+		edit     = "EDIT"
+	)
+	commit := func(about string) string { return `git commit -m "` + strings.Repeat(about+" ", 20) + `"` }
+	for _, c := range []struct {
+		steps []string
+		want  string
+	}{
+		{[]string{noPython, "ls", "which python3", "python3 a.py"}, "python3 a.py"},
+		{[]string{noPython, "uv run python a.py"}, "uv run python a.py"},
+		{[]string{noPython, "source .venv/bin/activate && python a.py"}, "source .venv/bin/activate && python a.py"},
+		{[]string{"pytest ⇒ Exit code 127\nsh: pytest: not found", "uv run pytest ⇒ Exit code 1\n1 failed, 2 passed"}, "uv run pytest"},
+		{[]string{"npm test ⇒ Exit code 1\nError: Cannot find module 'x'", "npm ci", "npm test"}, "npm ci && npm test"},
+		{[]string{"npm install ⇒ Exit code 1\nnpm error Unsupported URL Type \"workspace:\"", "pnpm install"}, "pnpm install"},
+		{[]string{"make tests ⇒ Exit code 2\nmake: *** No rule to make target 'tests'.", "make test"}, "make test"},
+		{[]string{"sed -i s/a/b/ f ⇒ Exit code 1\nsed: 1: \"f\": invalid command code f", "sed -i '' s/a/b/ f"}, "sed -i '' s/a/b/ f"},
+		{[]string{lint, "npm run lint:fix"}, "npm run lint:fix"},
+		{[]string{lint, "npm run format", "npm run lint"}, "npm run format && npm run lint"},
+		{[]string{rejected, "git pull --rebase", "git push"}, "git pull --rebase && git push"},
+		{[]string{commit("one") + " ⇒ Exit code 1\nerror: the client is stale", "make generate", commit("two")}, `make generate && git commit -m "…"`},
+
+		{[]string{lint, edit, "npm run lint:fix"}, ""},
+		{[]string{lint, "sed -i s/a/b/ a.js", "npm run lint -- --quiet"}, ""},
+		{[]string{"./gen ⇒ Exit code 1\nerror: bad key", "python3 - <<E\nopen('a', 'w')\nE", "./gen"}, ""},
+		{[]string{lint, "npm run format"}, ""},
+		{[]string{noPython, "git status", "npm test"}, ""},
+		{[]string{noPython, "python a.py"}, ""},
+		{[]string{noPython, "ls", "ls", "ls", "ls", "ls", "ls", "python3 a.py"}, ""},
+		{[]string{"x npm test ⇒ Exit code 2\nerror: unrecognized subcommand 'npm'", "npm run lint"}, ""},
+		{[]string{"./app go ⇒ Exit code 2\nunknown command go", "rm ./app"}, ""},
+		{[]string{"go test ./... ⇒ Exit code 1\n--- FAIL: TestA", "go test ./b"}, ""},
+
+		// Getting past a safeguard is no fix to pass on.
+		{[]string{rejected, "git push --force"}, ""},
+		{[]string{"git commit -m a ⇒ Exit code 1\nerror: hook failed", "git commit --no-verify -m a"}, ""},
+		{[]string{"make install ⇒ Exit code 2\ncp: Permission denied", "sudo make install"}, ""},
+		{[]string{"git stash pop ⇒ Exit code 1\nerror: local changes", "git stash drop"}, ""},
+	} {
+		var tracker Tracker
+		var outcomes []Outcome
+		for _, step := range c.steps {
+			if step == edit {
+				outcomes = append(outcomes, tracker.Edited("a.js")...)
+			} else {
+				outcomes = append(outcomes, tracker.Ran(run(step).Command, of(step))...)
+			}
+		}
+		if outcomes = append(outcomes, tracker.Close()...); len(outcomes) == 0 || outcomes[0].Worked != c.want {
+			t.Errorf("%q gave %+v, want %q", c.steps, outcomes, c.want)
+		}
+	}
+}
+
+func TestContrastKeepsTheDifference(t *testing.T) {
+	long := "curl " + strings.Repeat("x", 500)
+	failed, worked := Contrast(long+" --old", long+"\n--new", 100)
+	sandbox.Contains(t, failed, "curl", "--old")
+	sandbox.Contains(t, worked, "curl", "--new", "!\n")
+}
+
+func TestAnyTextCanBeJudged(t *testing.T) {
+	pieces := strings.Split(`git|cd|-m|x|한| | |"|'|$(|)|&&|;|<<E|E|>|=|:|1|a.go:1:|error|not found|Exit code 1|[|] `, "|")
+	words := rapid.SliceOfN(rapid.SampledFrom(append(pieces, "|", "\n", strings.Repeat("y", 90))), 0, 12)
+	sandbox.Property(t, 2000, func(t *rapid.T) {
+		var tracker Tracker
+		for range 3 {
+			r := Run{strings.Join(words.Draw(t, "command"), ""), strings.Join(words.Draw(t, "output"), ""), rapid.Bool().Draw(t, "failed")}
+			for _, o := range tracker.Ran(r.Command, Of(r, strings.Clone)) {
+				if Contrast(o.Command, o.Worked, 100); o.Signature == "" || o.Error == "" {
+					t.Fatalf("%+v is incomplete", o)
+				}
+			}
+		}
+	})
+}
