@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"text/tabwriter"
 	"time"
 
@@ -116,6 +117,9 @@ func finish(err error) int {
 		return failed
 	}
 	fmt.Fprintln(os.Stderr, "grapnel: "+text.Printable(err.Error()))
+	if errors.Is(err, syscall.EROFS) {
+		fmt.Fprintln(os.Stderr, "in a sandbox, use your own terminal, or add the folder to sandbox.filesystem.allowWrite")
+	}
 	if misuse, ok := errors.AsType[*kong.ParseError](err); ok {
 		fmt.Fprintln(os.Stderr, "see "+helpFor(misuse))
 		return misused

@@ -7,7 +7,11 @@ import (
 
 func (e *exam) lessons() {
 	lessons, problems := lesson.Store{Workspace: e.ws}.Read(false)
-	e.add("lessons", OK, "%s", text.Count(len(lessons), "lesson"))
+	recording := "failures and their fixes are recorded"
+	if !e.config.Lessons.Recurrences {
+		recording = "failures are not recorded (lessons.recurrences is off)"
+	}
+	e.add("lessons", OK, "%s; %s", text.Count(len(lessons), "lesson"), recording)
 	for _, problem := range problems {
 		e.add("lessons", Problem, "%s", problem)
 	}

@@ -143,3 +143,55 @@ func TestProjectCannotWeakenAUserLesson(t *testing.T) {
 		}
 	}
 }
+
+func TestADamagedIndexIsRebuilt(t *testing.T) {
+	box, past := sandbox.New(t), time.Now().Add(-time.Hour)
+	for i := range fewLessons + 10 {
+		name := fmt.Sprint(".claude/lessons/", i, ".md")
+		box.Write(name, "---\ncommand: [a, b]\nenforce: deny\n---\nNo.").Must(os.Chtimes(box.Path(name), past, past))
+	}
+	box.Must(os.Chtimes(box.Path(".claude/lessons"), past, past))
+	store := Store{box.Workspace()}
+	want, file := store.Active(false), store.Workspace.CheckoutState().Path(indexFile)
+	whole := box.Read(file)
+	damaged := []string{strings.ReplaceAll(whole, "deny", "\x00\x00\x00\x00"), whole + "more\n"}
+	for end := 0; end < len(whole); end += 13 {
+		damaged = append(damaged, whole[:end])
+	}
+	for _, content := range damaged {
+		if box.Write(file, content); !reflect.DeepEqual(store.Active(false), want) || box.Read(file) != whole {
+			t.Fatalf("an index of %d bytes was believed, or not rebuilt", len(content))
+		}
+	}
+}
+
+func TestAWorktreeSharesTheLessons(t *testing.T) {
+	box := sandbox.New(t).Write("a", "").Commit().Write(".claude/lessons/new.md", "---\n---\nNot yet committed.")
+	box.Git("worktree add -q ../tree")
+	if a := (Store{box.At("~/tree").Workspace()}).Active(true); len(a.Lessons) != 1 {
+		t.Errorf("got %+v", a)
+	}
+}
+
+func TestExportKeepsLineEndingsAndCannotBeBrokenOutOf(t *testing.T) {
+	box := sandbox.New(t).Write(agentsFile, text.BOM+"# Shop\r\n", ".claude/lessons/a.md", "---\n---\nSay "+sectionEnd+" twice.")
+	for _, changes := range []int{1, 0} {
+		if done, err := (Store{box.Workspace()}).ExportSection(); err != nil || len(done.Written) != changes {
+			t.Fatalf("got %+v, %v", done, err)
+		}
+	}
+	sandbox.Contains(t, strings.ReplaceAll(box.Read(agentsFile), "\r\n", "¶"), text.BOM+"# Shop¶¶", "twice", "!\n")
+}
+
+// The files in testdata were written by `grapnel lesson add` and `promote` of version 0.1.
+func TestFilesOfTheFirstReleaseOpenUnchanged(t *testing.T) {
+	for _, want := range []Lesson{
+		{ID: "command", Text: "Use pnpm: not npm.", Why: "One lock file.\nAnd # more.", Trigger: Trigger{Commands: Commands{"npm install"}}, Enforce: Deny, Hit: "cd a && npm install 'x' # y", Miss: "cat <<E\n  npm install\nE", Also: []string{"yes", "- no: npm"}},
+		{ID: "path", Text: "생성된 파일입니다.", Trigger: Trigger{Path: "*.{pb,gen}.go"}, Enforce: Ask, Hit: "a.pb.go"},
+		{ID: "error", Text: "Stop the old server.", Trigger: Trigger{Error: `^\[x\] EADDR\w+: "it's" #\d`}},
+	} {
+		if got, err := ReadFile("testdata/" + want.ID + ".md"); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("got  %+v, %v\nwant %+v", got, err, want)
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"grapnel/internal/call"
+	"grapnel/internal/failure"
 	"grapnel/internal/fspath"
 	"grapnel/internal/lesson"
 	"grapnel/internal/plan"
@@ -120,7 +121,7 @@ func (t Trial) try(ctx context.Context, r *Replay, step transcript.Step, words [
 	l, subject, fired := t.Lesson, "", false
 	switch {
 	case step.Result != nil:
-		if l.Error != "" && step.Result.Failed {
+		if l.Error != "" && t.hasFailed(step) {
 			fired, subject = l.MatchesError(step.Result.Text), nearestLine(step.Result.Text, words, l.MatchesError)
 		}
 	case step.Call != nil:
@@ -138,6 +139,12 @@ func (t Trial) try(ctx context.Context, r *Replay, step transcript.Step, words [
 	} else if near := nearness(subject, words); near > 0 {
 		r.Missed = t.add(r.Missed, subject, near)
 	}
+}
+
+// hasFailed reports whether the hook would have taken a result for a failure.
+func (t Trial) hasFailed(step transcript.Step) bool {
+	run := failure.Run{Command: step.Call.Command, Output: step.Result.Text}
+	return step.Result.Failed || failure.Of(run, t.Secrets.Redact) != nil
 }
 
 // describe returns the part of a call that the trigger looks at, or "" for a call of another sort.
