@@ -101,7 +101,7 @@ func (r Recall) OnCall(ctx context.Context, p *plan.Plan, stoppedBy func(id stri
 			passed = append(passed, l)
 		case l.Enforce != Once:
 			stopped = append(stopped, l)
-		case strings.Contains(refusal, l.RuleID()):
+		case strings.Contains(refusal, l.Text), strings.Contains(refusal, l.RuleID()):
 			stopped = append(stopped, l)
 			r.first(l) // the refusal has said it, so the repeat needs no reminder
 		default: // another rule spoke, so its turn is yet to come

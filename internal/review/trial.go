@@ -216,7 +216,7 @@ func (t Trial) add(samples []Sample, subject string, nearness float64) []Sample 
 
 func best(samples []Sample, n int) []Sample {
 	slices.SortStableFunc(samples, func(a, b Sample) int {
-		return cmp.Or(cmp.Compare(b.nearness, a.nearness), b.Times-a.Times)
+		return cmp.Or(cmp.Compare(b.nearness, a.nearness), b.Times-a.Times, strings.Compare(a.Text, b.Text))
 	})
 	return samples[:min(n, len(samples))]
 }
