@@ -25,13 +25,16 @@ func (r *Reader) addChanges(ctx context.Context, t *Turn, store undo.Store, chan
 		if e := r.changeEvent(store, change); len(e.files) > 0 {
 			t.addEvent(e)
 		}
-		r.addLoss(t, store, change)
+		r.addLoss(t, change)
 		for _, repo := range change.Repos {
 			r.addCommits(ctx, t, change.Abs(repo.Path), repo, change.Time)
 		}
 	}
 	t.Files = r.files(ctx, store, store.Net(changes))
-	t.Undo = undo.TurnCommand(changes)
+	t.Undone = !slices.ContainsFunc(changes, func(c *undo.Change) bool { return !r.undone[c.ID] })
+	if !t.Undone {
+		t.Undo = undo.TurnCommand(changes)
+	}
 }
 
 func (r *Reader) changeEvent(store undo.Store, change *undo.Change) Event {
@@ -70,12 +73,11 @@ func joinChanges(events []Event) []Event {
 	return joined
 }
 
-func (r *Reader) addLoss(t *Turn, store undo.Store, change *undo.Change) {
+func (r *Reader) addLoss(t *Turn, change *undo.Change) {
 	if len(change.Lost) == 0 {
 		return
 	}
-	loss := Loss{Command: r.clean(change.Command), Undo: "grapnel undo " + change.ID}
-	loss.Undone = store.Undone(t.Began)[change.ID]
+	loss := Loss{Command: r.clean(change.Command), Undo: "grapnel undo " + change.ID, Undone: r.undone[change.ID]}
 	for _, name := range change.Lost {
 		loss.What = append(loss.What, r.clean(name))
 	}

@@ -23,7 +23,8 @@ type Reader struct {
 	// ShowsDiff reports whether a file's lines may be shown. If it is nil, no diffs are made.
 	ShowsDiff func(path string) bool
 
-	diffLines int // made so far
+	diffLines int             // made so far
+	undone    map[string]bool // the ids of the changes that have been taken back, of the session being read
 }
 
 // Read returns the report on the turns of the sessions that were not over before since, which may be zero.
@@ -51,6 +52,7 @@ func (r *Reader) Read(ctx context.Context, sessions []Session, since time.Time) 
 func (r *Reader) Summary(ctx context.Context, t turn.Turn) string {
 	notes, _ := turn.Notes(r.Workspace.State.Session(t.Session))
 	store := r.store(t.Project)
+	r.undone = store.Undone(t.Began)
 	return r.turn(ctx, store, t, notes, store.OfSession(t.Session, t.Number)).Summary
 }
 
@@ -71,6 +73,9 @@ func (r *Reader) session(ctx context.Context, s Session, since time.Time) (turns
 	}
 	store := r.store(s.Project)
 	changes := store.OfSession(s.ID, undo.AllTurns)
+	if len(changes) > 0 {
+		r.undone = store.Undone(changes[0].Time)
+	}
 	beforePrompts := turn.Turn{Began: records[0].Began, Session: s.ID, Client: records[0].Client}
 	for i, record := range slices.Backward(slices.Insert(records, 0, beforePrompts)) {
 		isLast := i == len(records)

@@ -50,7 +50,8 @@ type Turn struct {
 	Lessons []Lesson `json:"lessons"`
 	Events  []Event  `json:"events"` // all of the above, in order of time
 
-	Undo string `json:"undo,omitempty"` // the command that takes the turn back
+	Undo   string `json:"undo,omitempty"` // the command that takes the turn back
+	Undone bool   `json:"undone"`         // all its changes have been taken back
 }
 
 // Fate is what became of a file.

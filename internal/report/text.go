@@ -142,6 +142,8 @@ func (p *printer) turn(t Turn) {
 	}
 	if t.Undo != "" {
 		p.row(Plain, "undo", t.Undo)
+	} else if t.Undone {
+		p.row(Plain, "undone", "These changes have been taken back.")
 	}
 }
 
