@@ -77,7 +77,8 @@ func (f Formatter) builtin(c *Choice, file string) *Choice {
 		if strings.EqualFold(row.Name, c.Name) {
 			c.Why += ", as replaced in [[format.formatter]]"
 			c.custom, c.command, c.dir = true, row.Command, f.Workspace.Root(file)
-			c.tool = tool{folders: t.folders, excludes: t.excludes} // the rest assumes the tool's own program
+			// The rest of the row assumes the tool's own program.
+			c.tool = tool{skips: t.skips, ignoreFile: t.ignoreFile, excludes: t.excludes}
 			return f.locate(c, file)
 		}
 	}

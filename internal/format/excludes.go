@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"path"
@@ -12,27 +13,51 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"grapnel/internal/fspath"
+	"grapnel/internal/text"
 )
 
 // toolExcludes reports whether the tool, run on the whole project, would pass over the
 // file. The file is known not to be tidy. Settings that cannot be read exclude nothing.
 func (j *job) toolExcludes(ctx context.Context) bool {
 	t := j.choice.tool
-	if j.inSkippedFolder() || t.excludes != nil && t.excludes(j) {
+	if j.hasSkippedName() || j.inIgnoreFile(ctx) {
 		return true
 	}
-	return j.unlisted(ctx) || !j.usesCopy() && j.probe(ctx)
+	if t.excludes != nil && t.excludes(j) {
+		return true
+	}
+	probesLate := !j.usesCopy() // the others have been probed
+	return j.unlisted(ctx) || probesLate && j.probe(ctx)
 }
 
-func (j *job) inSkippedFolder() bool {
-	_, root := j.Workspace.Locate(j.file)
-	patterns := slices.Collect(j.choice.tool.folders.All())
-	for dir := path.Dir(j.from(root)); dir != "."; dir = path.Dir(dir) {
-		if matchesAny(patterns, path.Base(dir)) {
+// hasSkippedName reports whether the tool, on its way down to the file, meets a name that it passes over.
+func (j *job) hasSkippedName() bool {
+	_, top := j.Workspace.Locate(j.file)
+	if own := cmp.Or(j.nearest(j.file, text.Words(j.choice.tool.home)), j.choice.config); own != "" {
+		top = fspath.Dir(own)
+	}
+	for pattern := range j.choice.tool.skips.All() {
+		rel := j.from(top)
+		if strings.HasSuffix(pattern, "/") {
+			rel = path.Dir(rel)
+		}
+		if rel != "." && matchesAny([]string{"**/" + pattern}, rel) {
 			return true
 		}
 	}
 	return false
+}
+
+// inIgnoreFile has git read the tool's ignore files.
+func (j *job) inIgnoreFile(ctx context.Context) bool {
+	name := j.choice.tool.ignoreFile
+	repo, ok := j.Workspace.Repo(fspath.Dir(j.file))
+	if !ok || j.nearest(j.file, text.Words(name)) == "" {
+		return false
+	}
+	listed, _ := repo.Run(ctx, "ls-files", "--cached", "--others", "--ignored", "--exclude-per-directory="+name,
+		"--", "./"+path.Base(j.file))
+	return listed != ""
 }
 
 // probe reports whether the tool says that the real file needs nothing.

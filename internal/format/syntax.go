@@ -50,7 +50,7 @@ func checkBrackets(_ context.Context, j *job, source string) error {
 	return fmt.Errorf("%s:%d: this %c has no match", j.Workspace.Show(j.file), line, bracket)
 }
 
-// unmatchedBracket returns the line of a bracket without a partner in C-like text, or 0.
+// unmatchedBracket returns the line of a bracket or double quote without a partner in C-like text, or 0.
 func unmatchedBracket(source string) (line int, bracket byte) {
 	const opening, closing = "([{", ")]}"
 	at := func(i int) (int, byte) { return strings.Count(source[:i], "\n") + 1, source[i] }
@@ -58,6 +58,9 @@ func unmatchedBracket(source string) (line int, bracket byte) {
 	for i := 0; i < len(source); i += tokenLength(source[i:]) {
 		if strings.IndexByte(opening, source[i]) >= 0 {
 			open = append(open, i)
+		}
+		if source[i] == '"' && source[i+tokenLength(source[i:])-1] != '"' {
+			return at(i)
 		}
 		kind := strings.IndexByte(closing, source[i])
 		switch {

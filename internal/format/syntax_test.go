@@ -6,6 +6,7 @@ func TestUnmatchedBracket(t *testing.T) {
 	for source, want := range map[string]int{
 		"int f() { return a[0]; }":                    0,
 		"int a;\nvoid f() {\nif (a) {\n}":             2,
+		"int a;\nchar *s = \"open;\nint b;":           2,
 		"void f() {\n}\n}":                            3,
 		"void f() {\ng(1;\n}":                         2,
 		"// {\n/* ( */ char c = '{', *s = \"\\\"(\";": 0,

@@ -23,14 +23,16 @@ type tool struct {
 	// home is a file in whose folder the tool runs. Without one, it runs beside its configuration.
 	home string
 
-	// Where a tool drops its exclusions on standard input, one of these four finds them.
+	// Where a tool drops its exclusions on standard input, these find them.
 
 	// probe is a read-only call that succeeds if the real file is tidy or excluded.
 	probe text.Words
 	// list is a call that prints the files that the tool would format, one a line.
 	list text.Words
-	// folders are patterns for the names of folders that the tool does not enter.
-	folders text.Words
+	// skips are patterns for the names that it passes over. One that ends in / is for folders only.
+	skips text.Words
+	// ignoreFile is the name of files that it reads as git does .gitignore.
+	ignoreFile string
 	// excludes reads the settings of a tool that cannot be asked.
 	excludes func(*job) bool
 
@@ -43,11 +45,11 @@ type tool struct {
 }
 
 var tools = []tool{
-	{name: "gofmt", folders: "testdata _* .*", excludes: golangciExcludes},
+	{name: "gofmt", home: "go.mod", skips: "testdata/ _* .*", excludes: golangciExcludes},
 	{
 		name: "gofumpt", options: "-extra#extra-rules:true -extra#extra-rules=true", home: "go.mod",
 		configs:  ".golangci.yml#gofumpt .golangci.yaml#gofumpt .golangci.toml#gofumpt go.mod#mvdan.cc/gofumpt",
-		optional: true, folders: "testdata", excludes: golangciExcludes,
+		optional: true, skips: "testdata/ .*.go", excludes: golangciExcludes,
 	},
 	{
 		name: "rustfmt", args: "--emit=stdout --color=never --edition={edition}",
@@ -55,7 +57,8 @@ var tools = []tool{
 	},
 	{
 		name: "ruff", args: "format --force-exclude --stdin-filename {file} -",
-		configs: "ruff.toml .ruff.toml pyproject.toml#[tool.ruff", list: "check --show-files --no-cache {dir}",
+		configs: "ruff.toml .ruff.toml pyproject.toml#[tool.ruff",
+		list:    "check --show-files --no-cache {dir}", ignoreFile: ".ignore",
 	},
 	{
 		name: "black", args: "--stdin-filename {file} --quiet -",
@@ -86,7 +89,10 @@ var tools = []tool{
 		name: "taplo", args: "format --colors never --stdin-filepath {file} -",
 		configs: "taplo.toml .taplo.toml", probe: "format --check {file}",
 	},
-	{name: "shfmt", args: "--apply-ignore --filename {file}", configs: ".editorconfig", optional: true},
+	{
+		name: "shfmt", args: "--apply-ignore --filename {file}",
+		configs: ".editorconfig", optional: true, skips: ".*.{sh,bash,bats}",
+	},
 	{
 		name: "clang-format", args: "--assume-filename={file}",
 		configs: ".clang-format _clang-format", checkSyntax: checkBrackets,
@@ -105,9 +111,9 @@ var tools = []tool{
 		excludes: spotlessExcludes,
 	},
 	{name: "swift-format", args: "format --assume-filename {file}", configs: ".swift-format"},
-	{name: "dart", args: "format {copy}", configs: "pubspec.yaml", folders: ".*"},
+	{name: "dart", args: "format {copy}", configs: "pubspec.yaml", skips: ".*"},
 	{
-		name: "rubocop", configs: ".rubocop.yml", errorMark: "Lint/Syntax:",
+		name: "rubocop", configs: ".rubocop.yml", skips: ".*/", errorMark: "Lint/Syntax:",
 		args: `--only Lint/Syntax --fix-layout --fail-level fatal --format emacs --force-exclusion --stderr
 			--stdin {file}`,
 	},
@@ -118,25 +124,25 @@ var tools = []tool{
 	},
 	{
 		name: "stylua", args: "--search-parent-directories --respect-ignores --stdin-filepath {file} -",
-		configs: "stylua.toml .stylua.toml",
+		configs: "stylua.toml .stylua.toml", skips: ".*", ignoreFile: ".ignore",
 	},
 	{
 		name: "mix", args: "format --stdin-filename {file} -",
 		configs: ".formatter.exs mix.exs", home: "mix.exs", excludes: mixExcludes,
 	},
-	{name: "gleam", args: "format --stdin"},
-	{name: "elm-format", args: "--stdin", folders: "elm-stuff"},
+	{name: "gleam", args: "format --stdin", home: "gleam.toml", skips: "[^a-z]*"},
+	{name: "elm-format", args: "--stdin", skips: "elm-stuff/"},
 	{name: "fourmolu", args: "--stdin-input-file {file}", configs: "fourmolu.yaml"},
 	{name: "ormolu", args: "--stdin-input-file {file}", configs: ".ormolu"},
 	{name: "ocamlformat", args: "--name {file} -", configs: ".ocamlformat"},
-	{name: "zig", args: "fmt --stdin", folders: ".*"},
+	{name: "zig", args: "fmt --stdin", skips: ".*"},
 	{name: "nixfmt", args: "-"},
-	{name: "terraform", args: "fmt -no-color -", folders: ".*"},
-	{name: "tofu", args: "fmt -no-color -", folders: ".*"},
-	{name: "cue", args: "fmt -", folders: "cue.mod _* .*"},
+	{name: "terraform", args: "fmt -no-color -", skips: ".*"},
+	{name: "tofu", args: "fmt -no-color -", skips: ".*"},
+	{name: "cue", args: "fmt -", skips: "cue.mod/ testdata/ _* .*"},
 	{name: "buf", args: "format --write {copy}", configs: "buf.yaml", list: "ls-files", checkSyntax: checkWithBuf},
 	{name: "buildifier", args: "-path {file}"},
-	{name: "typstyle", folders: ".*", errorMark: "Failed to parse"},
+	{name: "typstyle", skips: ".*", errorMark: "Failed to parse"},
 }
 
 func toolNamed(name string) tool {
