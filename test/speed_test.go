@@ -137,14 +137,6 @@ func BenchmarkScaling(b *testing.B) {
 	race(b, 300, contenders...)
 }
 
-func BenchmarkFormat(b *testing.B) {
-	box, hook := featured(b)
-	const tidy = "package main\n\nfunc main() {}\n"
-	box.Write("src/tidy.go", tidy)
-	race(b, 500, contender{name: "gofmt", box: box, args: []string{sandbox.Need(b, "gofmt")}, stdin: func(int) string { return tidy }}, empty(box),
-		hook("the hook, with gofmt", "!{", client.ClaudeEvent{Name: client.PostToolUse, Tool: "Write", Input: client.ClaudeInput{FilePath: "src/tidy.go"}}))
-}
-
 func BenchmarkReflect(b *testing.B) {
 	cli, _ := binaries(b)
 	box := sandbox.New(b)

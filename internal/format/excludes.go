@@ -13,12 +13,13 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"grapnel/internal/fspath"
+	"grapnel/internal/git"
 	"grapnel/internal/text"
 )
 
 // toolExcludes reports whether the tool, run on the whole project, would pass over the
-// file. The file is known not to be tidy. Settings that cannot be read exclude nothing.
-func (j *job) toolExcludes(ctx context.Context) bool {
+// file. The file is either broken or untidy. Settings that cannot be read exclude nothing.
+func (j *job) toolExcludes(ctx context.Context, broken bool) bool {
 	t := j.choice.tool
 	if j.hasSkippedName() || j.inIgnoreFile(ctx) {
 		return true
@@ -26,8 +27,12 @@ func (j *job) toolExcludes(ctx context.Context) bool {
 	if t.excludes != nil && t.excludes(j) {
 		return true
 	}
-	probesLate := !j.usesCopy() // the others have been probed
-	return j.unlisted(ctx) || probesLate && j.probe(ctx)
+	wasProbed := j.usesCopy()
+	wouldPass := broken && t.checkSyntax != nil // excluded or not
+	if wasProbed || wouldPass {
+		return j.unlisted(ctx)
+	}
+	return j.unlisted(ctx) || j.probe(ctx)
 }
 
 // hasSkippedName reports whether the tool, on its way down to the file, meets a name that it passes over.
@@ -56,7 +61,7 @@ func (j *job) inIgnoreFile(ctx context.Context) bool {
 		return false
 	}
 	listed, _ := repo.Run(ctx, "ls-files", "--cached", "--others", "--ignored", "--exclude-per-directory="+name,
-		"--", "./"+path.Base(j.file))
+		"--", git.Literal(path.Base(j.file)))
 	return listed != ""
 }
 

@@ -55,7 +55,7 @@ func (j *job) run(ctx context.Context, r Result) Result {
 	case err == nil && tidy == j.current:
 		return r.with(Unchanged, "")
 	}
-	why := j.leftAlone(ctx) // asked last, since it takes processes and most files need nothing
+	why := j.leftAlone(ctx, err != nil) // asked last, since it takes processes and most files need nothing
 	switch {
 	case ctx.Err() != nil:
 		return r.with(Failed, fmt.Sprintf("it did not finish in time (the limit is %v)", maxTime))

@@ -62,7 +62,7 @@ func skipsContent(content string) string {
 }
 
 // leftAlone returns why git or the project's own format command would have the file left alone, or "".
-func (j *job) leftAlone(ctx context.Context) string {
+func (j *job) leftAlone(ctx context.Context, broken bool) string {
 	if repo, ok := j.Workspace.Repo(fspath.Dir(j.file)); ok {
 		name := "./" + path.Base(j.file)
 		switch {
@@ -77,7 +77,7 @@ func (j *job) leftAlone(ctx context.Context) string {
 	switch {
 	case j.preCommitExcludes():
 		return "pre-commit's settings exclude it"
-	case j.toolExcludes(ctx):
+	case j.toolExcludes(ctx, broken):
 		return j.choice.Name + "'s own settings exclude it"
 	}
 	return ""

@@ -93,8 +93,8 @@ var tools = []tool{
 		name: "shfmt", args: "--apply-ignore --filename {file}",
 		configs: ".editorconfig", optional: true, skips: ".*.{sh,bash,bats}",
 	},
-	{
-		name: "clang-format", args: "--assume-filename={file}",
+	{ // Older versions do not apply .clang-format-ignore to standard input.
+		name: "clang-format", args: "--assume-filename={file}", probe: "--dry-run --Werror {file}",
 		configs: ".clang-format _clang-format", checkSyntax: checkBrackets,
 	},
 	{name: "csharpier", args: "format --stdin-path {file}", configs: ".csharpierrc .csharpierrc.json .csharpierrc.yaml"},
