@@ -2,207 +2,331 @@ package inline
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"grapnel/internal/text"
 )
 
-const home = `"$HOME"`
-
-// An action is a library function, and the command that does the same to its first argument.
-type action struct {
-	functions text.Words
-	owners    text.Words // if set, the function counts only as a member of these
-	command   string
+// A call is a call of a function that is not the program's own.
+type call struct {
+	name      string // the function's real name, whatever it was imported as
+	receiver  value  // what it is a member of; for an imported function, its module
+	arguments []value
+	keywords  map[string]value
+	isTagged  bool // its argument is a template in backticks
 }
 
-var actions = []action{
-	{"rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure rmSync rmdirSync removeSync emptyDirSync rimraf rimrafSync", "", "rm -r --"},
-	{"rm rmdir remove", "fs fsp promises fse Deno", "rm -r --"},
-	{"unlink unlinkSync rm_f", "", "rm --"},
-	{"remove rm delete", "os File FileUtils", "rm --"},
-	{"readFile readFileSync createReadStream readTextFile readTextFileSync read_text read_bytes file_get_contents read_file", "", "cat --"},
-	{"read readlines binread foreach file", "File IO Bun", "cat --"},
-	{"writeFile writeFileSync createWriteStream writeTextFile write_text write_bytes file_put_contents truncateSync", "", "tee --"},
-	{"write binwrite truncate", "File IO Bun os", "tee --"},
-	{"appendFile appendFileSync", "", "tee -a --"},
+// argument returns the argument at a position or with one of the keywords. A missing one is unknown.
+func (c *call) argument(position int, keywords text.Words) value {
+	if position < len(c.arguments) {
+		return c.arguments[position]
+	}
+	return c.option(keywords)
 }
 
-// transfers are actions from their first argument to their second.
-var transfers = []action{
-	{"copy copy2 copyfile copyFile copyFileSync cp", "shutil fs FileUtils", "cp --"},
-	{"move rename renameSync replace mv", "shutil os fs File FileUtils", "mv --"},
+func (c *call) first() value { return c.argument(0, "") }
+
+// option returns a keyword argument, or the field of an argument that is a table.
+func (c *call) option(names text.Words) value {
+	for name := range names.All() {
+		if v, ok := c.keywords[name]; ok {
+			return v
+		}
+		for _, argument := range c.arguments {
+			if v, ok := argument.fields[name]; ok {
+				return v
+			}
+		}
+	}
+	return value{}
 }
 
-const (
-	starters     text.Words = "system popen Popen execSync execFile execFileSync spawn spawnSync check_call check_output getoutput getstatusoutput shell_exec passthru"
-	starterNames text.Words = "run call exec"
-	starterHomes text.Words = "subprocess sp child_process cp Kernel"
-	pathMethods  text.Words = "unlink read_text read_bytes write_text write_bytes open"
-)
+func (c *call) hasArguments() bool { return len(c.arguments)+len(c.keywords) > 0 }
 
-// call handles a call of the function at path, and returns its value.
-func (r *reader) call(path string, receiver value, arguments []value) value {
-	names := strings.Split(path, ".")
-	function, owner := names[len(names)-1], ""
-	if len(names) > 1 {
-		owner = names[len(names)-2]
-	}
-	if pathMethods.Has(function) && len(names) > 1 && !text.Words("os fs io codecs gzip File promises").Has(owner) {
-		if receiver == nil {
-			return nil
-		}
-		arguments = append([]value{receiver}, arguments...)
-	}
-	if len(arguments) == 0 {
-		return pathValue(function, receiver, nil)
-	}
-	first := arguments[0]
-	switch {
-	case starters.Has(function) || starterNames.Has(function) && (starterHomes.Has(owner) || strings.Contains(receiver.word(), "child_process") ||
-		owner == "" && (len(names) > 1 || r.language != Python || r.fromSubprocess)):
-		r.start(arguments)
-		return nil
-	case text.Words("print puts console.log").Has(path):
-		if words := slices.Concat(arguments...); strings.Contains(strings.Join(words, ""), `"$`) {
-			r.emit("echo", words...)
-		}
-		return nil
-	case owner == "os" && (function == "execute" || strings.HasPrefix(function, "execv")):
-		r.start(arguments[len(arguments)-1:])
-		return nil
-	case function == "open" || function == "fopen":
-		r.open(arguments)
-		return nil
-	}
-	for _, a := range transfers {
-		if a.functions.Has(function) && a.owners.Has(owner) && len(arguments) > 1 && first != nil {
-			r.emit(a.command, first.word(), arguments[1].word())
-			return nil
-		}
-	}
-	for _, a := range actions {
-		// A member of a call's result, as in require("fs").rm, has no owner to go by.
-		if !a.functions.Has(function) || a.owners != "" && !a.owners.Has(owner) && (owner != "" || len(names) == 1 || r.language != JavaScript || function == "remove") {
-			continue
-		}
-		if first != nil {
-			r.emit(a.command, first...)
-		} else if a.command == "rm -r --" {
-			r.emit(a.command, unknownWord)
-		}
-		return nil
-	}
-	if function == "get" && !text.Words("environ env ENV $ENV").Has(owner) {
-		return nil
-	}
-	return pathValue(function, receiver, arguments)
+// isBare reports whether the function is a member of nothing.
+func (c *call) isBare() bool { return c.receiver.trail == "" && c.receiver.kind == unknownValue }
+
+// owner returns the last name in the receiver's trail, without a call's parentheses.
+func (c *call) owner() string {
+	return strings.TrimRight(c.receiver.trail[strings.LastIndex(c.receiver.trail, ".")+1:], "(…)")
 }
 
-// start handles a call that runs a command: a string for a shell, or a list of words.
-func (r *reader) start(arguments []value) {
-	known := slices.IndexFunc(arguments, func(v value) bool { return v == nil })
-	if known < 0 {
-		known = len(arguments)
-	}
-	switch words := slices.Concat(arguments[:known]...); len(words) {
-	case 0:
-	case 1:
-		r.emit("sh -c", words[0])
+// comesFrom reports whether one of the words is in the receiver's trail, as a part of a name and in any case.
+func (c *call) comesFrom(words text.Words) bool { return words.HasAny(text.Parts(c.receiver.trail)) }
+
+func (r *runner) call(n *node) value {
+	c, target := &call{isTagged: n.text == tagged}, n.kids[0]
+	var callee value
+	switch target.kind {
+	case memberNode:
+		c.receiver, c.name = r.evaluate(target.kids[0]), target.text
+		if callee = c.receiver.fields[c.name]; c.name == "new" && c.receiver.kind == tableValue {
+			callee = c.receiver
+		}
+		if c.isBare() {
+			c.receiver.trail = "result"
+		}
+	case nameNode:
+		callee = r.lookup(target.text)
 	default:
-		r.emit("", words...)
+		callee = r.evaluate(target)
 	}
+	if target.kind != memberNode {
+		dot := strings.LastIndex(callee.trail, ".")
+		c.name, c.receiver.origin = callee.trail[dot+1:], callee.origin
+		c.receiver.trail = callee.trail[:max(dot, 0)]
+		if strings.HasSuffix(c.name, ")") { // what a call returned goes by the name of its variable
+			c.name = cmp.Or(target.text, c.name)
+		}
+	}
+	c.arguments, c.keywords = r.items(n.kids[1:])
+	switch {
+	case callee.kind == functionValue:
+		return r.invoke(callee.function, c.arguments, c.keywords)
+	case callee.kind == tableValue:
+		for name := range text.Words("__init__ constructor initialize").All() {
+			if f := callee.fields[name].function; f != nil {
+				r.invoke(f, c.arguments, c.keywords)
+			}
+		}
+		return callee
+	case c.receiver.kind == listValue && text.Words("append push extend").Has(c.name):
+		if len(c.receiver.items) < maxItems {
+			r.bind(target.kids[0], newList(slices.Concat(c.receiver.items, flatten(c.arguments))...), false)
+		}
+		return value{}
+	case c.name == "shift":
+		return r.shift(c, target)
+	}
+	return r.library(c)
 }
 
-func (r *reader) open(arguments []value) {
-	file, mode := arguments[0], ""
-	if r.language == Perl && len(arguments) > 1 && file == nil { // the handle comes first
-		file, mode = arguments[len(arguments)-1], arguments[1].word()
-		if len(arguments) == 2 {
-			file = value{"'" + strings.TrimLeft(file.word(), "'<> ")}
-		}
-	} else if len(arguments) > 1 && len(arguments[1].word()) <= len("'wb+'") {
-		mode = arguments[1].word()
-	}
+// shift takes the first item off a list. In Perl that is by default the arguments.
+func (r *runner) shift(c *call, target *node) value {
+	variable := newName("$_")
 	switch {
-	case file == nil:
-	case strings.HasPrefix(mode, "'a") || strings.HasPrefix(mode, "'>>"):
-		r.emit("tee -a --", file...)
-	case strings.HasPrefix(mode, "'w") || strings.HasPrefix(mode, "'>"):
-		r.emit("tee --", file...)
+	case target.kind == memberNode:
+		variable = target.kids[0]
+	case r.frame.caller == nil || c.first().trail == argumentsTrail:
+		variable = newName("$ARGV")
+	}
+	if variable.kind != nameNode {
+		return value{}
+	}
+	list := r.lookup(variable.text)
+	r.bind(variable, sliceFrom(list, 1), false)
+	return r.item(list, newNumber(0))
+}
+
+// library follows a call into a library, and the functions that it is given.
+func (r *runner) library(c *call) value {
+	if result, ok := r.options.follow(c); ok {
+		return result
+	}
+	if result, ok := r.listMethod(c); ok {
+		return result
+	}
+	result := c.result()
+	followers := [...]func(*call) (value, bool){r.builtIn, r.database, r.service, r.file, pathHelper, stringHelper}
+	for _, follow := range followers {
+		if v, ok := follow(c); ok {
+			result = v
+			break
+		}
+	}
+	if r.isHandler(c) {
+		return result
+	}
+	for _, argument := range append(slices.Clip(c.arguments), c.keywords["target"]) {
+		if argument.kind == functionValue {
+			given := []value{result}
+			if r.language == JavaScript && c.name == "then" {
+				given = []value{c.receiver}
+			} else if r.language == JavaScript {
+				given = []value{{origin: result.origin}, result} // an error comes before the data
+			}
+			r.maybe(func() value { return r.invoke(argument.function, given, nil) })
+		}
+	}
+	return result
+}
+
+// isHandler reports whether the functions that a call is given run only on a request, in a test or for another command.
+func (r *runner) isHandler(c *call) bool {
+	const registrars text.Words = `get post put patch delete all use route handle createServer serve tool registerTool
+		it test describe before after beforeEach afterEach beforeAll afterAll task`
+	if c.name == "action" {
+		return strings.Contains(c.receiver.trail, "command(") && !r.options.has(c.receiver.subject)
+	}
+	return registrars.Has(c.name)
+}
+
+// result returns the value of a call that is not followed.
+func (c *call) result() value {
+	o := c.receiver.origin
+	if o.trail != "" {
+		o.trail = o.trail[max(0, len(o.trail)-longestTrail):] + "."
+	}
+	if o.trail += c.name + "()"; c.hasArguments() {
+		o.trail = strings.TrimSuffix(o.trail, ")") + "…)"
+	}
+	switch first := c.first(); {
+	case text.Words("option description argument").Has(c.name):
+	case first.kind == stringValue:
+		o.subject, _, _ = strings.Cut(first.text, " ")
+		if strings.Count(o.subject, fence)%2 == 1 {
+			o.subject = unknown
+		}
+	case c.name == "query" || c.name == "getRepository":
+		o.subject = first.trail[strings.LastIndex(first.trail, ".")+1:]
+	}
+	o.database = cmp.Or(databaseFile(c), o.database, c.first().database, c.option("bind").database)
+	return value{origin: o}
+}
+
+// listMethod follows the methods that run a function over a list.
+func (r *runner) listMethod(c *call) (value, bool) {
+	isList := c.receiver.kind == listValue || strings.Contains(c.receiver.text, anyName)
+	switch f := c.first().function; {
+	case !isList && c.receiver.reads == nil:
+	case text.Words("forEach each each_line each_with_index map flatMap").Has(c.name) && f != nil:
+		return r.loop(c.receiver, func(item value) value { return r.invoke(f, []value{item}, nil) }), true
+	case text.Words("forEach each map").Has(c.name) && c.first().trail != "":
+		dot := strings.LastIndex(c.first().trail, ".")
+		each := call{name: c.first().trail[dot+1:], receiver: named(c.first().trail[:max(dot, 0)])}
+		return r.loop(c.receiver, func(item value) value {
+			each.arguments = []value{item}
+			return r.library(&each)
+		}), true
+	case text.Words("filter select").Has(c.name) && f != nil:
+		if narrowed, ok := r.narrowed(c.receiver, f.kids[1]); ok {
+			return narrowed, true
+		}
+		var kept []value
+		r.loop(c.receiver, func(item value) value {
+			if holds, certain := r.invoke(f, []value{item}, nil).truth(); !certain && !item.isLiteral() {
+				kept = append(kept, value{})
+			} else if holds || !certain {
+				kept = append(kept, item)
+			}
+			return item
+		})
+		return newList(kept...), true
+	}
+	return value{}, false
+}
+
+// builtIn follows printing, imports, the environment and the starting of commands.
+func (r *runner) builtIn(c *call) (value, bool) {
+	switch {
+	case c.prints():
+		r.print(c)
+	case text.Words("require import __import__ import_module").Has(c.name) && c.first().isLiteral():
+		module := strings.TrimSuffix(strings.TrimPrefix(c.first().text, "node:"), "/promises")
+		return named(strings.TrimSuffix(path.Base(module), ".js")), true
+	case c.name == "promisify":
+		return c.first(), true
+	case c.name == "getenv" || isEnvironment(c.receiver.trail) && (c.name == "get" || c.name == "fetch"):
+		return withDefault(environment(c.first().text), c.argument(1, "default")), true
+	case text.Words("exit die abort").Has(c.name) && (c.isBare() || text.Words("sys process").Has(c.owner())):
+		r.frame.left = c.name
+	case c.name == "chdir" && !slices.ContainsFunc(c.arguments, func(v value) bool { return v.function != nil }):
+		if r.lost = r.wholeFile && !isResolved(c.first().path()); !r.lost {
+			r.emit("cd", c.first().path())
+		}
+	case r.startsCommand(c):
+		r.start(c)
+	case c.isBare() && text.Words("exec eval").Has(c.name) && c.first().isLiteral() && !r.isThrifty():
+		r.steps += len(c.first().text)
+		body, _ := parse(r.language, c.first().text)
+		r.evaluate(body)
 	default:
-		r.emit("cat --", file...)
+		return value{}, false
+	}
+	return value{}, true
+}
+
+func (c *call) prints() bool {
+	switch c.name {
+	case "print", "pprint", "puts", "say", "p", "pp", "printf":
+		_, isDiverted := c.keywords["file"]
+		return (c.isBare() || c.owner() == "pprint") && !isDiverted
+	case "log", "error", "info", "warn", "dir":
+		return c.owner() == "console"
+	}
+	return c.name == "write" && text.Words("stdout stderr STDOUT $stdout").Has(c.owner())
+}
+
+// print shows the files and the variables of the environment that a call prints.
+func (r *runner) print(c *call) {
+	var variables []string
+	for _, argument := range flatten(c.arguments) {
+		for _, read := range argument.reads {
+			read.command = "cat --"
+		}
+		if isEnvironment(argument.trail) {
+			r.emit("printenv")
+		}
+		for i, piece := range strings.Split(argument.text, fence) {
+			if part := fence + piece + fence; i%2 == 1 && part != unknown && !isResolved(part) {
+				variables = append(variables, part)
+			}
+		}
+	}
+	if variables != nil {
+		r.emit("echo", variables...)
 	}
 }
 
-// pathValue evaluates the helpers that build paths.
-func pathValue(function string, receiver value, arguments []value) value {
-	var parts []string
-	for _, argument := range arguments {
-		parts = append(parts, argument.word())
-	}
-	joined := strings.Join(parts, "/")
-	switch function {
-	case "home", "homedir":
-		return value{home}
-	case "getcwd", "cwd", "pwd":
-		return value{`"$PWD"`}
-	case "gettempdir", "tmpdir":
-		return value{"/tmp"}
-	case "mkdtemp", "mkdtempSync", "mktmpdir", "TemporaryDirectory", "tempdir":
-		return value{`"$(mktemp -d)"`}
-	case "get", "getenv":
-		if len(parts) > 0 {
-			return environment(strings.Trim(parts[0], "'"))
-		}
-	case "require":
-		return value{joined}
-	case "split":
-		if len(receiver) == 1 && len(arguments) == 0 { // a shell splits it the same way
-			return receiver
-		}
-	case "listdir", "scandir", "iterdir", "readdirSync":
-		return value{cmp.Or(joined, strings.Join(receiver, ""), ".") + "/*"}
-	case "glob", "iglob", "globSync", "rglob":
-		pattern := strings.NewReplacer("*", "'*'", "?", "'?'").Replace(joined)
-		if function == "rglob" {
-			pattern = "**/" + pattern
-		}
-		if receiver != nil {
-			pattern = receiver.word() + "/" + pattern
-		}
-		return value{strings.ReplaceAll(pattern, "*''*", "**")}
-	case "Path", "Pathname", "str", "join", "joinpath", "resolve", "abspath", "realpath", "normpath", "expanduser", "expand_path":
-		if receiver != nil && function != "join" {
-			joined = strings.TrimSuffix(receiver.word()+"/"+joined, "/")
-		}
-		if rest, ok := strings.CutPrefix(joined, "'~"); ok {
-			joined = home + "'" + rest
-		}
-		if joined != "" && (receiver == nil || function != "join") {
-			return value{joined}
-		}
-	}
-	return nil
-}
-
-// property evaluates a member that is not called.
-func property(path string, receiver value) value {
+func (r *runner) startsCommand(c *call) bool {
+	const (
+		anywhere text.Words = `system popen Popen execSync execFile execFileSync spawn spawnSync check_call check_output
+			getoutput getstatusoutput shell_exec passthru create_subprocess_shell create_subprocess_exec execa
+			execaSync execaCommand execaCommandSync capture2 capture2e capture3 popen3 execv execvp`
+		modules text.Words = "subprocess sp child_process cp Kernel shelljs os"
+	)
 	switch {
-	case path == "Dir.home":
-		return value{home}
-	case strings.HasPrefix(path, "process.env."):
-		return environment(strings.TrimPrefix(path, "process.env."))
-	case strings.HasSuffix(path, ".parent") && receiver != nil:
-		return value{receiver.word() + "/.."}
+	case anywhere.Has(c.name), c.name == "$" && c.isTagged:
+		return true
+	case modules.Has(c.owner()):
+		return text.Words("run call exec execute").Has(c.name)
 	}
-	return nil
+	return c.name == "exec" && c.isBare() && r.language != Python
 }
 
-func environment(variable string) value {
-	if variable == "" || strings.ContainsFunc(variable, func(r rune) bool { return r == '$' || r >= 0x80 || !isNameByte(byte(r)) }) {
-		return nil
+// start follows a call that runs a command: a string for a shell, or a list of words.
+func (r *runner) start(c *call) {
+	arguments := slices.DeleteFunc(slices.Clone(c.arguments), func(v value) bool { return v.kind >= tableValue })
+	switch {
+	case strings.HasPrefix(c.name, "execv"):
+		arguments = arguments[min(1, len(arguments)):]
+	case len(arguments) == 0:
+		arguments = []value{c.option("args cmd")}
+	case c.name == "popen" || text.Words("exec execSync").Has(c.name) && r.language == JavaScript:
+		arguments = arguments[:1]
 	}
-	return value{`"$` + variable + `"`}
+	words := texts(flatten(arguments))
+	if len(words) == 0 || strings.HasPrefix(words[0], unknown) {
+		return
+	}
+	folder := c.option("cwd chdir")
+	hasFolder := folder.kind == stringValue || folder.trail != ""
+	program, _, _ := strings.Cut(strings.TrimSpace(words[0]), " ")
+	isLost := r.lost || hasFolder && !isResolved(folder.String())
+	actsOnFiles := text.Words("rm rmdir mv cp find rsync git").Has(program)
+	isVague := !isResolved(strings.Join(words, " ")) && (program != "git" || !slices.Contains(words, "push"))
+	if r.wholeFile && actsOnFiles && (isLost || isVague && !strings.HasPrefix(words[0], "git push")) {
+		return
+	}
+	command := "command"
+	if len(words) == 1 || c.option("shell").isTrue() {
+		command, words = "sh -c", []string{strings.Join(words, " ")}
+	}
+	if hasFolder {
+		r.emit("(cd "+shellWord(folder.String())+" && "+command, words...).arguments += ")"
+	} else {
+		r.emit(command, words...)
+	}
 }

@@ -1,10 +1,9 @@
-// Package inline finds what a short Python, JavaScript, Ruby, Perl or awk
-// program does to files and which commands it starts, and says so as shell
-// text. It follows strings, variables and path helpers, and nothing more.
+// Package inline finds what a Python, JavaScript, Ruby, Perl or awk program does to files, databases and
+// services, and which commands it starts, and says so as shell text. It follows strings, lists, variables, path
+// helpers and the program's own functions. It skips syntax that it does not know, and follows no import.
 package inline
 
 import (
-	"cmp"
 	"errors"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 // Language is the language of a program.
 type Language int
 
-// The languages.
+// The languages. JavaScript includes TypeScript.
 const (
 	Python Language = iota
 	JavaScript
@@ -24,242 +23,75 @@ const (
 )
 
 const (
-	maxDepth = 200
-	maxValue = 64 << 10
+	maxDepth  = 200      // constructs nested in one another
+	maxValue  = 64 << 10 // bytes in a string; a longer one is unknown
+	maxItems  = 1000     // in a list that the program builds
+	maxOutput = 1 << 20  // bytes of shell text
+	// After this many steps a loop runs only once, and a function only if it has not yet run.
+	generousSteps = 200_000
 )
 
-// A value is an expression as shell words: one for a string, several for a
-// list, and none if it is unknown.
-type value []string
+var (
+	errTooDeep = errors.New("the inline program is over the limit of 200 levels of nesting")
+	errTooLong = errors.New("the program's commands are over the limit of 1 MB")
+)
 
-const unknownWord = `"$UNKNOWN"`
+func (l Language) isRubyOrPerl() bool { return l == Ruby || l == Perl }
 
-func (v value) word() string {
-	if len(v) != 1 || len(v[0]) > maxValue {
-		return unknownWord
+// Translate returns shell text with the same effects as a program that is written into a command.
+// The args are the program's own. What only a run can tell is "$UNKNOWN", and a file that is read counts as shown.
+func Translate(language Language, program string, args ...string) (string, error) {
+	r := newRunner(language, args)
+	body, tooDeep := parse(language, text.Normalize([]byte(program)))
+	if r.runProgram(body); tooDeep {
+		return r.script(), errTooDeep
 	}
-	return v[0]
+	return r.script(), r.err
 }
 
-type reader struct {
-	lexer
-	token          token
-	variables      map[string]value
-	imported       map[string]string // the real names of what was imported under another
-	loopVariable   string            // named by a for that awaits its list
-	lastCall       value             // for "with … as name"
-	fromSubprocess bool              // so a bare run or call starts a command
-	out            strings.Builder
-	depth          int
-	err            error
+// TranslateFile is Translate for a whole file, whose path the text expects in $0. Since much in a real program
+// cannot be followed, it leaves out deletes whose target is unknown, and a file that is read but not plainly
+// printed is given to sha256sum, which uses it without showing it.
+func TranslateFile(language Language, program string, args ...string) (string, error) {
+	r := newRunner(language, args)
+	r.wholeFile = true
+	body, _ := parse(language, text.Normalize([]byte(program)))
+	r.runProgram(body)
+	return r.script(), r.err
 }
 
-// Translate returns shell text with the same effects as the program.
-func Translate(language Language, program string) (string, error) {
-	r := &reader{lexer: lexer{language: language, rest: program}, variables: map[string]value{}, imported: map[string]string{}}
-	r.fromSubprocess = strings.Contains(program, "from subprocess import")
-	for r.advance(); r.token.kind != end; {
-		r.expression()
+// A line is one command of the translation. What the program does later may change it, or blank it.
+type line struct{ command, arguments string }
+
+// emit adds a command whose arguments are strings, in the form of a value's text.
+func (r *runner) emit(command string, arguments ...string) *line {
+	l := &line{command: command}
+	for _, argument := range arguments {
+		l.arguments += " " + shellWord(argument)
 	}
-	return r.out.String(), r.err
-}
-
-func (r *reader) advance() token {
-	t := r.token
-	r.token = r.next()
-	return t
-}
-
-func (r *reader) at(marks string) bool {
-	return r.token.kind == mark && strings.Contains(marks, r.token.text)
-}
-
-func (r *reader) accept(marks string) bool {
-	ok := r.at(marks)
-	if ok {
-		r.advance()
+	if r.size += len(l.command) + len(l.arguments); r.size > maxOutput {
+		r.err = errTooLong
+	} else {
+		r.lines = append(r.lines, l)
 	}
-	return ok
+	return l
 }
 
-func (r *reader) emit(command string, words ...string) {
-	r.out.WriteString(command + " " + strings.Join(words, " ") + "\n")
-}
-
-// expression reads terms that are joined into a string or path. It always advances.
-func (r *reader) expression() value {
-	if r.depth++; r.depth > maxDepth {
-		r.err, r.rest, r.token = errors.New("the inline program is over the limit of 200 levels of nesting"), "", token{}
-	}
-	defer func() { r.depth-- }()
-	v := r.term()
-	for r.at("+") || r.at("/") && r.language == Python || r.at(".") && r.language == Perl {
-		separator := strings.Trim(r.advance().text, "+.")
-		v = value{v.word() + separator + r.term().word()}
-	}
-	if r.language == Python && len(v) == 1 && r.accept("%") {
-		parts := strings.Split(v.word(), "%s")
-		filled := parts[0]
-		for i, arguments := 0, r.term(); i < len(parts)-1; i++ {
-			filled += "'" + arguments[min(i, len(arguments)):min(i+1, len(arguments))].word() + "'" + parts[i+1]
+// script returns the commands, without those that repeat in the same folder.
+func (r *runner) script() string {
+	var out strings.Builder
+	seen := map[line]bool{}
+	for _, l := range r.lines {
+		if l.command == "cd" {
+			clear(seen)
 		}
-		v = value{filled}
+		if l.command != "" && !seen[*l] {
+			out.WriteString(l.command + l.arguments + "\n")
+		}
+		seen[*l] = true
 	}
-	if r.language == Awk && v != nil && r.accept("|") && r.token.text == "getline" {
-		r.emit("sh -c", v.word())
+	if strings.Contains(out.String(), shellWord(scriptFolder)) { // taken first, since the program may change folder
+		return `SCRIPT_FOLDER="$(cd "$(dirname "$0")" && pwd)"` + "\n" + out.String()
 	}
-	return v
-}
-
-func (r *reader) term() value {
-	switch t := r.advance(); {
-	case t.kind == literal:
-		return r.chain(r.interpolated(t), "")
-	case t.kind == command:
-		r.emit("sh -c", r.interpolated(t).word())
-	case t.kind == name:
-		return r.named(t.text)
-	case t.text == "[" || t.text == "(":
-		var list value
-		for _, element := range r.arguments() {
-			if list = append(list, element...); element == nil {
-				list = append(list, unknownWord)
-			}
-		}
-		return r.chain(list, "")
-	}
-	return nil
-}
-
-func (r *reader) named(word string) value {
-	switch {
-	case r.accept("="):
-		if !r.at("=>~") {
-			r.variables[word] = r.expression()
-			if word == "mode" || word == "args" {
-				return r.variables[word]
-			}
-		}
-		return nil
-	case (word == "in" || word == "of") && r.loopVariable != "":
-		variable := r.loopVariable
-		r.loopVariable = ""
-		r.variables[variable] = r.expression()
-		return nil
-	case word == "for":
-		for r.at("(") || text.Words("const let var").Has(r.token.text) {
-			r.advance()
-		}
-		r.loopVariable = r.token.text
-		return nil
-	case word == "as" && r.token.kind == name:
-		r.variables[r.advance().text] = r.lastCall
-		return nil
-	case r.token.text == "as" && r.token.kind == name && r.language == Python: // from shutil import rmtree as wipe
-		r.advance()
-		r.imported[r.advance().text] = word
-		return nil
-	case word == "getline":
-		if r.token.kind == name {
-			r.advance()
-		}
-		if r.accept("<") {
-			r.emit("cat --", r.term().word())
-		}
-		return nil
-	}
-	return r.chain(r.variables[word], cmp.Or(r.imported[word], word))
-}
-
-// chain reads the members, calls and indexes after a term. The value is the
-// receiver of the next call, and path is the dotted name so far.
-func (r *reader) chain(v value, path string) value {
-	for {
-		switch {
-		case r.at(".") && r.language != Perl || r.at(":") && strings.HasPrefix(r.rest, ":"):
-			for r.at(".:") {
-				r.advance()
-			}
-			if r.token.kind != name {
-				return nil
-			}
-			path += "." + r.advance().text
-		case r.accept("("):
-			v = r.call(path, v, r.arguments())
-			r.lastCall, path = v, ""
-		case path != "" && (r.language == Ruby || r.language == Perl) && (r.token.kind == literal || r.token.kind == name && (r.token.text[0] == '$' || r.token.text == "glob")):
-			arguments := []value{r.expression()} // a call without parentheses
-			for r.accept(",") {
-				arguments = append(arguments, r.expression())
-			}
-			return r.call(path, v, arguments)
-		case (path == "$" || path == "Bun.$") && r.token.kind == literal: // the shell of Bun and zx
-			r.emit("sh -c", r.interpolated(r.advance()).word())
-			return nil
-		case r.at("[") || path == "$ENV" && r.at("{"):
-			r.advance()
-			v, path = r.call(path+".get", nil, r.arguments()), ""
-		case strings.Contains(path, "."):
-			return property(path, v)
-		default:
-			return v
-		}
-	}
-}
-
-// arguments reads up to a closing bracket. Only an argument that is one
-// whole expression has a value.
-func (r *reader) arguments() (arguments []value) {
-	for fresh := true; r.token.kind != end && !r.accept(")]}"); {
-		switch {
-		case r.accept("\n"):
-		case r.accept(","):
-			fresh = true
-		case r.accept("{"):
-			r.expressionsUntilBrace()
-			arguments, fresh = append(arguments, nil), false
-		case fresh:
-			arguments, fresh = append(arguments, r.expression()), false
-		default:
-			r.expression()
-			arguments[len(arguments)-1] = nil
-		}
-	}
-	return arguments
-}
-
-func (r *reader) expressionsUntilBrace() {
-	for open := 1; open > 0 && r.token.kind != end; {
-		switch {
-		case r.accept("{"):
-			open++
-		case r.accept("}"):
-			open--
-		default:
-			r.expression()
-		}
-	}
-}
-
-// interpolated returns a string's value, with the variables that it names filled in.
-func (r *reader) interpolated(t token) value {
-	opener := [...]string{Python: "{", JavaScript: "${", Ruby: "#{", Perl: "$", Awk: ""}[r.language]
-	var word strings.Builder
-	rest := t.text
-	for t.interpolates && strings.Contains(rest, opener) && word.Len() < maxValue {
-		var before, variable string
-		before, rest, _ = strings.Cut(rest, opener)
-		if r.language == Perl {
-			n := len(rest) - len(strings.TrimLeftFunc(rest, func(c rune) bool { return isNameByte(byte(c)) || c == '{' || c == '}' }))
-			variable, rest = "$"+rest[:n], rest[n:]
-		} else {
-			variable, rest, _ = strings.Cut(rest, "}")
-		}
-		v := r.variables[variable]
-		if text.Words("$ENV{HOME} process.env.HOME os.homedir() Dir.home Path.home()").Has(variable) {
-			v = value{home}
-		}
-		word.WriteString(text.Quote(before) + v.word())
-	}
-	return value{word.String() + text.Quote(rest)}
+	return out.String()
 }
