@@ -24,7 +24,7 @@ func TestFormatsOnlyWhatClaudeWrote(t *testing.T) {
 
 	// The second edit builds on the formatter's text, without reading the file again.
 	s := c.run("", read(file), everywhere, edit(file, "c = 1", "c = 3"), bash("sh generate.sh"))
-	sandbox.Contains(t, s.messages, "gofmt reformatted a.go", "gofmt reformatted made.go")
+	sandbox.Contains(t, s.messages, "gofmt reformatted a.go", "reformatted made.go")
 	if got := c.Read("a.go") + c.Read("made.go"); got != "package a\n\nvar a = 1\nvar b=2\nvar c = 3\npackage a\n\nvar d = 4\n" {
 		t.Errorf("got %q", got)
 	}

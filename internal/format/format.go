@@ -81,7 +81,7 @@ func (f Formatter) File(ctx context.Context, edit Edit) Result {
 	if err != nil {
 		return r.with(Skipped, err.Error())
 	}
-	if why := skipsContent(string(data)); why != "" {
+	if why := skipsContent(edit.File, string(data)); why != "" {
 		return r.with(Skipped, why)
 	}
 	if r.Formatter.Program == "" {

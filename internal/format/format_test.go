@@ -61,6 +61,18 @@ func TestSkips(t *testing.T) {
 	}
 }
 
+func TestYAMLTemplateIsSkipped(t *testing.T) {
+	row := config.Formatter{Name: "x", Files: []string{"*.yaml"}, Command: []string{"cat"}}
+	for content, want := range map[string]Outcome{
+		"a:\n  name: {{ .Name }}\n": Skipped, "{{- if .On }}\na: 1\n{{- end }}\n": Skipped, "a:\r\n- {{ b }}\r\n": Skipped,
+		"a: \"{{ b }}\"\n": Unchanged, "a: ${{ b }}\n": Unchanged, "# a: {{ b }}\n": Unchanged,
+	} {
+		if r, _ := formatFile(sandbox.New(t), "a.yaml", "", content, row); r.Outcome != want {
+			t.Errorf("%q: %+v", content, r)
+		}
+	}
+}
+
 func TestScopeFileFormatsWhole(t *testing.T) {
 	box := sandbox.New(t).Write("a.go", "package  a\n\nvar x = 2\n")
 	f := formatter(box)

@@ -3,6 +3,7 @@ package format
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -46,9 +47,12 @@ func (f Formatter) skipsPath(edit Edit) string {
 }
 
 // skipsContent returns why a file with this content is not formatted, or "".
-func skipsContent(content string) string {
+func skipsContent(file, content string) string {
 	if !utf8.ValidString(content) || strings.Contains(content, "\x00") {
 		return "it is not UTF-8 text"
+	}
+	if isYAMLTemplate(file, content) {
+		return "it is a template"
 	}
 	const head = 1024
 	for line := range strings.Lines(strings.ToLower(content[:min(len(content), head)])) {
@@ -59,6 +63,15 @@ func skipsContent(content string) string {
 		}
 	}
 	return ""
+}
+
+// isYAMLTemplate finds a value such as Helm's {{ .Name }}. To a formatter that
+// is a mapping in a mapping, which it respells so that the template no longer works.
+func isYAMLTemplate(file, content string) bool {
+	if language := LanguageOf(file); language == nil || language.Name != "YAML" {
+		return false
+	}
+	return regexp.MustCompile(`(?m)^\s*(- +)*([^\s#"']+: +)?\{\{`).MatchString(content)
 }
 
 // leftAlone returns why git or the project's own format command would have the file left alone, or "".

@@ -12,6 +12,7 @@ import (
 	"grapnel/internal/effect"
 	"grapnel/internal/format"
 	"grapnel/internal/plan"
+	"grapnel/internal/secret"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
 )
@@ -52,10 +53,15 @@ func (h *handler) formatWritten(ctx context.Context) {
 		}
 	}
 	edits := slices.Concat(h.unlessMassRewrite(authored), h.unlessMassRewrite(h.withoutCopies(ctx, generated)))
+	secrets := secret.Files{Workspace: h.ws, Config: &h.config.Guard} // an error would quote them
+	edits = slices.DeleteFunc(edits, func(e format.Edit) bool { return e.ByProgram && secrets.IsFile(e.File) })
 	results := h.formatter().Files(ctx, edits, nil)
 	for i, result := range results {
 		if result.Rewritten {
 			h.reformatted = append(h.reformatted, edits[i].File)
+		}
+		if edits[i].ByProgram { // the model has not seen the text, so a diff would tell it nothing
+			results[i].Diff = ""
 		}
 	}
 	h.tellFormatted(results)
@@ -132,7 +138,7 @@ func (h *handler) tellFormatted(results []format.Result) {
 	for _, r := range results {
 		switch {
 		case r.Outcome != format.Formatted:
-		case shown >= mostFormatReports:
+		case shown >= mostFormatReports, r.Diff == "":
 			formatted = append(formatted, r.File)
 		default:
 			h.tell(fmt.Sprintf("%s reformatted %s:", r.Formatter.Name, r.File), r.Diff, 40)
@@ -143,7 +149,7 @@ func (h *handler) tellFormatted(results []format.Result) {
 		h.tell("nor could these be formatted: "+text.List(failed, mostFormatted)+".", "", 0)
 	}
 	if formatted != nil {
-		h.tell("also reformatted: "+text.List(formatted, mostFormatted)+".", "", 0)
+		h.tell("reformatted "+text.List(formatted, mostFormatted)+".", "", 0)
 	}
 }
 
