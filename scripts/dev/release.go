@@ -18,7 +18,7 @@ import (
 
 type releaseCmd struct {
 	Tag     string `help:"Fail unless this tag names the version in plugin.json."`
-	Publish string `placeholder:"REMOTE" help:"Commit the tree of the all-platform archive to this remote's release branch."`
+	Publish string `placeholder:"REMOTE" help:"Commit the all-platform archive's tree to this remote's release branch."`
 }
 
 // tree is the plugin with every platform's binaries behind the launchers.
