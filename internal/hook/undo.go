@@ -76,7 +76,7 @@ func (h *handler) describeCall() undo.Call {
 			Session: h.Session, Client: h.Client, Turn: t.Number, Prompt: text.Line(t.Prompt, 200),
 			Tool: text.Line(h.Call.Tool, 64), Command: h.subject(),
 		},
-		Subagent: h.Subagent != "", FileTool: h.Call.Kind == call.Files && h.Call.Fault == nil,
+		Subagent: h.Subagent, FileTool: h.Call.Kind == call.Files && h.Call.Fault == nil,
 		Background: h.Call.Background || startsJob(h.Call),
 		Foreseen:   h.answer.Decision == call.Ask || h.runsOnlyKnownRestorers(),
 	}

@@ -17,9 +17,9 @@ type Call struct {
 	// Key is the same before and after the call. It need not be unique.
 	Key string
 	Origin
-	Subagent   bool
-	Background bool // it may go on after its end is reported
-	FileTool   bool // it changes the Named paths and no others
+	Subagent   string // "" for the session's own agent
+	Background bool   // it may go on after its end is reported
+	FileTool   bool   // it changes the Named paths and no others
 	// Named lists the paths that it is foreseen to change, wherever they lie.
 	Named []string
 	// Visited lists the other checkouts of the project in which it may change anything.
@@ -45,7 +45,8 @@ func (s Store) Open(ctx context.Context, call Call, now time.Time) (Outcome, err
 	}
 	open := &openCall{
 		Key: call.Key, Origin: call.Origin, Began: now, Checkout: s.checkoutAt(root), Dir: ".",
-		Subagent: call.Subagent, Background: call.Background, FileTool: call.FileTool, Whole: !call.FileTool && s.IsWhole(),
+		Subagent: call.Subagent != "", Agent: call.Session + " " + call.Subagent,
+		Background: call.Background, FileTool: call.FileTool, Whole: !call.FileTool && s.IsWhole(),
 		Authored: names(call.Authored), Foreseen: names(call.Named),
 		ForeseenAll: call.Foreseen || len(call.Named) > mostWatched,
 	}
@@ -62,6 +63,9 @@ func (s Store) Open(ctx context.Context, call Call, now time.Time) (Outcome, err
 		}
 		if err := r.run(); err != nil {
 			return err
+		}
+		for _, earlier := range u.Calls {
+			earlier.Superseded = earlier.Superseded || earlier.Agent == open.Agent
 		}
 		u.Calls = append(u.Calls, open)
 		return u.watch(open, call, r.latest)

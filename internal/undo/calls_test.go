@@ -63,6 +63,30 @@ func TestParallelCallsLoseNoChange(t *testing.T) {
 	p.wantTree(before)
 }
 
+func TestAgentsAtWorkTogetherKeepWhatTheyName(t *testing.T) {
+	p := newProject(t)
+	p.Write("x", "work", "y", "work", "z", "work")
+	p.open("rm x", p.naming("x"), func(c *undo.Call) { c.Session = "s2" })
+	p.open("edit z", p.editing("z"), func(c *undo.Call) { c.Subagent = "helper" })
+	p.open("./rm-y")
+	p.sh("rm x y; echo new > z")
+	for _, c := range [][2]string{{"./rm-y", "y"}, {"rm x", "x"}, {"edit z", "z"}} {
+		if files := p.store().Net(p.close(c[0]).Own); len(files) != 1 || files[0].Path != p.Path(c[1]) {
+			t.Errorf("%s changed %+v", c[0], files)
+		}
+	}
+}
+
+func TestRefusedCallHasNoClaimOnWhatTheNextDoes(t *testing.T) {
+	p := newProject(t)
+	p.Write("x", "work", "y", "work")
+	p.open("rm x", p.naming("x"))
+	p.open("edit y", p.editing("y"))
+	p.undo(p.call("rm x y")...)
+	p.wantFile("x", "work")
+	p.wantFile("y", "work")
+}
+
 func TestCallWhoseEndIsNeverReported(t *testing.T) {
 	for name, pause := range map[string]undo.Pause{
 		"a prompt": {Session: "s1", Idle: true}, "a new session": {Session: "s2", Restarted: true}, "the command line": {},

@@ -28,7 +28,8 @@ type openCall struct {
 	Origin
 	Began      time.Time       `json:"began"`
 	Checkout   Checkout        `json:"checkout"`
-	Dir        checkpoint.Name `json:"dir"` // the innermost checkout in which it runs
+	Dir        checkpoint.Name `json:"dir"`             // the innermost checkout in which it runs
+	Agent      string          `json:"agent,omitempty"` // tells sessions and their subagents apart
 	Subagent   bool            `json:"subagent,omitempty"`
 	Whole      bool            `json:"whole,omitempty"` // it may change anything in its checkout
 	FileTool   bool            `json:"file_tool,omitempty"`
@@ -38,6 +39,8 @@ type openCall struct {
 	// Overdue is set once another hook has run in place of the one after this
 	// call. The call was refused, or its client died, or it is still running.
 	Overdue bool `json:"overdue,omitempty"`
+	// Superseded is set once the same agent has begun another call, as it does after a refusal.
+	Superseded bool `json:"superseded,omitempty"`
 	// Unclaimed lists the changes since then, which are the call's if its end is reported after all.
 	Unclaimed []string `json:"unclaimed,omitempty"`
 
@@ -50,6 +53,20 @@ type openCall struct {
 
 // watchFile names the checkpoint of a watched path.
 func (c *openCall) watchFile(i int) string { return "call-" + c.Call + "-" + strconv.Itoa(i) }
+
+// mayBeRunning reports whether the call can still be at work, although other hooks have run since it began.
+func (c *openCall) mayBeRunning(now time.Time) bool {
+	const longest = 10 * time.Minute
+	return !c.Superseded && !c.Ended && now.Sub(c.Began) < longest
+}
+
+// foresees reports whether the call names a path, or a folder above it.
+func (c *openCall) foresees(root string, path checkpoint.Name) bool {
+	file := absolute(root, path)
+	return slices.ContainsFunc(c.Foreseen, func(named checkpoint.Name) bool {
+		return fspath.Within(absolute(root, named), file)
+	})
+}
 
 // isStale reports whether the call is past any time for which it could have run.
 func (c *openCall) isStale(now time.Time) bool {

@@ -47,19 +47,10 @@ func (u *update) endangered(call *openCall, change *Change) (edits []checkpoint.
 	for e := range change.Files {
 		kept[e.After.Content] = true
 	}
-	named := slices.Clone(call.Foreseen)
-	for _, other := range u.Calls {
-		if other.FileTool && other.Checkout == call.Checkout {
-			named = append(named, other.Foreseen...)
-		}
-	}
 	for e := range change.Files {
 		isWork := e.Unsaved && e.Before.Size > 0 && !loss.LooksDisposable(path.Base(string(e.Path)))
 		isGone := e.Before.Missing() || !kept[e.Before.Content]
-		foreseen := slices.ContainsFunc(named, func(name checkpoint.Name) bool {
-			return fspath.Within(change.Abs(name), change.Abs(e.Path))
-		})
-		if isWork && isGone && !foreseen {
+		if isWork && isGone && !call.foresees(change.Root, e.Path) {
 			edits = append(edits, e)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"grapnel/internal/checkpoint"
-	"grapnel/internal/fspath"
 )
 
 // A round looks at a checkout, and gives what has changed since the last round to the calls that were open.
@@ -46,7 +45,8 @@ func (r *round) run() error {
 	var stores []func() error
 	found := map[*openCall]*checkpoint.Difference{}
 	for _, call := range r.calls {
-		if found[call] = (&checkpoint.Difference{}); call == r.ended || !call.Overdue {
+		found[call] = &checkpoint.Difference{}
+		if isLive := !call.Overdue || call.mayBeRunning(r.now); isLive || call == r.ended {
 			stores = append(stores, r.compareWatched(call, found[call])...)
 		}
 	}
@@ -89,95 +89,6 @@ func (u *update) compare(root string, before, after *checkpoint.Checkpoint) chec
 	ctx, cancel := context.WithTimeout(u.ctx, compareTime)
 	defer cancel()
 	return checkpoint.Compare(ctx, u.content(), root, before, after)
-}
-
-// share deals out the difference of the whole checkout, and returns what no call is likely to have made.
-func (r *round) share(whole checkpoint.Difference, found map[*openCall]*checkpoint.Difference) checkpoint.Difference {
-	var between checkpoint.Difference
-	shareOf := func(owner *openCall) *checkpoint.Difference {
-		if owner != nil {
-			return found[owner]
-		}
-		return &between
-	}
-	explained := []checkpoint.Difference{r.explained}
-	for _, call := range r.calls {
-		explained = append(explained, *found[call])
-	}
-	whole = without(whole, explained...)
-	for _, e := range whole.Edits {
-		share := shareOf(r.owner(e.Path))
-		share.Edits = append(share.Edits, e)
-	}
-	for _, repo := range whole.Repos {
-		share := shareOf(r.owner(repo.Path + "/.git"))
-		share.Repos = append(share.Repos, repo)
-	}
-	return between
-}
-
-// without returns what is left of a difference once others, which came at its end, are taken out.
-func without(d checkpoint.Difference, others ...checkpoint.Difference) checkpoint.Difference {
-	edits, repos := map[checkpoint.Name]checkpoint.Edit{}, map[checkpoint.Name]bool{}
-	for _, other := range others {
-		for _, e := range other.Edits {
-			edits[e.Path] = e
-		}
-		for _, repo := range other.Repos {
-			repos[repo.Path] = true
-		}
-	}
-	var rest checkpoint.Difference
-	for _, e := range d.Edits {
-		if later, ok := edits[e.Path]; ok {
-			if e.Before == later.Before || e.Before.Missing() || e.After != later.After {
-				continue
-			}
-			e.After = later.Before
-		}
-		rest.Edits = append(rest.Edits, e)
-	}
-	rest.Repos = slices.DeleteFunc(d.Repos, func(repo checkpoint.RepoChange) bool { return repos[repo.Path] })
-	return rest
-}
-
-// owner returns the call that most likely changed a path, or nil if none is likely to be running.
-// A call in a nested checkout, such as a subagent's worktree, has the first claim on what lies there.
-func (r *round) owner(path checkpoint.Name) (owner *openCall) {
-	rank := func(c *openCall) int {
-		nested := c.Dir != "." && fspath.Within(string(c.Dir), string(path))
-		switch {
-		case !c.Whole, c == r.ended && r.changedWhileWaiting(path):
-			return 0
-		case c.Overdue && c != r.ended && !nested:
-			return 0
-		case nested && c == r.ended:
-			return 5
-		case nested:
-			return 4
-		case c == r.ended:
-			return 3
-		case !c.Background:
-			return 2
-		}
-		return 1
-	}
-	best := 1
-	for _, call := range r.calls {
-		if rank := rank(call); rank >= best {
-			owner, best = call, rank
-		}
-	}
-	return owner
-}
-
-// changedWhileWaiting reports whether a path had its last change before the call that has ended really began.
-func (r *round) changedWhileWaiting(path checkpoint.Name) bool {
-	if !r.waitedUntil.After(r.ended.Began) {
-		return false
-	}
-	changed := checkpoint.LastChange(r.root, absolute(r.root, path))
-	return changed.After(r.ended.Began) && changed.Before(r.waitedUntil)
 }
 
 // recordAll stores the changes of the round. That of the call which has just ended is the newest.
