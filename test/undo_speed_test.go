@@ -63,7 +63,7 @@ func (r *rig) without(folder string, c contender) contender {
 	return c
 }
 
-// pairs returns what each does around a call that changes one file.
+// pairs returns what each does around a call that changes one file, for which there is no formatter.
 func (r *rig) pairs(file string) []contender {
 	change := "echo // $$ >> " + file
 	hooks := r.script("both hooks", "!{", hookBefore, change, hookAfter)
@@ -93,7 +93,7 @@ func (r *rig) raceFirst(b *testing.B, rounds int) {
 func BenchmarkCheckpoint(b *testing.B) {
 	r := newRig(b, goSource(b))
 	r.raceFirst(b, 3)
-	race(b, 40, r.pairs("fmt/print.go")...)
+	race(b, 40, r.pairs("README.vendor")...)
 	read := hookIn(r.Box, r.hook)("a read-only call", "!{", shellEvent(r.Box, client.PreToolUse, "grep -n Errorf fmt/errors.go"))
 	race(b, 200, empty(r.Box), read)
 }

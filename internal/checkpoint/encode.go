@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"os"
+	"unsafe"
 
 	"grapnel/internal/content"
 	"grapnel/internal/state"
@@ -60,7 +61,8 @@ func Read(dir state.Dir, name string) (*Checkpoint, error) {
 	}
 	repos, nodes, _ := bytes.Cut(data[len(header):end], []byte("\n"))
 	c := &Checkpoint{}
-	(&decoder{data: nodes, text: string(nodes)}).node(&c.root)
+	text := unsafe.String(unsafe.SliceData(nodes), len(nodes)) // nothing writes to these bytes again
+	(&decoder{data: nodes, text: text}).node(&c.root)
 	return c, json.Unmarshal(repos, &c.repos)
 }
 

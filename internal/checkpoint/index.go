@@ -112,6 +112,9 @@ const few = 64
 
 // recognize finds the files in the index, and settles without reading them those whose bytes git provably has.
 func (r *repo) recognize(files []*pendingFile) {
+	if !r.indexChanged() {
+		files = slices.DeleteFunc(files, (*pendingFile).recall)
+	}
 	if len(files) == 0 {
 		return
 	}
@@ -137,6 +140,18 @@ func (r *repo) recognize(files []*pendingFile) {
 	if len(matching) > few {
 		r.settleUnconverted(matching)
 	}
+}
+
+// recall fills in what the previous checkpoint knew of a file's entry, and reports whether that is enough.
+func (f *pendingFile) recall() bool {
+	if f.old.has(clean) {
+		f.staged.stamp = f.old.stamp
+	}
+	if f.old.has(clean) && !f.old.has(copied) {
+		f.staged.id = f.old.id
+		return true
+	}
+	return f.old.id != "" && f.old.stamp == f.node.stamp
 }
 
 // settleUnconverted settles those of the clean files that git would store byte for byte. Line

@@ -129,10 +129,10 @@ func (s *scan) visitFolder(in place, n, old *node) {
 		n.set(untracked, true)
 		here.bulk = s.newBulk(n, old)
 	}
-	names, complete := s.list(here, n, old)
-	n.set(partial, !complete)
-	n.children = make([]node, len(names))
-	s.workers.run(func() { s.visitChildren(here, n.children, names, old) })
+	n.set(partial, !s.list(here, n, old))
+	if len(n.children) > 0 {
+		s.workers.run(func() { s.visitChildren(here, n.children, old) })
+	}
 }
 
 func (s *scan) newBulk(n, old *node) *allowance {
@@ -161,28 +161,29 @@ func (s *scan) isUntracked(here place, old *node) bool {
 	return !here.repo.tracks(here.path)
 }
 
-// list returns the sorted names in a folder. Where a limit leaves no room for
-// the new ones, it returns the old ones, so that what was covered stays covered.
-func (s *scan) list(here place, n, old *node) (names []string, complete bool) {
-	known := make([]string, len(old.children))
+// list gives a folder its children, which have only their names. Where a limit leaves
+// no room for the new ones, they are the old ones, so that what was covered stays covered.
+func (s *scan) list(here place, n, old *node) (complete bool) {
+	known := len(old.children)
+	n.children = make([]node, known)
 	for i := range known {
-		known[i] = old.children[i].name
+		n.children[i].name = old.children[i].name
 	}
 	settled := !old.has(partial) || old.has(refused) && !s.thoroughAt(here, "")
 	if sameListing(n, old) && settled {
 		n.set(refused, old.has(refused))
-		return known, !old.has(partial)
+		return !old.has(partial)
 	}
 	s.changed.Store(true)
 	if old.kind == Absent && s.ctx.Err() != nil {
 		s.gap(s.root, TooSlow)
-		return known, false
+		return false
 	}
 	room := s.Limits.Files - int(s.whole.files.Load())
 	if here.bulk != nil {
 		room = min(room, s.Limits.FolderFiles-int(here.bulk.files.Load()))
 	}
-	most := len(known) + max(room, 0)
+	most := known + max(room, 0)
 	names, err := readNames(here.path, most+1)
 	if err != nil || len(names) > most {
 		cause := TooMany
@@ -191,13 +192,17 @@ func (s *scan) list(here place, n, old *node) (names []string, complete bool) {
 		}
 		s.gap(here.path, cause)
 		n.set(refused, true)
-		return known, false
+		return false
 	}
-	s.whole.files.Add(int64(len(names) - len(known)))
+	s.whole.files.Add(int64(len(names) - known))
 	if here.bulk != nil {
-		here.bulk.files.Add(int64(len(names) - len(known)))
+		here.bulk.files.Add(int64(len(names) - known))
 	}
-	return names, true
+	n.children = make([]node, len(names))
+	for i, name := range names {
+		n.children[i].name = name
+	}
+	return true
 }
 
 // readNames returns up to most names in a folder, sorted, without Grapnel's unfinished files.
@@ -218,19 +223,15 @@ func readNames(path string, most int) ([]string, error) {
 	return names, nil
 }
 
-func (s *scan) visitChildren(here place, children []node, names []string, parent *node) {
-	if len(names) == 0 {
-		return
-	}
+func (s *scan) visitChildren(here place, children []node, parent *node) {
 	dir, openErr := openFolder(here.path)
 	if openErr == nil {
 		defer dir.close()
 	}
 	objects, holdsObjects := objectFolder(here)
-	for i, name := range names {
-		n := &children[i]
+	for i := range children {
+		n, name := &children[i], children[i].name
 		old := parent.childAt(i, name)
-		n.name = name
 		if holdsObjects && s.visitObject(here, objects, n, old) {
 			continue
 		}

@@ -101,13 +101,15 @@ func (u *update) isWipedOut(ctx context.Context, file string, e checkpoint.Edit)
 	if beforeErr != nil || afterErr != nil || isBinary(before) {
 		return e.After.Size < e.Before.Size/2
 	}
-	unsaved := wordCounts(before)
+	if bytes.Contains(after, before) {
+		return false
+	}
+	unsaved, remaining := wordCounts(before), wordCounts(after)
 	var committed map[string]int
 	if repo, ok := u.Workspace.Repo(fspath.Dir(file)); ok {
 		text, _ := repo.Run(ctx, "cat-file", "blob", "HEAD:./"+path.Base(file)) // it may be untracked
 		committed = wordCounts([]byte(text))
 	}
-	remaining := wordCounts(after)
 	var all, gone int
 	for word, count := range unsaved {
 		all += max(0, count-committed[word])
