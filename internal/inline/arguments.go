@@ -61,10 +61,10 @@ func environment(variable string) value {
 func withDefault(v, fallback value) value {
 	name, isVariable := strings.CutPrefix(v.text, fence+`"$`)
 	name, isAlone := strings.CutSuffix(name, `"`+fence)
-	if !isVariable || !isAlone || environment(name).kind == unknownValue || fallback.kind != stringValue {
+	if !isVariable || !isAlone || environment(name).kind == unknownValue {
 		return v
 	}
-	if v.text == home || v.text == unknown {
+	if v.text == home || v.text == unknown || fallback.kind != stringValue {
 		return v
 	}
 	return newText(fence + `${` + name + ":-" + shellWord(fallback.text) + `}` + fence)

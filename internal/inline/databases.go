@@ -23,7 +23,7 @@ func databaseFile(c *call) string {
 	switch {
 	case strings.Contains(location.text, inMemory), c.name == "PGlite":
 		return inMemory
-	case !isEmbedded && !openers.Has(c.name) && (c.name != "new" || c.owner() != "Database"):
+	case !isEmbedded && !openers.Has(c.name):
 		return ""
 	case !c.hasArguments():
 		return inMemory
@@ -103,29 +103,37 @@ func dropsTables(c *call) bool {
 func emptiesTable(c *call) bool {
 	isEmpty := func(v value) bool { return v.kind == tableValue && len(v.fields) == 0 }
 	matchesAll := isEmpty(c.first()) || isEmpty(c.option("where"))
-	isNarrowed := c.comesFrom("where filter exclude find limit joins get")
+	isWhole := !c.hasArguments() && !c.comesFrom("where filter exclude find limit joins get")
 	isModel := c.owner() != "" && 'A' <= c.owner()[0] && c.owner()[0] <= 'Z'
 	switch c.name {
 	case "deleteMany", "delete_many":
 		return matchesAll || !c.hasArguments()
 	case "delete_all", "destroy_all":
-		return !c.hasArguments() && !isNarrowed && (isModel || text.Words("all unscoped").Has(c.owner()))
+		return isWhole && (isModel || text.Words("all unscoped").Has(c.owner()))
 	case "destroy":
 		return isEmpty(c.option("where")) || c.option("truncate").isTrue()
 	case "deleteFrom", "truncate_tables":
 		return true
 	case "clear":
 		return c.comesFrom("repository")
-	case "delete", "del", "truncate":
-		if len(c.arguments) == 1 { // a statement is being built, as in db.delete(users)
-			isTable := strings.Contains(c.first().trail, ".") && c.first().kind == unknownValue
-			return c.name == "delete" && isTable && (c.comesFrom("drizzle sqlalchemy") && c.owner() != "Session" &&
-				!c.comesFrom("session sessionmaker") || c.owner() == "db" && strings.Contains(c.first().trail, "schema"))
-		}
-		isQuery := c.comesFrom("objects query knex") || text.Words("from table db").Has(c.owner()) && c.receiver.subject != ""
-		return len(c.arguments) == 0 && !isNarrowed && !isAmazon(c) && (isQuery || c.name == "truncate" && isModel)
+	case "truncate":
+		return isWhole && (isModel || isQuery(c))
+	case "delete", "del":
+		return isWhole && isQuery(c) || buildsDelete(c)
 	}
 	return false
+}
+
+// isQuery reports whether a call's receiver stands for the rows of a table.
+func isQuery(c *call) bool {
+	namesTable := text.Words("from table db").Has(c.owner()) && c.receiver.subject != ""
+	return !isAmazon(c) && (namesTable || c.comesFrom("objects query knex"))
+}
+
+// buildsDelete reports whether a call is Drizzle's db.delete(table) or SQLAlchemy's delete(Model).
+func buildsDelete(c *call) bool {
+	isDrizzle := c.comesFrom("drizzle") || c.owner() == "db" && strings.Contains(c.first().trail, "schema")
+	return len(c.arguments) == 1 && (isDrizzle || c.owner() == "sqlalchemy")
 }
 
 // tableName returns the likeliest name of what a call wipes.
@@ -133,7 +141,7 @@ func tableName(c *call, result value) string {
 	const helpers text.Words = "objects all unscoped query metadata __table__ collection schema result"
 	candidates := []string{result.subject}
 	names := strings.Split(cmp.Or(c.first().trail, c.receiver.trail), ".")
-	if strings.HasSuffix(c.name, "_all") && c.name != "delete_all" && c.name != "destroy_all" || c.name == "sync" {
+	if text.Words("drop_all sync synchronize").Has(c.name) {
 		return "all_tables"
 	}
 	for i := len(names) - 1; i >= 0; i-- {

@@ -40,10 +40,10 @@ func (p *parser) skipReturnType() {
 
 func (p *parser) parameters() *node {
 	list := &node{kind: listNode}
-	for end := p.next().mate; p.position < end; {
+	defer p.open()()
+	for !p.atEnd() {
 		list.kids = append(list.kids, p.parameter())
 	}
-	p.accept(")")
 	return list
 }
 
@@ -90,8 +90,10 @@ func (p *parser) imports(keyword token) *node {
 		p.accept("import")
 	}
 	block := &node{kind: blockNode}
-	for inBraces := false; (inBraces || !p.peek(0).first) && !p.atEnd() && !p.at("; ="); {
+	for inBraces := false; !p.atEnd() && !p.at("; ="); {
 		switch {
+		case p.peek(0).first && !inBraces:
+			return block
 		case p.accept("{ ("):
 			inBraces = true
 		case p.accept("} )"):

@@ -36,7 +36,7 @@ func (p *parser) precedence() int {
 		return 1
 	case "and":
 		return 2
-	case "||", "??", "&&":
+	case "||", "??", "&&", "//":
 		return 3
 	case "==", "!=", "===", "!==", "<", ">", "<=", ">=", "=~", "!~", "<=>", "in", "instanceof":
 		return comparison
@@ -65,9 +65,9 @@ func (p *parser) binary(least int) *node {
 	}
 	for level := p.precedence(); level >= least; level = p.precedence() {
 		operator := p.next().text
-		negated := operator == "not" && p.accept("in") || operator == "is" && p.accept("not")
+		negated := operator == "is" && p.accept("not")
 		if operator == "not" {
-			operator = "in"
+			operator, negated = "in", p.accept("in")
 		}
 		if left = newNode(binaryNode, operator, left, p.binary(level+1)); negated {
 			left = newNode(unaryNode, "!", left)
@@ -115,8 +115,10 @@ func (p *parser) postfix(n *node) *node {
 	for {
 		t := p.peek(0)
 		isCallable := n.kind == memberNode || n.kind == nameNode && n.text[0] != '$'
+		isPerlKey := p.language == Perl && t.text == "{" && !t.spaced
+		opensBlock := t.text == "{" || t.text == "do" && !p.inHeader
 		switch {
-		case p.at("?. &. ::") || t.text == "." && p.language != Perl || t.text == "->" && p.language == Perl:
+		case p.atMember():
 			if p.next(); p.peek(0).kind == wordToken {
 				n = newNode(memberNode, p.next().text, n)
 			}
@@ -126,11 +128,11 @@ func (p *parser) postfix(n *node) *node {
 			n = newNode(callNode, "", append([]*node{n}, p.bareArguments()...)...)
 		case t.text == "(":
 			n = newNode(callNode, "", append([]*node{n}, p.items()...)...)
-		case t.text == "[", t.text == "{" && p.language == Perl && !t.spaced && n.kind != otherNode:
+		case t.text == "[", isPerlKey && n.kind != otherNode:
 			n = newNode(indexNode, t.text, n, group(p.items()))
 		case p.accept("++ --"):
 			n = newNode(assignNode, t.text, n, nothing())
-		case p.language == Ruby && (t.text == "{" || t.text == "do" && !p.inHeader):
+		case p.language == Ruby && opensBlock:
 			n = p.withBlock(n)
 		case p.language != JavaScript:
 			return n
@@ -143,6 +145,13 @@ func (p *parser) postfix(n *node) *node {
 			return n
 		}
 	}
+}
+
+func (p *parser) atMember() bool {
+	if p.language == Perl {
+		return p.at("-> ::")
+	}
+	return p.at(". ?. &. ::")
 }
 
 func (p *parser) bareArguments() (arguments []*node) {
@@ -234,7 +243,7 @@ func (p *parser) anonymousFunction() *node {
 			}
 		}
 		return newNode(functionNode, "", parameters, p.expression())
-	case p.language == Perl && p.accept("sub"), p.language != Python && p.language != Ruby && p.accept("function"):
+	case p.language == Perl && p.accept("sub"), p.language.hasBraces() && p.accept("function"):
 		return p.function(t)
 	case p.language != JavaScript:
 	case t.kind == wordToken && p.peek(1).text == "=>":
@@ -242,7 +251,8 @@ func (p *parser) anonymousFunction() *node {
 	case t.text == "(" && p.isArrow():
 		return p.arrow(p.parameters())
 	case t.kind == wordToken && p.peek(1).text == "(": // a method, if a body follows
-		if after := p.afterBrackets(1); after.text == "{" && !after.first || after.text == ":" && p.inClass {
+		after := p.afterBrackets(1)
+		if hasType := after.text == ":" && p.inClass; hasType || after.text == "{" && !after.first {
 			return p.function(t)
 		}
 	}
@@ -273,8 +283,8 @@ func (p *parser) arrow(parameters *node) *node {
 func (p *parser) items() (items []*node) {
 	inHeader, inClass := p.inHeader, p.inClass
 	p.inHeader, p.inClass = false, false
-	p.next()
-	for fresh := true; !p.atEnd() && !p.accept(") ] }"); {
+	defer p.open()()
+	for fresh := true; !p.atEnd(); {
 		if p.accept(",") {
 			fresh = true
 			continue

@@ -50,7 +50,8 @@ func (r *runner) file(c *call) (value, bool) {
 	const modules text.Words = "os shutil io codecs gzip File FileUtils Path aiofiles " + nodeFiles
 	arguments := c.arguments
 	isModule := c.isBare() || modules.Has(c.owner()) && !strings.HasSuffix(c.receiver.trail, ")")
-	if pathMethods.Has(c.name) && !isModule && (c.receiver.kind == stringValue || r.language == Python) {
+	isPath := c.receiver.kind == stringValue
+	if mayBePath := isPath || r.language == Python && !isModule; mayBePath && pathMethods.Has(c.name) {
 		arguments = append([]value{c.receiver}, arguments...)
 	}
 	if len(arguments) == 0 {
@@ -59,7 +60,7 @@ func (r *runner) file(c *call) (value, bool) {
 			arguments = []value{r.lookup("$_")}
 		}
 	}
-	if c.name == "open" && (isModule || c.receiver.kind == stringValue) || c.name == "fopen" {
+	if text.Words("open fopen").Has(c.name) && (isModule || isPath) {
 		return r.open(arguments, c.keywords["mode"]), true
 	}
 	i := slices.IndexFunc(actions, func(a action) bool {
@@ -103,14 +104,16 @@ func (r *runner) isFollowed(path string) bool {
 	}
 	isRelative := !strings.HasPrefix(path, "/") && !strings.HasPrefix(path, fence+`"`)
 	isPicked := r.filtered && strings.Contains(path, anyName)
-	return isResolved(path) && !isPicked && (!r.lost || !isRelative)
+	isLost := r.lost && isRelative
+	return isResolved(path) && !isPicked && !isLost
 }
 
 func (r *runner) remove(command string, targets []value) {
+	keepsUnknown := !r.wholeFile && command == removeTree
 	var paths []string
 	for _, target := range targets {
 		isOption := target.kind >= tableValue || target.kind == constantValue || target.kind == numberValue
-		if !isOption && (r.isFollowed(target.path()) || !r.wholeFile && command == removeTree) {
+		if !isOption && (r.isFollowed(target.path()) || keepsUnknown) {
 			paths = append(paths, target.path())
 		}
 	}

@@ -14,7 +14,7 @@ func pathHelper(c *call) (value, bool) {
 	if c.receiver.kind == stringValue {
 		parts = append([]value{c.receiver}, parts...)
 	}
-	isPathJoin := c.name == "join" && (c.receiver.kind == unknownValue && c.comesFrom("path file posix") || c.isBare())
+	isPathJoin := c.receiver.kind == unknownValue && c.comesFrom("path file posix") || c.isBare()
 	switch c.name {
 	case "home", "homedir":
 		return newText(home), true

@@ -36,6 +36,8 @@ var (
 	errTooLong = errors.New("the program's commands are over the limit of 1 MB")
 )
 
+func (l Language) hasBraces() bool { return l != Python && l != Ruby }
+
 func (l Language) isRubyOrPerl() bool { return l == Ruby || l == Perl }
 
 // Translate returns shell text with the same effects as a program that is written into a command.

@@ -82,6 +82,8 @@ var cases = map[Language][][]string{
 		{`main().catch(console.error)⏎async function main(to: string = "a"): Promise<void> { fs.rmSync(to) }⏎function unused() { fs.rmSync("b") }`, `rm -r -- a`},
 		{`const wipe = async <T,>(x) => 1⏎const go = ({ to }: Options): void => { fs.rmSync(to) }; go({ to: "a" })`, `rm -r -- a`},
 		{`interface A { rm(a: string): void }⏎class B { private to: string = "a"⏎ async run(): Promise<void> { fs.rmSync(this.to) }⏎ other() { fs.rmSync("b") } }⏎new B().run()`, `rm -r -- a`},
+		{`function view() { return <p>{a ? <b c={d} /> : null}</p> }⏎fs.rmSync("a")`, `rm -r -- a`},
+		{`class A { [name]() { fs.rmSync("b"); return } }⏎fs.rmSync("a")`, `rm -r -- a`},
 		{`(async () => { try { fs.rmSync("a") } catch { } })()`, `rm -r -- a`},
 		{`const [to = "x"] = process.argv.slice(2); fs.rmSync(to)`, `rm -r -- src`, "src"},
 		{`fs.rmSync(process.argv[2] ?? "dist")`, `rm -r -- dist`},
@@ -108,6 +110,7 @@ var cases = map[Language][][]string{
 	Ruby: {
 		{`FileUtils.rm_rf(Dir.home)`, `rm -r -- "$HOME"`},
 		{`%w[a b].each do |d|⏎  FileUtils.rm_rf "#{d}/x" if File.exist?(d)⏎end`, `rm -r -- a/x; rm -r -- b/x`},
+		{`x.start_with?(?/); File.delete("a")`, `rm -- a`},
 		{`Dir["a/*"].each { |f| File.delete(f) }`, `rm -- a/*`},
 		{`def unused⏎  if a then File.delete("a") end⏎end⏎def wipe(p)⏎  File.delete p⏎rescue => e⏎  nil⏎end⏎wipe ARGV[0]`, `rm -- b`, "b"},
 		{`class Job⏎  def initialize(p)⏎    @p = p⏎  end⏎  def run⏎    File.delete(@p)⏎  end⏎end⏎Job.new("a").run`, `rm -- a`},
@@ -124,6 +127,7 @@ var cases = map[Language][][]string{
 		{`for my $f (qw(a b)) { unlink $f } unlink for ("c");`, `rm -- a; rm -- b; rm -- c`},
 		{`s/'/"/g; $n = $#a; qx{a}; system("b") if /'/;⏎=pod⏎system("c")⏎=cut`, `sh -c a; sh -c b`},
 		{`open(my $f, "<", ".env"); print <$f>; open F, ">a";`, `cat -- .env; : > a`},
+		{`my $d = $ARGV[0] // "a"; $d =~ s,/$,,; unlink $d;`, `rm -- a`},
 		{`$dbh->do("DROP TABLE a");`, `psql -c DROP TABLE a`},
 	},
 }

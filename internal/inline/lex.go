@@ -42,7 +42,7 @@ func (l *lexer) scan() {
 			skipped := before[:len(before)-len(l.rest)]
 			first, indent = true, len(skipped)-strings.LastIndexByte(skipped, '\n')-1
 		}
-		if l.rest == "" || l.depth > 0 && len(l.open) == 0 && l.skip("}") {
+		if mayClose := l.depth > 0 && len(l.open) == 0; l.rest == "" || mayClose && l.skip("}") {
 			return
 		}
 		spaced := len(before) != len(l.rest)
@@ -72,6 +72,11 @@ func (l *lexer) skip(prefix string) (ok bool) {
 
 func (l *lexer) at(characters string) bool {
 	return l.rest != "" && strings.IndexByte(characters, l.rest[0]) >= 0
+}
+
+// thenAt reports whether one of the characters comes after the next.
+func (l *lexer) thenAt(characters string) bool {
+	return len(l.rest) > 1 && strings.ContainsAny(l.rest[1:2], characters)
 }
 
 func (l *lexer) take(n int) (taken string) {
@@ -140,9 +145,9 @@ func (l *lexer) token(first, spaced bool) token {
 	if name := l.word(); name != "" {
 		return token{kind: wordToken, text: name}
 	}
-	const operators = `=== !== ... ||= &&= ??= <=> == != <= >= => -> && || ?? ?. &. ::
+	const operators = `=== !== ... ||= &&= ??= <=> == != <= >= => -> && || ?? ?. &. :: //
 		:= += -= .= *= ++ -- =~ !~ ** .. << >>`
-	if len(l.rest) > 1 && strings.IndexByte("=.|&?>:+-~*<", l.rest[1]) >= 0 {
+	if l.thenAt("=.|&?>:+-~*</") {
 		for operator := range strings.FieldsSeq(operators) {
 			if l.skip(operator) {
 				return token{kind: markToken, text: operator}
@@ -165,7 +170,7 @@ func (l *lexer) expectsValue(first, spaced bool) bool {
 	case first && l.language != JavaScript || last.kind == endToken:
 		return true
 	case last.kind == wordToken:
-		hugsNext := spaced && len(l.rest) > 1 && !strings.Contains(" =", l.rest[1:2])
+		hugsNext := spaced && !l.thenAt(" =")
 		isArgument := l.language.isRubyOrPerl() && hugsNext && last.text[0] != '$'
 		return isArgument || text.Words("return case when if unless and or not split typeof in").Has(last.text)
 	default:
@@ -184,14 +189,15 @@ func (l *lexer) word() string {
 			name += "." + l.takeName()
 		}
 		return "$" + name
-	case l.language.isRubyOrPerl() && l.at("$") && len(l.rest) > 1 && strings.Contains("#'\"`/;,.&!@?", l.rest[1:2]):
+	case l.language.isRubyOrPerl() && l.at("$") && l.thenAt("#'\"`/,.&!@?"):
 		return l.take(2)
 	case l.language == Ruby && l.at("$@") && hasName, l.language == Awk && l.at("$"),
 		l.language == JavaScript && l.at("#"):
 		return l.take(1) + l.takeName()
 	}
 	name := l.takeName()
-	if l.language == Ruby && name != "" && l.at("?!") && !strings.HasPrefix(l.rest[1:], "=") {
+	isSuffix := l.at("?!") && !l.thenAt("=")
+	if l.language == Ruby && name != "" && isSuffix {
 		name += l.take(1)
 	}
 	return name

@@ -207,17 +207,20 @@ func (l *lexer) quoteLike(letter string) *node {
 }
 
 func (l *lexer) rubyLiteral(expectsValue bool) *node {
-	const delimiters = "([{<|/!"
+	const delimiters = "([{<|/!%"
+	maybeSymbol := expectsValue || l.last().kind == markToken
 	switch {
 	case len(l.rest) < 3:
-	case l.at(":") && isLetter(l.rest[1]) && (expectsValue || l.last().kind == markToken):
+	case l.at(":") && isLetter(l.rest[1]) && maybeSymbol:
 		l.take(1)
 		return newString(l.word())
+	case l.at("?") && expectsValue && l.thenAt(`/'"#(`): // one character
+		return newString(l.take(2)[1:])
 	case !l.at("%") || !expectsValue:
-	case strings.Contains(delimiters, l.rest[1:2]):
+	case l.thenAt(delimiters):
 		l.take(1)
 		return l.quoteLike("Q")
-	case strings.Contains("qQwWixr", l.rest[1:2]) && strings.Contains(delimiters, l.rest[2:3]):
+	case l.thenAt("qQwWixr") && strings.Contains(delimiters, l.rest[2:3]):
 		return l.quoteLike(l.take(2)[1:])
 	}
 	return nil
@@ -237,7 +240,7 @@ func (l *lexer) perlLiteral(expectsValue bool) *node {
 	if operator != "y" && operator != "s" {
 		l.rest = strings.TrimLeft(l.rest, " ")
 	}
-	if !text.Words("q qq qw qx qr m s tr y").Has(operator) || !l.at("([{</|!#'\"~") || l.last().text == "->" {
+	if !text.Words("q qq qw qx qr m s tr y").Has(operator) || !l.at("([{</|!#'\"~,:%") || l.last().text == "->" {
 		l.rest = start
 		return nil
 	}

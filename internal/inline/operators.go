@@ -36,7 +36,8 @@ func (r *runner) binary(n *node) value {
 		r.getline(n)
 	}
 	left := r.evaluate(n.kids[0])
-	if text.Words("and && or || ??").Has(n.text) {
+	isDefinedOr := n.text == "//" && r.language == Perl
+	if isDefinedOr || text.Words("and && or || ??").Has(n.text) {
 		return r.logical(n.text, left, n.kids[1])
 	}
 	right := r.evaluate(n.kids[1])

@@ -17,8 +17,10 @@ func parse(language Language, source string) (body *node, tooDeep bool) {
 	l := &lexer{language: language, rest: source}
 	l.scan()
 	p := &parser{language: language, tokens: l.tokens}
-	return p.statements(func() bool { return false }), p.tooDeep
+	return p.statements(never), p.tooDeep
 }
+
+func never() bool { return false }
 
 // peek returns the token that many places ahead.
 func (p *parser) peek(ahead int) token {
@@ -34,7 +36,7 @@ func (p *parser) next() token {
 	return t
 }
 
-func (p *parser) atEnd() bool { return p.position == len(p.tokens) }
+func (p *parser) atEnd() bool { return p.position >= len(p.tokens) }
 
 func (p *parser) at(words text.Words) bool { return words.Has(p.peek(0).text) }
 
@@ -54,6 +56,17 @@ func (p *parser) skipTo(words text.Words) {
 	for !p.peek(0).first && !p.at(words) && !p.at("; ) ] }") {
 		p.position = max(p.position, p.peek(0).mate) + 1
 	}
+}
+
+// open takes an opening bracket, and hides what follows its mate until the returned function is called.
+// So syntax that is misread spoils nothing outside its brackets.
+func (p *parser) open() (closeBracket func()) {
+	all, mate := p.tokens, p.next().mate
+	if mate == 0 || mate >= len(all) {
+		return func() {}
+	}
+	p.tokens = all[:mate]
+	return func() { p.tokens, p.position = all, mate+1 }
 }
 
 // nest counts a level of nesting. Past the limit it skips the rest of the source.

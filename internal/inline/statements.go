@@ -1,6 +1,10 @@
 package inline
 
-import "grapnel/internal/text"
+import (
+	"slices"
+
+	"grapnel/internal/text"
+)
 
 func (p *parser) statements(isOver func() bool) *node {
 	block := &node{kind: blockNode}
@@ -48,9 +52,8 @@ func (p *parser) closedBody(header token) *node {
 func (p *parser) braces(inClass bool) *node {
 	outer := p.inClass
 	p.inClass = inClass
-	p.next()
-	block := p.statements(func() bool { return p.at("}") })
-	p.next()
+	defer p.open()()
+	block := p.statements(never)
 	p.inClass = outer
 	return block
 }
@@ -58,7 +61,11 @@ func (p *parser) braces(inClass bool) *node {
 func (p *parser) statement() *node {
 	p.nest()
 	defer p.unnest()
-	if p.at("{") && p.language != Python && p.language != Ruby {
+	if p.at("{") && p.inClass { // the body of a method whose name is computed
+		p.braces(false)
+		return nothing()
+	}
+	if p.at("{") && p.language.hasBraces() {
 		return p.braces(false)
 	}
 	if construct := p.construct(); construct != nil {
@@ -143,7 +150,7 @@ func (p *parser) construct() *node {
 
 func (p *parser) condition(keyword token) *node {
 	var test *node
-	if p.at("(") && p.language != Python && p.language != Ruby && !p.isModifierCondition() {
+	if p.at("(") && p.language.hasBraces() && !p.isModifierCondition() {
 		test = p.primary()
 	} else {
 		p.inHeader = true
@@ -174,10 +181,10 @@ func (p *parser) conditional(keyword token) *node {
 	for last := first; p.language != Python || p.peek(0).indent == keyword.indent; last = last.kids[2] {
 		if p.at("else") && p.peek(1).text == "if" && p.language != Ruby {
 			p.next()
-		} else if p.accept("else") {
-			last.kids[2] = p.body(keyword)
-			break
 		} else if !p.at("elif elsif") {
+			if p.accept("else") {
+				last.kids[2] = p.body(keyword)
+			}
 			break
 		}
 		last.kids[2] = newNode(ifNode, "", p.condition(p.next()), p.body(keyword), nothing())
@@ -298,8 +305,8 @@ func (p *parser) expressions() *node {
 	}
 	for i, item := range list.kids { // a, b = c, d was read as a, (b = c), d
 		if item.kind == assignNode && p.language != JavaScript {
-			targets := append(list.kids[:i:i], item.kids[0])
-			values := append([]*node{item.kids[1]}, list.kids[i+1:]...)
+			targets := slices.Concat(list.kids[:i], item.kids[:1])
+			values := slices.Concat(item.kids[1:], list.kids[i+1:])
 			return newNode(assignNode, "=", group(targets), group(values))
 		}
 	}

@@ -113,7 +113,8 @@ func (e *evaluator) conditional() string {
 }
 
 func justFunction(name string, arguments []string) string {
-	padded := append(arguments, "", "")
+	var padded [2]string
+	copy(padded[:], arguments)
 	first, second := padded[0], padded[1]
 	switch strings.Replace(name, "directory", "dir", 1) {
 	case "justfile_dir", "source_dir", "invocation_dir":

@@ -190,7 +190,8 @@ func (m *maker) function(name string, arguments []string) string {
 	}
 	// A command's output and a pattern stand for words that are not known yet.
 	isOpen := func(list string) bool { return strings.Contains(list, "$(") || strings.Contains(list, "*") }
-	if strings.Contains(a+b+c, "$(") || strings.HasPrefix(name, "filter") && (isOpen(b) || !isKnown(a+b)) {
+	filtersUnknown := strings.HasPrefix(name, "filter") && (isOpen(b) || !isKnown(a+b))
+	if filtersUnknown || strings.Contains(a+b+c, "$(") {
 		return unknown
 	}
 	switch name {

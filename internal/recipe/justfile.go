@@ -78,7 +78,7 @@ func scanLine(s string) (tokens []string, rest string) {
 		case ')', ']', '}':
 			open--
 		}
-		if !strings.Contains(" \t\n\\#", s[:1]) {
+		if !strings.ContainsAny(s[:1], " \t\n\\#") {
 			tokens = append(tokens, s[:n])
 		}
 		s = s[n:]

@@ -97,11 +97,14 @@ func (m *maker) ruleFor(target string) (r rule, stem string) {
 		r = *own
 	}
 	isPhony := m.rules[".PHONY"] != nil && slices.Contains(m.rules[".PHONY"].prerequisites, target)
+	if isPhony || r.lines != nil {
+		return r, ""
+	}
 	for _, pattern := range m.patterns {
 		stem, matches := matchPattern(pattern, target)
 		// A rule for any name at all is for the goals: a source file has no rule, and needs none.
 		isTooWide := pattern == "%" && m.depth > 1
-		if !matches || isTooWide || isPhony || r.lines != nil {
+		if !matches || isTooWide {
 			continue
 		}
 		r.lines = m.rules[pattern].lines
@@ -118,7 +121,7 @@ func (m *maker) ruleFor(target string) (r rule, stem string) {
 func (m *maker) addSteps(target string, lines []string) {
 	var scripts []string
 	for _, line := range lines {
-		for _, command := range logicalLines(m.expand(line)) { // a variable may hold several
+		for _, command := range logicalLines(m.expand(m.withoutUnsetPrefix(line))) { // a variable may hold several
 			if command = strings.TrimLeft(command, "@-+ \t"); command != "" && command[0] != '#' {
 				scripts = append(scripts, strings.ReplaceAll(command, "\\\n\t", "\\\n"))
 			}
@@ -130,6 +133,18 @@ func (m *maker) addSteps(target string, lines []string) {
 	for _, script := range scripts {
 		m.steps = append(m.steps, Step{target, m.exportsFor(script) + script})
 	}
+}
+
+// withoutUnsetPrefix drops a variable such as $(QUIET) or $(SUDO) from before a command, if the file does not set it.
+func (m *maker) withoutUnsetPrefix(line string) string {
+	inside, isReference := strings.CutPrefix(strings.TrimLeft(line, "@-+ \t"), "$(")
+	name, rest, _ := strings.Cut(inside, ")")
+	_, isSet := m.variables[name]
+	isPrefix := isReference && inherited(name, "") != "" && !strings.HasPrefix(rest, "/")
+	if isPrefix && !isSet {
+		return rest
+	}
+	return line
 }
 
 // exportsFor returns shell text that sets the exported variables which a script names.

@@ -217,17 +217,26 @@ func (m *maker) addRule(line string) (rules []*rule) {
 	if i := indexOutside(rest, ":"); i >= 0 && operator == "" {
 		pattern, rest = strings.TrimSpace(m.expand(rest[:i])), rest[i+1:]
 	}
+	var prerequisites []string
+	if operator == "" {
+		prerequisites = strings.Fields(strings.ReplaceAll(m.expand(rest), "|", " "))
+	}
 	for target := range strings.FieldsSeq(m.expand(line[:colon])) {
+		if !m.spend(len(prerequisites)) {
+			break
+		}
 		r := m.rule(target, operator == "")
 		if rules = append(rules, r); operator != "" {
 			r.assignments = append(r.assignments, strings.TrimSpace(rest))
 			continue
 		}
-		prerequisites := strings.ReplaceAll(m.expand(rest), "|", " ")
-		if stem, ok := matchPattern(pattern, target); ok {
-			prerequisites = strings.ReplaceAll(prerequisites, "%", stem)
+		stem, isStatic := matchPattern(pattern, target)
+		for _, prerequisite := range prerequisites {
+			if isStatic {
+				prerequisite = strings.Replace(prerequisite, "%", stem, 1)
+			}
+			r.prerequisites = append(r.prerequisites, prerequisite)
 		}
-		r.prerequisites = append(r.prerequisites, strings.Fields(prerequisites)...)
 	}
 	if command != "" {
 		addLine(rules, command)

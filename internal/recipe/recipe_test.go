@@ -42,6 +42,7 @@ var makeCases = []testCase{
 	{"drop-%: in/%\n\tdropdb $* $<\n", "drop-dev", "drop-dev: dropdb dev in/dev"},
 	{"a: main.c\n%:\n\trm $@\n", "a", "a: rm a"},
 	{"a.o b.o: %.o: %.c | out\n\tcc $<\n", "b.o", "b.o: cc b.c"},
+	{"a:\n\t$(Q)rm x\n\t$(SUDO) rm y\n\t$(BIN)/z\n", "", "a: rm x | a: rm y | a: ${BIN}/z"},
 	{"a::\n\trm x\na::\n\trm y\n", "", "a: rm x | a: rm y"},
 	{"include db.mk\n-include none.mk\na: reset\n", "a", "reset: dropdb app"},
 	{"A = $(A) x\na:\n\trm $(A)\n", "", "a: rm ${UNKNOWN} x"},

@@ -53,7 +53,7 @@ func (p *powerShell) arguments() (all []argument) {
 
 // argument reads one argument, which may stand for several values.
 func (p *powerShell) argument() []word {
-	isExpression := p.at(`($'"`) || p.at("@") && len(p.rest) > 1 && strings.Contains(`({'"`, p.rest[1:2])
+	isExpression := p.at(`($'"`) || p.at("@") && p.thenAt(`({'"`)
 	switch {
 	case p.skipFold("@args"):
 		return flatten(p.given)

@@ -35,7 +35,8 @@ func translateBatch(s *scanner, args []word) string {
 }
 
 func (b *batch) space() {
-	for b.skip(" ") || b.skip("\t") || b.skip("^\n") {
+	for more := true; more; more = b.skip("^\n") {
+		b.rest = strings.TrimLeft(b.rest, " \t")
 	}
 }
 
@@ -233,7 +234,7 @@ func (b *batch) set() string {
 func (b *batch) words() (words []word, redirects string) {
 	for {
 		switch b.space(); {
-		case b.rest == "" || b.at("\n&|") || b.blocks > 0 && b.at(")"):
+		case b.rest == "", b.at("\n&|"), b.blocks > 0 && b.at(")"):
 			return words, redirects
 		case b.skip("2>&1") || b.skip("1>&2") || b.skip(">&2"):
 		case b.skip(">>") || b.skip("1>>") || b.skip("2>>"):

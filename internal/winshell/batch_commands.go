@@ -32,7 +32,8 @@ func (b *batch) run(words []word) string {
 		return b.run(args)
 	case "goto", "exit":
 		leaves := name == "exit" || len(args) > 0 && args[0].is(":eof")
-		b.ended = leaves && b.unsure == 0 && (!b.jumped || b.calling != nil)
+		isLast := !b.jumped || b.calling != nil
+		b.ended = leaves && isLast && b.unsure == 0
 		b.jumped = b.jumped || !leaves
 		return ":"
 	case "shift":
@@ -82,7 +83,8 @@ func splitSwitches(args []word) (switches text.Words, others []word) {
 	for _, arg := range args {
 		letters := strings.FieldsFunc(strings.ToLower(arg.text), func(r rune) bool { return r == '/' })
 		isLong := func(s string) bool { return len(s) > 2 && s[1] != ':' && s[1] != '-' }
-		if arg.dynamic || !strings.HasPrefix(arg.text, "/") || len(letters) == 0 || slices.ContainsFunc(letters, isLong) {
+		isSlashed := !arg.dynamic && strings.HasPrefix(arg.text, "/")
+		if !isSlashed || len(letters) == 0 || slices.ContainsFunc(letters, isLong) {
 			others = append(others, arg)
 		} else {
 			switches += text.Words(" " + strings.Join(letters, " "))

@@ -57,8 +57,8 @@ func (p *powerShell) expression(commas bool) pipeline {
 		}
 		p.blank()
 		right, left := p.operand().values(), result.values()
-		switch {
-		case operator == "+" && len(left) == 1 && len(right) == 1 && len(left[0].posix) < maxWord:
+		switch areSingle := len(left) == 1 && len(right) == 1; {
+		case operator == "+" && areSingle && len(left[0].posix) < maxWord:
 			result = values(concat(left[0], right[0]))
 		case operator == "," || operator == "+":
 			result = pipeline{items: append(left, right...)}
@@ -92,7 +92,7 @@ func (p *powerShell) operand() (result pipeline) {
 		return values(unknown(p.table()...))
 	case p.at("{"):
 		return values(unknown(output(p.block(maybe))))
-	case p.at(`'"`) || strings.HasPrefix(p.rest, "@'") || strings.HasPrefix(p.rest, `@"`):
+	case p.at(`'"`) || p.at("@") && p.thenAt(`'"`):
 		result = values(p.quoted())
 	case p.at("$@"):
 		result = p.variable(p.variableName())
@@ -129,7 +129,8 @@ func (p *powerShell) members(of pipeline) pipeline {
 	switch {
 	case p.at("["):
 		index, err := strconv.Atoi(p.typeName())
-		if err == nil && 0 <= index && index < len(of.items) && !of.items[0].dynamic {
+		isInside := 0 <= index && index < len(of.items)
+		if err == nil && isInside && !of.items[0].dynamic {
 			return p.members(values(of.items[index]))
 		}
 		return p.members(values(unknown(of.values()...)))

@@ -49,7 +49,9 @@ func (p *powerShell) space() {
 
 // blank skips space and line ends.
 func (p *powerShell) blank() {
-	for p.space(); p.skip("\n"); p.space() {
+	p.space()
+	for p.skip("\n") {
+		p.space()
 	}
 }
 
@@ -209,11 +211,12 @@ func (p *powerShell) cases() string {
 	p.blank()
 	p.skip("{")
 	for p.blank(); p.rest != "" && !p.skip("}"); p.blank() {
-		if p.at("{") {
+		switch {
+		case p.at("{"):
 			parts = append(parts, branch(maybe, p.block(maybe), ":"))
-		} else if p.at(`'"`) {
+		case p.at(`'"`):
 			p.quoted()
-		} else {
+		default:
 			p.take(1)
 		}
 	}
@@ -382,7 +385,7 @@ func (p *powerShell) atExpression() bool {
 }
 
 func (p *powerShell) atRedirect() bool {
-	return p.at(">") || p.at("*123456") && strings.HasPrefix(p.rest[1:], ">")
+	return p.at(">") || p.at("*123456") && p.thenAt(">")
 }
 
 func (p *powerShell) atEnd() bool { return p.rest == "" || p.at(";\n|&)}") || p.atRedirect() }

@@ -148,6 +148,11 @@ func (s *scanner) at(characters string) bool {
 	return s.rest != "" && strings.IndexByte(characters, s.rest[0]) >= 0
 }
 
+// thenAt reports whether one of the characters comes after the next.
+func (s *scanner) thenAt(characters string) bool {
+	return len(s.rest) > 1 && strings.ContainsAny(s.rest[1:2], characters)
+}
+
 func (s *scanner) take(n int) (taken string) {
 	n = min(n, len(s.rest))
 	taken, s.rest = s.rest[:n], s.rest[n:]
