@@ -15,6 +15,7 @@ linters:
 formatters:
   enable: [gci, gofumpt]
   settings:
+    gofumpt: { module-path: grapnel }
     gci:
       sections: [standard, default, localmodule]
     gofumpt: { module-path: grapnel } # a path without a dot would pass for the standard library

@@ -16,8 +16,11 @@ const (
 	maxBytes = 2 << 20
 )
 
-// Snapshot is the Kind of an entry for saved files. The other kinds are verdicts.
-const Snapshot = "snapshot"
+// The kinds of entry that are no verdicts.
+const (
+	Snapshot = "snapshot" // a call destroyed files, of which undo holds the only copy
+	Allowed  = "allowed"  // the user let a stopped call through
+)
 
 // Entry is one line of the log. Its text is already redacted.
 type Entry struct {

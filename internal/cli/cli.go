@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,6 +36,7 @@ type grammar struct {
 
 	Explain explainCmd `cmd:"" group:"Guard" help:"Show how the guard would judge a command, without running it."`
 	Rules   rulesCmd   `cmd:"" group:"Guard" help:"List the guard's rules, or show one with examples."`
+	Allow   allowCmd   `cmd:"" group:"Guard" help:"Let the latest stopped call through, once or for good."`
 	Log     logCmd     `cmd:"" group:"Guard" help:"Show denials, asks and snapshots."`
 	Undo    undoCmd    `cmd:"" group:"Guard" help:"Take back what a call, a turn or a session did to the project."`
 	Keys    keysCmd    `cmd:"" group:"Guard" help:"List the names in an env file, without their values."`
@@ -53,7 +55,6 @@ type grammar struct {
 	Completion completionCmd `cmd:"" group:"Setup" help:"Print the script that makes a shell complete grapnel."`
 	Help       helpCmd       `cmd:"" group:"Setup" help:"Show a command's flags and arguments."`
 
-	guardCommands
 	reportCommands
 	agentCommands
 
@@ -176,6 +177,16 @@ func report[T any](a *app, value T, show func()) error {
 // say prints a line. Outside text in it cannot steer the terminal.
 func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.stdout, text.Printable(fmt.Sprintf(format, args...)))
+}
+
+// confirm asks a question that only a yes answers.
+func (a *app) confirm(question string) bool {
+	fmt.Fprint(a.stderr, question+" [y/N] ")
+	answer, err := bufio.NewReader(a.stdin).ReadString('\n')
+	if err != nil {
+		fmt.Fprintln(a.stderr)
+	}
+	return text.Words("y yes").Has(strings.ToLower(strings.TrimSpace(answer)))
 }
 
 func (a *app) warn(notices ...string) {

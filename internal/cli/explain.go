@@ -21,6 +21,7 @@ type explanation struct {
 	Rule     string          `json:"rule,omitempty"`
 	Reason   string          `json:"reason,omitempty"`
 	Safer    string          `json:"safer,omitempty"`
+	ReadOnly bool            `json:"read_only"` // so undo takes no checkpoint
 	Commands []string        `json:"commands"`
 	Effects  []pathEffect    `json:"effects"`
 	AtRisk   []string        `json:"at_risk"` // what git could not give back
@@ -40,7 +41,10 @@ func (c *explainCmd) Run(a *app) error {
 	}
 	g := guard.Guard{Workspace: a.ws, Config: &a.config.Guard, Lessons: a.enforcedLessons(), AgentFiles: client.OwnFiles}
 	r := g.Judge(a.ctx, plan.Make(a.ctx, a.ws, line))
-	e := explanation{Verdict: "silent", Commands: []string{}, Effects: []pathEffect{}, AtRisk: []string{}, Findings: append([]guard.Finding{}, r.Findings...)}
+	e := explanation{
+		Verdict: "silent", ReadOnly: r.ReadOnly, Commands: []string{}, Effects: []pathEffect{}, AtRisk: []string{},
+		Findings: append([]guard.Finding{}, r.Findings...),
+	}
 	if f := r.Deciding(); f != nil {
 		e.Verdict, e.Rule, e.Reason, e.Safer = string(f.Verdict), f.Rule, f.Reason, f.Safer
 	}
@@ -48,7 +52,9 @@ func (c *explainCmd) Run(a *app) error {
 		e.Commands = append(e.Commands, a.secrets().Mask(command.String()))
 	}
 	for _, effect := range r.Effects {
-		e.Effects = append(e.Effects, pathEffect{string(effect.Kind), shell.Show(effect.Path)})
+		if effect.Path != "" {
+			e.Effects = append(e.Effects, pathEffect{string(effect.Kind), shell.Show(effect.Path)})
+		}
 	}
 	for _, file := range r.Unsaved {
 		e.AtRisk = append(e.AtRisk, a.ws.Show(file))
@@ -59,13 +65,13 @@ func (c *explainCmd) Run(a *app) error {
 func (e explanation) rows() [][]string {
 	rows := [][]string{{e.Verdict, e.Reason}, {"rule", e.Rule}}
 	if e.Rule == "" {
-		rows = [][]string{{e.Verdict, "no rule objects, so Claude Code's own permissions apply."}}
+		rows = [][]string{{e.Verdict, "no rule objects, so the agent's own permissions apply."}}
 	}
 	if e.Safer != "" {
 		rows = append(rows, []string{"safer", e.Safer})
 	}
 	for _, f := range e.Findings {
-		if f.Rule != e.Rule {
+		if f.Reason != e.Reason {
 			rows = append(rows, []string{"also", f.Reason + " (" + f.Rule + ")"})
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 type logCmd struct {
 	Project string `placeholder:"DIR" help:"Only this project; . is the current one."`
-	Kind    string `enum:"deny,ask,snapshot," default:"" placeholder:"KIND" help:"Only deny, ask or snapshot."`
+	Kind    string `enum:"deny,ask,allowed,snapshot," default:"" placeholder:"KIND" help:"Only one kind, such as deny."`
 	Rule    string `placeholder:"ID" help:"Only this rule."`
 	Since   string `placeholder:"AGE" help:"Only the last 30m, 12h or 7d, or from a date such as 2026-01-31."`
 	Limit   uint   `short:"n" default:"50" help:"How many of the latest entries to show; 0 for all."`
@@ -43,7 +43,9 @@ func (c *logCmd) Run(a *app) error {
 		project = a.projectAt(c.Project).Project
 	}
 	entries = slices.DeleteFunc(append([]audit.Entry{}, entries...), func(e audit.Entry) bool {
-		return e.Time.Before(since) || cmp.Or(c.Kind, e.Kind) != e.Kind || cmp.Or(c.Rule, e.Rule) != e.Rule || !fspath.Same(cmp.Or(project, e.Project), e.Project)
+		otherKind, otherRule := cmp.Or(c.Kind, e.Kind) != e.Kind, cmp.Or(c.Rule, e.Rule) != e.Rule
+		otherProject := project != "" && !fspath.Same(project, e.Project)
+		return e.Time.Before(since) || otherKind || otherRule || otherProject
 	})
 	var rows [][]string
 	counts := countRules(entries)
@@ -57,7 +59,10 @@ func (c *logCmd) Run(a *app) error {
 		entries = entries[len(entries)-int(c.Limit):]
 	}
 	for _, e := range entries {
-		rows = append(rows, []string{e.Kind, a.when(e.Time), path.Base(e.Project), cmp.Or(e.Rule, "undo "+e.Snapshot), text.Line(e.Command, 100)})
+		rows = append(rows, []string{
+			e.Kind, a.when(e.Time), path.Base(e.Project), e.Client, cmp.Or(e.Rule, "undo "+e.Snapshot),
+			text.Line(e.Command, 100),
+		})
 	}
 	return report(a, entries, func() {
 		a.tableOr(rows, "The log has no such entries.")
@@ -86,7 +91,8 @@ func countRules(entries []audit.Entry) []ruleCount {
 }
 
 func parseSince(age string, now time.Time) (time.Time, error) {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(age, "d"), 10, 16); err == nil && strings.HasSuffix(age, "d") {
+	count, inDays := strings.CutSuffix(age, "d")
+	if days, err := strconv.ParseUint(count, 10, 16); err == nil && inDays {
 		return now.AddDate(0, 0, -int(days)), nil
 	}
 	if duration, err := time.ParseDuration(age); err == nil {

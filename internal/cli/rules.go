@@ -34,13 +34,22 @@ func (c *rulesCmd) Run(a *app) error {
 		return fmt.Errorf("there is no rule %q (`grapnel rules` lists them)", c.ID)
 	}
 	rows = [][]string{{string(r.Verdict), r.Reason}, {"safer", r.Safer}, {"command", r.Command}, {"path", r.Path}}
-	for _, example := range r.Stops {
+	rows = append(rows, []string{"tool", r.Tool})
+	stops, passes := examples(*r)
+	for _, example := range stops {
 		rows = append(rows, []string{"stops", example})
 	}
-	for _, example := range r.Passes {
+	for _, example := range passes {
 		rows = append(rows, []string{"passes", example})
 	}
 	return report(a, r, func() { a.table(withValues(rows)) })
+}
+
+func examples(r rule.Rule) (stops, passes []string) {
+	if r.Tools != nil {
+		return r.Tools.Stops, r.Tools.Passes
+	}
+	return r.Stops, r.Passes
 }
 
 // withValues drops the rows whose second cell is empty.
@@ -48,16 +57,23 @@ func withValues(rows [][]string) [][]string {
 	return slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
 }
 
+const referenceHead = "# Rules\n\n" +
+	"This page is the output of `grapnel rules --markdown`. " +
+	"To change a verdict, see [Configuration](configuration.md).\n" +
+	"The examples assume a project on branch `main` with unsaved work in `src/`, committed `docs/`,\n" +
+	"ignored `data/` and `build/`, a `.env`, one stash, an unmerged branch `topic` and a merged branch `merged`.\n"
+
 // reference returns docs/rules.md.
 func reference() string {
 	var page strings.Builder
-	page.WriteString("# Rules\n\nThis page is the output of `grapnel rules --markdown`. To change a verdict, see " +
-		"[Configuration](configuration.md).\nThe examples assume a project on branch `main` with unsaved work in `src/`, " +
-		"committed `docs/`, ignored `data/` and `build/`,\na `.env`, one stash, an unmerged branch `topic` and a merged branch `merged`.\n")
+	page.WriteString(referenceHead)
 	for _, r := range guard.Builtin() {
 		fmt.Fprintf(&page, "\n## %s\n\nDefault: **%s**. %s\n\n- Safer: %s.\n", r.ID, r.Verdict, r.Reason, r.Safer)
-		if r.Stops != nil {
-			fmt.Fprintf(&page, "- Stops: `%s`\n- Passes: `%s`\n", strings.Join(r.Stops, "`, `"), strings.Join(r.Passes, "`, `"))
+		if r.Under != "" {
+			fmt.Fprintf(&page, "- A verdict or exception that you set for `%s` holds here too.\n", r.Under)
+		}
+		if stops, passes := examples(r); stops != nil {
+			fmt.Fprintf(&page, "- Stops: `%s`\n- Passes: `%s`\n", strings.Join(stops, "`, `"), strings.Join(passes, "`, `"))
 		}
 	}
 	return strings.TrimSuffix(page.String(), "\n")

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"grapnel/internal/fspath"
@@ -55,7 +53,7 @@ func (c *undoCmd) Run(a *app) error {
 		return report(a, r, func() {})
 	case plan.Empty():
 		return errors.Join(report(a, r, func() {}), errors.New("nothing was restored"+forceHint(plan)))
-	case !c.Yes && !confirm(a):
+	case !c.Yes && !a.confirm("Restore?"):
 		return errors.New("nothing was restored (--yes skips the question)")
 	}
 	return c.restore(a, store, plan, r)
@@ -124,13 +122,4 @@ func forceHint(plan *undo.Plan) string {
 		}
 	}
 	return ""
-}
-
-func confirm(a *app) bool {
-	fmt.Fprint(a.stderr, "Restore? [y/N] ")
-	answer, err := bufio.NewReader(a.stdin).ReadString('\n')
-	if err != nil {
-		fmt.Fprintln(a.stderr)
-	}
-	return text.Words("y yes").Has(strings.ToLower(strings.TrimSpace(answer)))
 }

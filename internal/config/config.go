@@ -48,6 +48,7 @@ type Guard struct {
 	PublicPaths       []string                `toml:"public_paths"`
 	Verdicts          map[string]rule.Verdict `toml:"verdicts"`
 	Rules             []Rule                  `toml:"rule"`
+	Exceptions        []Exception             `toml:"allow"`
 }
 
 // Rule is a [[guard.rule]].
@@ -55,8 +56,13 @@ type Rule struct {
 	ID      string       `toml:"id"`
 	Command string       `toml:"command"`
 	Path    string       `toml:"path"`
+	Tool    string       `toml:"tool"`
 	Verdict rule.Verdict `toml:"verdict"`
 	Reason  string       `toml:"reason"`
+}
+
+func (r Rule) trigger() rule.Trigger {
+	return rule.Trigger{Command: r.Command, Path: r.Path, Tool: r.Tool}
 }
 
 // Undo is the [undo] table.
@@ -153,7 +159,7 @@ func UserFile(ws *workspace.Workspace) string {
 }
 
 // ProjectFile returns the path of the project's configuration.
-func ProjectFile(ws *workspace.Workspace) string { return ws.Project + "/" + workspace.ProjectConfig }
+func ProjectFile(ws *workspace.Workspace) string { return ws.Shared(workspace.ProjectConfig) }
 
 // At loads the configuration of another project.
 func (c *Config) At(ws *workspace.Workspace) *Config { return Load(ws, c.builtin) }
@@ -191,6 +197,7 @@ func (c *Config) overlay(layer *Config) {
 	c.Guard.SecretPaths = append(c.Guard.SecretPaths, layer.Guard.SecretPaths...)
 	c.Guard.PublicPaths = append(c.Guard.PublicPaths, layer.Guard.PublicPaths...)
 	c.Guard.Rules = append(c.Guard.Rules, layer.Guard.Rules...)
+	c.Guard.Exceptions = append(c.Guard.Exceptions, layer.Guard.Exceptions...)
 	c.Format.Exclude = append(c.Format.Exclude, layer.Format.Exclude...)
 	c.Format.Formatters = append(layer.Format.Formatters, c.Format.Formatters...)
 	c.Checks = append(c.Checks, layer.Checks...)
@@ -207,6 +214,9 @@ func (g *Guard) Verdict(r *rule.Rule) rule.Verdict {
 	if verdict, ok := g.Verdicts[r.ID]; ok {
 		return verdict
 	}
+	if verdict, ok := g.Verdicts[r.Under]; ok {
+		return verdict
+	}
 	return r.Verdict
 }
 
@@ -214,14 +224,15 @@ func (g *Guard) Verdict(r *rule.Rule) rule.Verdict {
 func (g *Guard) Custom() []rule.Rule {
 	rules := make([]rule.Rule, len(g.Rules))
 	for i, r := range g.Rules {
-		rules[i] = rule.Rule{ID: r.ID, Verdict: r.Verdict, Reason: r.Reason, Trigger: rule.Trigger{Command: r.Command, Path: r.Path}}
+		rules[i] = rule.Rule{ID: r.ID, Verdict: r.Verdict, Reason: r.Reason, Trigger: r.trigger()}
 	}
 	return rules
 }
 
 // Protects reports whether a branch is protected. The list may hold globs.
 func (g *Guard) Protects(branch string) bool {
-	return slices.ContainsFunc(g.ProtectedBranches, func(glob string) bool { return doublestar.MatchUnvalidated(glob, branch) })
+	matches := func(glob string) bool { return doublestar.MatchUnvalidated(glob, branch) }
+	return slices.ContainsFunc(g.ProtectedBranches, matches)
 }
 
 // Notices returns what the user should be told about the configuration.

@@ -31,7 +31,7 @@ func TestProblemsNameFileAndLine(t *testing.T) {
 		"[undo]\nkeep_days = -1":                            ":2: keep_days must be",
 		"[[check]]\non = 'push'\ncommand = ['x']":           `:1: the check's "on"`,
 		"[[check]]\non = 'edit'\ncommand = 'x'":             ":3: expected a list",
-		"[[guard.rule]]\nid = 'x'":                          "needs either a command or a path",
+		"[[guard.rule]]\nid = 'x'":                          "needs one of command, path and tool",
 		"[[guard.rule]]\nid = 'lesson:x'\ncommand = 'x'":    "belong to lessons",
 		"[[guard.rule]]\nid = 'x'\ncommand = 'curl | bash'": "more than one command",
 		"[format]\nexclude = ['[']":                         ":2: \"[\" is not a valid glob",
@@ -42,7 +42,7 @@ func TestProblemsNameFileAndLine(t *testing.T) {
 	} {
 		c := load(sandbox.New(t).Write(projectFile, content))
 		sandbox.Contains(t, strings.Join(c.Problems, "\n"), projectFile, want)
-		if verdict(c, rule.Sudo) != rule.Deny || c.Undo.KeepDays != config.Default().Undo.KeepDays || c.Notify.Webhook != "" {
+		if verdict(c, "sudo") != rule.Deny || c.Undo.KeepDays != config.Default().Undo.KeepDays || c.Notify.Webhook != "" {
 			t.Errorf("%.40q changed the configuration", content)
 		}
 	}
@@ -51,7 +51,7 @@ func TestProblemsNameFileAndLine(t *testing.T) {
 func TestFileAsUsersSaveIt(t *testing.T) {
 	full := regexp.MustCompile(`(?m)^# (\[|\w+ =)`).ReplaceAllString(config.Template, "$1")
 	want := load(sandbox.New(t).Write(userFile, full))
-	if want.Problems != nil || len(want.Checks) != 1 || verdict(want, rule.Sudo) != rule.Ask {
+	if want.Problems != nil || len(want.Checks) != 1 || verdict(want, "sudo") != rule.Ask {
 		t.Fatalf("the template, uncommented, gives %+v", want)
 	}
 	saved := text.BOM + strings.NewReplacer("\n", " \r\n\r\n", `"ask"`, `"ASK"`, `"commit"`, `"Commit"`).Replace(full)
@@ -74,7 +74,7 @@ func TestProjectOnlyTightensUntilTrusted(t *testing.T) {
 		t.Helper()
 		c := load(box)
 		for what, relaxed := range map[string]bool{
-			"sudo": verdict(c, rule.Sudo) == rule.Off, "the user's verdict": verdict(c, rule.RmRecursive) == rule.Off, "main": !c.Guard.Protects("main"),
+			"sudo": verdict(c, "sudo") == rule.Off, "the user's verdict": verdict(c, "rm-recursive") == rule.Off, "main": !c.Guard.Protects("main"),
 			"public paths": c.Guard.PublicPaths != nil, "undo": c.Undo.KeepDays == 1, "formatter": c.Format.Formatters != nil, "check": c.Checks != nil,
 			"the notice": c.Notices() == nil,
 		} {
@@ -82,7 +82,7 @@ func TestProjectOnlyTightensUntilTrusted(t *testing.T) {
 				t.Errorf("%s: relaxed is %v", what, relaxed)
 			}
 		}
-		if verdict(c, rule.ForcePush) != rule.Deny || !c.Guard.Protects("release/1") || c.Guard.SecretPaths == nil {
+		if verdict(c, "force-push") != rule.Deny || !c.Guard.Protects("release/1") || c.Guard.SecretPaths == nil {
 			t.Error("tightening was ignored")
 		}
 	}

@@ -1,11 +1,9 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 	"syscall"
@@ -135,36 +133,6 @@ func checkGlobs(globs []string) error {
 		}
 	}
 	return nil
-}
-
-func (r reader) checkGuard(g *Guard) {
-	g.SecretPaths, g.PublicPaths = r.validGlobs("secret_paths", g.SecretPaths), r.validGlobs("public_paths", g.PublicPaths)
-	g.Rules = keepValid(r, "[[guard.rule]]", g.Rules, func(custom *Rule) (err error) {
-		switch {
-		case custom.ID == "":
-			return errors.New("the rule has no id")
-		case strings.HasPrefix(custom.ID, rule.LessonPrefix):
-			return fmt.Errorf("ids that start with %q belong to lessons", rule.LessonPrefix)
-		case rule.Find(r.below.builtin(), custom.ID) != nil:
-			return fmt.Errorf("%q is a built-in rule: set its verdict under [guard.verdicts]", custom.ID)
-		case (custom.Command == "") == (custom.Path == ""):
-			return fmt.Errorf("rule %q needs either a command or a path", custom.ID)
-		}
-		custom.Verdict, err = rule.ParseVerdict(string(cmp.Or(custom.Verdict, rule.Ask)))
-		return cmp.Or(err, rule.Trigger{Command: custom.Command, Path: custom.Path}.Check())
-	})
-	for _, id := range slices.Sorted(maps.Keys(g.Verdicts)) {
-		verdict, err := rule.ParseVerdict(string(g.Verdicts[id]))
-		known := strings.ToLower(id)
-		if slices.ContainsFunc(slices.Concat(g.Rules, r.below.Guard.Rules), func(custom Rule) bool { return custom.ID == id }) {
-			known = id
-		} else if rule.Find(r.below.builtin(), known) == nil {
-			err = fmt.Errorf("unknown rule id %q (`grapnel rules` lists them)", id)
-		}
-		if delete(g.Verdicts, id); !r.rejects(id, 0, err) {
-			g.Verdicts[known] = verdict
-		}
-	}
 }
 
 func (r reader) checkCommands(layer *Config) {

@@ -19,6 +19,10 @@ version = 1
 # verdict = "deny"
 # reason = "This project uses pnpm."
 
+# [[guard.allow]] # "grapnel allow --always" writes these
+# rule = "sudo"
+# command = "systemctl restart"
+
 [secrets]
 # mask_failures = true
 

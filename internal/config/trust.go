@@ -23,7 +23,7 @@ func (c *Config) withoutRelaxing(layer Config) (Config, []string) {
 	g.Verdicts = maps.Clone(g.Verdicts)
 	for _, id := range slices.Sorted(maps.Keys(g.Verdicts)) {
 		for _, r := range slices.Concat(c.builtin(), c.Guard.Custom()) {
-			if verdict, ok := g.Verdicts[id]; ok && r.ID == id && c.Guard.Verdict(&r).Stricter(verdict) {
+			if verdict, ok := g.Verdicts[id]; ok && r.Answers(id) && c.Guard.Verdict(&r).Stricter(verdict) {
 				note("set rule %s to %q", id, verdict)
 				delete(g.Verdicts, id)
 			}
@@ -35,12 +35,16 @@ func (c *Config) withoutRelaxing(layer Config) (Config, []string) {
 			g.ProtectedBranches = append(slices.Clip(g.ProtectedBranches), branch)
 		}
 	}
+	for _, x := range g.Exceptions {
+		note("allow %s", x)
+	}
 	for _, glob := range g.PublicPaths {
 		note("treat %s as public", glob)
 	}
 	if layer.Undo.KeepDays < c.Undo.KeepDays || layer.Undo.MaxMegabytes < c.Undo.MaxMegabytes {
 		note("keep snapshots for only %d days and %d MB", layer.Undo.KeepDays, layer.Undo.MaxMegabytes)
-		layer.Undo.KeepDays, layer.Undo.MaxMegabytes = max(layer.Undo.KeepDays, c.Undo.KeepDays), max(layer.Undo.MaxMegabytes, c.Undo.MaxMegabytes)
+		layer.Undo.KeepDays = max(layer.Undo.KeepDays, c.Undo.KeepDays)
+		layer.Undo.MaxMegabytes = max(layer.Undo.MaxMegabytes, c.Undo.MaxMegabytes)
 	}
 	if c.Secrets.MaskFailures && !layer.Secrets.MaskFailures {
 		note("stop masking the output of failed commands")
@@ -52,12 +56,13 @@ func (c *Config) withoutRelaxing(layer Config) (Config, []string) {
 	for _, check := range layer.Checks {
 		note("run %q on %s", check.Command, check.On)
 	}
-	g.PublicPaths, layer.Format.Formatters, layer.Checks = nil, nil, nil
+	g.PublicPaths, g.Exceptions, layer.Format.Formatters, layer.Checks = nil, nil, nil, nil
 	return layer, relaxing
 }
 
 func untrustedNotice(relaxing []string) string {
-	return fmt.Sprintf("%s is not trusted, so it cannot %s. Review it and run `grapnel trust`.", workspace.ProjectConfig, text.List(relaxing, 3))
+	return fmt.Sprintf("%s is not trusted, so it cannot %s. Review it and run `grapnel trust`.",
+		workspace.ProjectConfig, text.List(relaxing, 3))
 }
 
 const trustFile = "trust.json"
@@ -71,18 +76,21 @@ func fingerprint(data []byte) trust {
 	return trust{hex.EncodeToString(sum[:])}
 }
 
-// isTrusted also accepts, in a linked worktree, the file trusted in the main checkout.
+// trustFolders returns where trust may be on record: a linked worktree has its own, and the main checkout's.
+func trustFolders(ws *workspace.Workspace) []state.Dir {
+	return slices.Compact([]state.Dir{ws.CheckoutState(), ws.ProjectState()})
+}
+
 func isTrusted(ws *workspace.Workspace, data []byte) bool {
-	trustedAt := func(project string) bool {
-		recorded, err := state.Read[trust](ws.State.Project(project), trustFile)
+	return slices.ContainsFunc(trustFolders(ws), func(dir state.Dir) bool {
+		recorded, err := state.Read[trust](dir, trustFile)
 		return err == nil && recorded == fingerprint(data)
-	}
-	return trustedAt(ws.Project) || trustedAt(ws.MainProject())
+	})
 }
 
 // wasTrusted reports whether some version of the project's file has been trusted.
 func wasTrusted(ws *workspace.Workspace) bool {
-	return fspath.Exists(ws.ProjectState().Path(trustFile)) || fspath.Exists(ws.State.Project(ws.MainProject()).Path(trustFile))
+	return slices.ContainsFunc(trustFolders(ws), func(dir state.Dir) bool { return fspath.Exists(dir.Path(trustFile)) })
 }
 
 // Trust records the project's file exactly as it was loaded. It reports false if none was.
@@ -90,11 +98,16 @@ func (c *Config) Trust(ws *workspace.Workspace) (bool, error) {
 	if c.projectFile == nil {
 		return false, nil
 	}
-	return true, state.Write(ws.ProjectState(), trustFile, fingerprint(c.projectFile))
+	dir := ws.ProjectState()
+	if isOwnFile := ProjectFile(ws) == ws.Project+"/"+workspace.ProjectConfig; isOwnFile {
+		dir = ws.CheckoutState() // a worktree's version must not void the main checkout's
+	}
+	return true, state.Write(dir, trustFile, fingerprint(c.projectFile))
 }
 
 // Revoke withdraws trust from the project's file.
 func Revoke(ws *workspace.Workspace) {
-	ws.ProjectState().Remove(trustFile)
-	ws.State.Project(ws.MainProject()).Remove(trustFile)
+	for _, dir := range trustFolders(ws) {
+		dir.Remove(trustFile)
+	}
 }

@@ -1,216 +1,134 @@
-// Package effect says what a call would do to files. File tools and shell
-// commands become the same few effects, which the guard, undo and the
-// formatter all use. It knows no policy.
+// Package effect holds the types that say what a call would do. File tools,
+// shell commands, scripts and MCP tools all become the same effects.
 package effect
 
-import (
-	"path"
-	"strings"
+import "grapnel/internal/shell"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"grapnel/internal/call"
-	"grapnel/internal/fspath"
-	"grapnel/internal/shell"
-)
-
-// Kind is what happens to a path.
+// Kind is what happens.
 type Kind string
 
-// The kinds of effect.
+// The kinds of effect on a path.
 const (
-	Read    Kind = "read"    // its content is shown, copied or sent
-	Use     Kind = "use"     // it is read, but its content goes nowhere
-	Replace Kind = "replace" // it is written from scratch
-	Edit    Kind = "edit"    // it is rewritten in place
-	Append  Kind = "append"  // it is added to, or made if missing
-	Delete  Kind = "delete"
-	Move    Kind = "move" // it is renamed away
-	Own     Kind = "own"  // its owner or mode changes
+	Read     Kind = "read"    // its content is shown, copied or sent
+	Use      Kind = "use"     // it is read, but its content goes nowhere
+	Create   Kind = "create"  // it is made empty, as a file or folder, where nothing was
+	Replace  Kind = "replace" // it is written from scratch
+	Edit     Kind = "edit"    // it is rewritten in place
+	Append   Kind = "append"  // it is added to, or made if missing
+	Delete   Kind = "delete"
+	Move     Kind = "move"     // it is renamed away
+	Mirror   Kind = "mirror"   // it is made a copy of From, and loses whatever that lacks
+	Scaffold Kind = "scaffold" // a template is laid over the folder, whatever it holds
+	Own      Kind = "own"      // its owner or mode changes
+)
+
+// The kinds of effect on a repository. Effect.Git has the particulars.
+const (
+	Discard Kind = "discard" // uncommitted work, a stash or a branch is thrown away
+	Stage   Kind = "stage"
+	Commit  Kind = "commit"
+	Push    Kind = "push"
+)
+
+// The other kinds of effect. Effect.Detail has the particulars, if there are any.
+const (
+	Destroy     Kind = "destroy"     // something in a Realm is lost
+	Publish     Kind = "publish"     // a package is released
+	ForceMerge  Kind = "force-merge" // a merge overrides its protections
+	Expose      Kind = "expose"      // a repository's visibility changes
+	Elevate     Kind = "elevate"     // it runs as another user
+	Share       Kind = "share"       // every user may write to a file
+	Reconfigure Kind = "reconfigure" // Grapnel or an agent is told to behave differently
+	Permit      Kind = "permit"      // a call that the guard stopped is let through
+	Print       Kind = "print"       // the variable named in Detail reaches the conversation
+	Reveal      Kind = "reveal"      // a credential from a store reaches the conversation
+	Run         Kind = "run"         // it runs code that cannot be read beforehand, of the origin in Detail
+	Opaque      Kind = "opaque"      // a program runs whose effects are not known, or not all
+)
+
+// The origins of the code of a Run effect.
+const (
+	Downloaded = "downloaded"
+	Decoded    = "decoded"
+)
+
+// Realm is where a Destroy effect strikes.
+type Realm string
+
+// The realms.
+const (
+	Database       Realm = "database"
+	Container      Realm = "container"
+	Cluster        Realm = "cluster"
+	Infrastructure Realm = "infrastructure"
+	Cloud          Realm = "cloud"
+	Registry       Realm = "registry"
+	Web            Realm = "web"     // through an HTTP request
+	GraphQL        Realm = "graphql" // through a mutation
+	Tool           Realm = "tool"    // whatever an MCP tool is for
+	Device         Realm = "device"  // an app's data, or a simulator
+	Disk           Realm = "disk"
+	Machine        Realm = "machine"   // its uptime, or all its processes
+	Processes      Realm = "processes" // all that have one name
+	Schedule       Realm = "schedule"  // the user's cron jobs
+	Account        Realm = "account"   // a user's home folder
+	History        Realm = "history"   // a repository's past, or git's means of recovering it
 )
 
 // Writes reports whether the effect puts content at the path.
-func (k Kind) Writes() bool { return k == Replace || k == Edit || k == Append }
+func (k Kind) Writes() bool { return k == Create || k == Replace || k == Edit || k == Append }
 
-// Removes reports whether the path is gone afterwards.
-func (k Kind) Removes() bool { return k == Delete || k == Move }
+// Removes reports whether the path, or some of what lies under it, is gone afterwards.
+func (k Kind) Removes() bool { return k == Delete || k == Move || k == Mirror }
 
 // Changes reports whether the effect writes or removes the path.
-func (k Kind) Changes() bool { return k.Writes() || k.Removes() }
+func (k Kind) Changes() bool { return k.Writes() || k.Removes() || k == Scaffold }
 
-// Effect is one thing that happens to one path.
+// Effect is one thing that a call does.
 type Effect struct {
-	Kind Kind
+	Kind    Kind
+	Command *shell.Command // nil for a tool that runs no command
+
 	// Path is absolute, with links resolved as the program would resolve them.
-	// It holds placeholders if it is not known.
-	Path    string
-	Named   string         // the path before links were resolved
-	Tree    bool           // all that lies under it is affected
-	Bulk    bool           // a glob or a search chose it
-	Within  bool           // only some of what lies under it is affected
-	From    string         // what is copied or moved to it
-	Text    string         // what is written to it, as far as known
-	Command *shell.Command // nil for a file tool
+	// It holds placeholders if it is not known, and is "" if no path is affected.
+	Path   string
+	Named  string // the path before links were resolved
+	Remote bool   // the path is on another machine or in a container
+	Tree   bool   // all that lies under it is affected
+	Within bool   // only some of what lies under it is affected
+	Bulk   bool   // a glob or a search chose it
+	Folder bool   // what is created is a folder
+
+	Source    Source   // of what is written
+	From      string   // the path that is copied or moved to it
+	Excludes  []string // globs of what a copy leaves out
+	Text      string   // what is written to it, as far as known
+	Sent      bool     // what is read leaves this machine
+	IfTracked bool     // it is read only if git tracks it
+	Names     bool     // of what is read, only the part of each line before "=" is shown
+
+	Realm Realm
+	Git   *Git
+	// Detail names the variable of a Print and the origin of a Run. Otherwise it ends the sentence "this …", or is "".
+	Detail string
+	// Gentler is a command that does a harmless part of the same job, or "".
+	Gentler string
 }
 
-// Remote reports whether the path is on another machine.
-func (e Effect) Remote() bool {
-	return e.Command != nil && e.Command.Remote || strings.HasPrefix(e.Named, remoteMark)
-}
+// Source is where written content comes from.
+type Source int
+
+// The sources.
+const (
+	Computed Source = iota // a program's output, or a copy
+	Typed                  // the caller's own text
+	Nothing                // the file is emptied
+	Fetched                // a download
+	Pulled                 // a project's settings, from a hosting service or vault
+)
 
 // Local reports whether Path is a known path on this machine.
-func (e Effect) Local() bool { return !e.Remote() && shell.Known(e.Path) }
+func (e Effect) Local() bool { return e.Path != "" && !e.Remote && shell.Known(e.Path) }
 
-// Authored reports whether a shell command writes the caller's own text, and not a copy or a program's output.
-func (e Effect) Authored() bool {
-	c := e.Command
-	return e.Kind.Writes() && e.From == "" && c.Script == "" && (e.Kind == Edit || c.Inline || c.Name == "echo" || c.Name == "printf" ||
-		(c.Name == "tee" || c.Name == "cat" && len(c.Args) == 0) && c.Stdin != "" && !shell.StartsUnknown(c.Stdin))
-}
-
-const remoteMark = "remote:"
-
-// Set is all that a call would do.
-type Set struct {
-	Effects  []Effect
-	Discards []Discard
-}
-
-// OfFile returns the effects of a file tool's operation.
-func OfFile(file call.File, cwd, home string) []Effect {
-	on := func(kind Kind, name string) Effect {
-		if rest, ok := strings.CutPrefix(name, "~"); ok && (rest == "" || rest[0] == '/') {
-			name = home + rest
-		}
-		e := Effect{Kind: kind, Named: fspath.Abs(cwd, name), Text: file.Text}
-		if e.Path = fspath.Real(e.Named); kind.Removes() {
-			e.Path = fspath.RealParent(e.Named)
-		}
-		return e
-	}
-	kinds := [...]Kind{call.Read: Read, call.Scan: Use, call.Write: Replace, call.Edit: Edit, call.Delete: Delete, call.Move: Move}
-	e := on(kinds[file.Op], file.Path)
-	effects := []Effect{e}
-	if file.Op == call.Move {
-		to := on(Replace, file.To)
-		to.From = e.Named
-		effects = append(effects, to)
-	}
-	if file.Glob != "" && file.Glob[0] != '!' {
-		e.Path = e.Path + "/" + path.Base(file.Glob)
-		effects = append(effects, e)
-	}
-	return effects
-}
-
-// A collector gathers the effects of a line, one command at a time.
-type collector struct {
-	Set
-	line    *shell.Line
-	command *shell.Command
-	aliases map[string]string       // links and renames that the line made, to what they stand for
-	echoed  map[*shell.Command]bool // whose output the line prints; made when first needed
-}
-
-// OfLine returns the effects of a shell line, in order.
-func OfLine(line *shell.Line) Set {
-	c := &collector{line: line}
-	for _, c.command = range line.Commands {
-		c.redirects()
-		if !c.command.Wraps {
-			c.program()
-		}
-	}
-	return c.Set
-}
-
-func (c *collector) redirects() {
-	for _, r := range c.command.Redirects {
-		switch r.Mode {
-		case shell.Input:
-			c.add(Effect{Kind: c.inputKind()}, r.Path)
-		case shell.Truncate:
-			c.add(Effect{Kind: Replace, Text: c.written()}, r.Path)
-		case shell.Append:
-			c.add(Effect{Kind: Append, Text: c.written()}, r.Path)
-		}
-	}
-}
-
-// written returns the text that a command was given to print.
-func (c *collector) written() string { return strings.Join(c.command.Args, " ") + c.command.Stdin }
-
-// add records an effect on each path that the words stand for.
-func (c *collector) add(e Effect, words ...string) {
-	e.Command = c.command
-	for _, word := range words {
-		if word == "" || word == "-" || isStream(word) {
-			continue
-		}
-		one := e
-		one.Bulk = e.Bulk || c.command.Globbed(word)
-		if source := c.line.Source(word); source != nil && c.listed(one, source) {
-			continue
-		}
-		one.Named = c.command.Abs(word)
-		if e.Kind == Delete && !one.Remote() && !shell.Known(one.Named) && !shell.StartsUnknown(one.Named) {
-			c.guessed(one)
-			continue
-		}
-		c.resolved(one, strings.HasSuffix(word, "/") || strings.HasSuffix(word, "/."))
-	}
-}
-
-func isStream(word string) bool {
-	name, isDevice := strings.CutPrefix(word, "/dev/")
-	return isDevice && (name == "null" || name == "tty" || strings.HasPrefix(name, "std") || strings.HasPrefix(name, "fd/"))
-}
-
-// resolved records an effect on e.Named. Removing a link leaves its target
-// alone, unless the word ended in a slash.
-func (c *collector) resolved(e Effect, slash bool) {
-	e.Path = e.Named
-	if e.Local() {
-		for dir := range fspath.Upward(e.Named) {
-			if target, ok := c.aliases[dir]; ok && (dir != e.Named || !e.Kind.Removes() || c.aliases[dir+"/"] != "" || slash) {
-				e.Path = target + e.Named[len(dir):]
-				break
-			}
-		}
-		if e.Kind.Removes() && !slash {
-			e.Path = fspath.RealParent(e.Path)
-		} else {
-			e.Path = fspath.Real(e.Path)
-		}
-	}
-	c.Effects = append(c.Effects, e)
-}
-
-// guessed records a delete whose path is known in part. The rest may be anything, or empty.
-func (c *collector) guessed(e Effect) {
-	const anything = "\x00"
-	pattern, empty := shell.Fill(e.Named, anything), fspath.Clean(shell.Fill(e.Named, ""))
-	fixed, _, _ := strings.Cut(pattern, anything)
-	base := fspath.Dir(fixed + "x")
-	if len(base) <= len("C:/") { // a name straight under the root says nothing
-		c.resolved(e, false)
-		return
-	}
-	e.Bulk = true
-	matches, _ := doublestar.FilepathGlob(strings.ReplaceAll(pattern, anything, "*")) // a malformed pattern matches nothing
-	for _, e.Named = range append(matches, empty) {
-		e.Named = fspath.Clean(e.Named)
-		c.resolved(e, false)
-	}
-}
-
-// alias makes later commands see target where the line put a link, or the thing itself if moved.
-func (c *collector) alias(name, target string, moved bool) {
-	if c.aliases == nil {
-		c.aliases = map[string]string{}
-	}
-	c.aliases[name] = target
-	if moved {
-		c.aliases[name+"/"] = target
-	}
-}
+// Authored reports whether the caller's own text is written, and not a copy or a program's output.
+func (e Effect) Authored() bool { return e.Kind.Writes() && e.Source == Typed }

@@ -1,5 +1,8 @@
-// Package guard judges a tool call: it turns the call into effects, the
-// effects into findings, and the findings into one verdict.
+// Package guard judges a plan. Each of its rules is a value, in the file of its
+// family, that looks at the plan's effects and objects to some. It knows no
+// program's flags.
+//
+// Start with [Guard.Judge]. To add a rule, add a [Rule] to a family.
 package guard
 
 import (
@@ -13,80 +16,95 @@ import (
 	"grapnel/internal/proc"
 	"grapnel/internal/rule"
 	"grapnel/internal/secret"
-	"grapnel/internal/shell"
 	"grapnel/internal/workspace"
 )
 
 // Git gets less time than the whole, so that a slow repository still leaves the findings that did not need it.
 const gitTime = 1500 * time.Millisecond
 
-// Guard judges calls in one workspace.
+// Rule is a rule with the function that applies it.
+type Rule struct {
+	rule.Rule
+	// Undoable is set if undo takes back what the rule is about, so that a committed script may do it unasked.
+	Undoable bool
+	// Costly is set if it asks git, which is not worth doing for a call that is denied anyway.
+	Costly bool
+	// run is nil for a rule that a later step of the hook decides.
+	run func(*pass)
+}
+
+func builtin() []Rule {
+	return slices.Concat(
+		systemRules, secretRules, branchRules, ownRules, fileRules, lossRules, serviceRules,
+		[]Rule{uncheckedRule}, optionalRules,
+	)
+}
+
+// Builtin returns the built-in rules, strictest first. The guard's messages,
+// `grapnel rules` and docs/rules.md all come from it, and a test runs every example.
+func Builtin() (rules []rule.Rule) {
+	for _, verdict := range []rule.Verdict{rule.Deny, rule.Ask, rule.Off} {
+		for _, r := range builtin() {
+			if r.Verdict == verdict {
+				rules = append(rules, r.Rule)
+			}
+		}
+	}
+	return rules
+}
+
+// Guard judges calls in one workspace. Its functions are called only when needed, and may be nil.
 type Guard struct {
 	Workspace *workspace.Workspace
 	Config    *config.Guard
-	Lessons   []rule.Rule // the enforced ones
+	// Lessons are the enforced ones. One with no trigger has been matched already.
+	Lessons []rule.Rule
 	// AgentFiles lists the agents' own settings.
 	AgentFiles func(*workspace.Workspace) []string
+	// IsOwnWork reports whether a file holds no unsaved work but what the agent did in this turn.
+	IsOwnWork func(file string) bool
+	// IsApproved reports whether the user has said yes, in this turn, to one of a finding's Approvals.
+	IsApproved func(approval string) bool
+	// LastStopped returns the call that `grapnel allow` would let through.
+	LastStopped func() string
 }
-
-// Builtin returns the built-in rules.
-func Builtin() []rule.Rule { return rule.Builtin }
 
 // Judge returns the report on a call. What it cannot judge, for whatever
 // cause, is a finding of rule.Unchecked.
 func (g *Guard) Judge(ctx context.Context, p *plan.Plan) *Report {
 	report, err := proc.Watch(p.Budget, func() *Report { return g.judge(ctx, p) })
 	if err != nil {
-		report = g.unchecked(err)
-		report.Plan = p
+		last := g.newPass(ctx, p)
+		last.fail(nil, err)
+		return last.Report
 	}
 	return report
 }
 
-func (g *Guard) unchecked(cause error) *Report {
-	r := g.newReport()
-	r.Fail(nil, cause)
-	return r
+func (g *Guard) newPass(ctx context.Context, p *plan.Plan) *pass {
+	return &pass{
+		Report: &Report{Plan: p, config: g.Config}, Guard: g, ctx: ctx, ws: g.Workspace,
+		secrets: secret.Files{Workspace: g.Workspace, Config: g.Config}, assessor: loss.NewAssessor(g.Workspace),
+	}
 }
 
-// A judgement is a report in the making.
-type judgement struct {
-	*Report
-	ws         *workspace.Workspace
-	secrets    secret.Files
-	agentFiles func(*workspace.Workspace) []string
-}
-
-func (g *Guard) judge(ctx context.Context, p *plan.Plan) *Report {
+func (g *Guard) judge(ctx context.Context, planned *plan.Plan) *Report {
 	ctx, cancel := context.WithTimeout(ctx, gitTime)
 	defer cancel()
-	j := &judgement{g.newReport(), g.Workspace, secret.Files{Workspace: g.Workspace, Config: g.Config}, g.AgentFiles}
-	j.Plan = p
-	for _, problem := range j.Problems {
-		j.Fail(&shell.Command{Script: problem.Script}, problem.Err)
-	}
-	for _, c := range j.Commands {
-		j.checkSystem(c)
-		j.checkService(c)
-		j.checkGit(ctx, c)
-	}
-	for _, e := range j.Effects {
-		j.checkFile(e)
-	}
-	j.checkMarkers()
-	for _, r := range slices.Concat(g.Config.Custom(), g.Lessons) {
-		if c, ok := j.Matches(j.ws, r.Trigger, false); ok || r.Trigger == (rule.Trigger{}) {
-			j.add(&r, c, r.Reason)
+	p := g.newPass(ctx, planned)
+	p.failOnUnread()
+	rules := append(builtin(), customRules(slices.Concat(g.Config.Custom(), g.Lessons))...)
+	for _, costly := range []bool{false, true} {
+		for i := range rules {
+			if p.rule = &rules[i]; p.rule.Costly == costly && p.isDue() {
+				p.rule.run(p)
+			}
 		}
 	}
-	if j.Verdict() != rule.Deny {
-		j.checkDeletes(ctx)
-		j.checkDiscards(ctx)
-	}
-	j.SpareCommittedScripts(ctx)
-	return j.Report
+	return p.Report
 }
 
-func (g *Guard) newReport() *Report {
-	return &Report{config: g.Config, Assessor: loss.NewAssessor(g.Workspace), ws: g.Workspace}
+func (p *pass) isDue() bool {
+	isMoot := p.rule.Costly && p.Verdict() == rule.Deny
+	return p.rule.run != nil && !isMoot && p.Config.Verdict(&p.rule.Rule) != rule.Off
 }

@@ -81,7 +81,7 @@ func TestCases(t *testing.T) {
 func TestEveryRulesExamples(t *testing.T) {
 	needUnix(t)
 	box := sandbox.New(t).Populate()
-	for _, r := range rule.Builtin {
+	for _, r := range guard.Builtin() {
 		verdict := r.Verdict
 		if verdict == rule.Off {
 			expect(t, box.Write("~/.config/grapnel/config.toml", ""), "silent", r.Stops...)
@@ -94,6 +94,14 @@ func TestEveryRulesExamples(t *testing.T) {
 			expect(t, box, "silent", safer[1])
 		}
 		// These depend on a check or on the state folder: the hook's tests cover them.
+		if r.Tools != nil {
+			for _, tool := range slices.Concat(r.Tools.Stops, r.Tools.Passes) {
+				if got := judgeTool(box, tool, `{"id": 7}`); got.Has(r.ID) != slices.Contains(r.Tools.Stops, tool) {
+					t.Errorf("%s: got %s", tool, outcome(got))
+				}
+			}
+			continue
+		}
 		needsExamples := !slices.Contains([]string{rule.CommitCheck, rule.ChecksOff, rule.NoUndo}, r.ID)
 		if r.Safer == "" || needsExamples && (r.Stops == nil || r.Passes == nil) {
 			t.Errorf("%s lacks examples or a safer way", r.ID)
@@ -160,7 +168,7 @@ func TestPowerShell(t *testing.T) {
 func TestRefusalNamesWhatWouldBeLost(t *testing.T) {
 	box := sandbox.New(t).Populate()
 	message := judge(box, "git clean -fdx").Message()
-	sandbox.Contains(t, message, "3 files", "data/shop.sqlite", "1 secret file (.env)", "Rule: git-discard.", "Safer:", "!node_modules")
+	sandbox.Contains(t, message, "3 files", "data/shop.sqlite", "1 secret file (.env)", "Rule: git-discard.", "!Safer:", "!node_modules") // no stash keeps the ignored files
 	if lines := strings.Count(message, "\n") + 1; lines > 3 {
 		t.Errorf("the refusal has %d lines", lines)
 	}
@@ -272,4 +280,8 @@ func TestLimits(t *testing.T) {
 
 func judgePowerShell(box *sandbox.Box, command string) *guard.Report {
 	return judgeInput(box, "PowerShell", client.ClaudeInput{Command: &command})
+}
+
+func judgeTool(box *sandbox.Box, tool, input string) *guard.Report {
+	return judgeInput(box, tool, client.ClaudeInput{Raw: []byte(input)})
 }

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"grapnel/internal/effect"
@@ -11,75 +10,107 @@ import (
 	"grapnel/internal/workspace"
 )
 
+const (
+	homeFolders text.Words = `Desktop Documents Downloads Pictures Music Movies Videos Library AppData
+		.ssh .gnupg .config .local`
+	profiles text.Words = `.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin .cshrc .tcshrc
+		.kshrc .config/fish/config.fish .ssh/authorized_keys .ssh/config .gitconfig`
+	unixFolders text.Words = `/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run /sbin /srv /sys /usr
+		/var /mnt /media /nix /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/include /usr/share /usr/local /usr/local/bin
+		/var/lib /var/log /applications /library /system /users /volumes /private /private/etc /private/var
+		/opt/homebrew`
+	windowsFolders text.Words = "/ /windows /windows/system32 /users /programdata /program_files /program_files_(x86)"
+	// systemTrees hold nothing but the system's own files.
+	systemTrees text.Words = "/etc /private/etc /boot /bin /sbin /lib /usr/bin /usr/sbin /usr/lib /system /var/spool/cron"
+	diskNames   text.Words = "sd hd vd xvd nvme mmcblk disk rdisk loop md dm- mapper/ nbd root"
+	// gitHistory is what holds history in .git. Locks, hooks and the state of a rebase do not.
+	gitHistory text.Words = "objects refs logs packed-refs reftable worktrees modules HEAD config index"
+)
+
 // protected says what makes the path of an effect too important to remove, or returns "".
-func (j *judgement) protected(e effect.Effect) string {
-	p, ws := e.Path, j.ws
+func (p *pass) protected(e effect.Effect) string {
+	file, ws := e.Path, p.ws
 	// A filtered search spares most of its root. A mirror or a change of mode does not.
-	if e.Within && (fspath.Within(ws.Project, p) || e.Kind != effect.Own && e.Command.Name != "rsync") {
+	sparesMost := e.Kind != effect.Own && e.Kind != effect.Mirror
+	if e.Within && (sparesMost || fspath.Within(ws.Project, file)) {
 		return ""
 	}
-	rel, inHome := fspath.Rel(ws.Home, p)
-	const homeFolders text.Words = "Desktop Documents Downloads Pictures Music Movies Videos Library AppData .ssh .gnupg .config .local"
+	rel, inHome := fspath.Rel(ws.Home, file)
 	switch {
-	case !e.Local() && isSystemFolder(p):
+	case !e.Local() && isSystemFolder(file):
 		return "a system folder"
 	case !e.Local():
 		return ""
-	case rel == "." && inHome:
+	case inHome && rel == ".":
 		return "your home folder"
-	case fspath.Same(p, ws.Project) || fspath.Same(p, ws.Start):
+	case fspath.Same(file, ws.Project) || fspath.Same(file, ws.Start):
 		return "the project itself"
-	case isSystemFolder(p) || isSystemFolder(e.Named):
+	case isSystemFolder(file) || isSystemFolder(e.Named):
 		return "a system folder"
-	case fspath.Within(p, ws.Project):
+	case fspath.Within(file, ws.Project):
 		return "which holds the project"
-	case fspath.Within(p, ws.Home):
+	case fspath.Within(file, ws.Home):
 		return "which holds your home folder"
 	case inHome && homeFolders.Has(rel):
 		return "a standard folder of your home"
-	}
-	if zone, _ := ws.Locate(p); zone != workspace.Temp && isGitData(p) {
+	case p.isHistory(file):
 		return "which holds the repository's history"
 	}
 	return ""
 }
 
-func isSystemFolder(p string) bool {
-	const (
-		unix text.Words = `/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run /sbin /srv /sys /usr /var /mnt /media /nix
-			/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/include /usr/share /usr/local /usr/local/bin /var/lib /var/log
-			/applications /library /system /users /volumes /private /private/etc /private/var /opt/homebrew`
-		windows text.Words = "/ /windows /windows/system32 /users /programdata /program_files /program_files_(x86)"
-	)
-	p = strings.ToLower(strings.TrimSuffix(p, "*"))
-	if fspath.HasDrive(p) {
-		p = path.Clean(strings.ReplaceAll(p[2:], " ", "_"))
-		return windows.Has(p) || path.Dir(p) == "/users"
+func isSystemFolder(file string) bool {
+	file = strings.ToLower(strings.TrimSuffix(file, "*"))
+	if fspath.HasDrive(file) {
+		file = path.Clean(strings.ReplaceAll(file[2:], " ", "_"))
+		return windowsFolders.Has(file) || path.Dir(file) == "/users"
 	}
-	p = path.Clean(p)
-	return unix.Has(p) || path.Dir(p) == "/home" || path.Dir(p) == "/users"
+	file = path.Clean(file)
+	return unixFolders.Has(file) || path.Dir(file) == "/home" || path.Dir(file) == "/users"
 }
 
-func isSystemFile(p string) bool {
-	p = strings.ToLower(p)
-	if fspath.HasDrive(p) {
-		return fspath.Within("/windows", p[2:])
+func isSystemFile(file string) bool {
+	if file = strings.ToLower(file); fspath.HasDrive(file) {
+		return fspath.Within("/windows", file[2:])
 	}
-	return slices.ContainsFunc([]string{"/etc", "/private/etc", "/boot", "/bin", "/sbin", "/lib", "/usr/bin", "/usr/sbin", "/usr/lib", "/system", "/var/spool/cron"},
-		func(dir string) bool { return fspath.Within(dir, p) })
+	for tree := range systemTrees.All() {
+		if fspath.Within(tree, file) {
+			return true
+		}
+	}
+	return false
 }
 
-// isGitData reports whether p is an existing .git folder or holds history within one.
-// Locks, hooks and the state of an interrupted rebase are not history.
-func isGitData(p string) bool {
-	before, inside, found := strings.Cut(p+"/", "/.git/")
+func (p *pass) isProfile(file string) bool {
+	rel, inHome := fspath.Rel(p.ws.Home, file)
+	return inHome && (profiles.Has(rel) || strings.HasSuffix(strings.ToLower(rel), "_profile.ps1"))
+}
+
+// isAgentNote reports whether a file is a plan or memory that an agent keeps for itself in its own folder.
+func (p *pass) isAgentNote(file string) bool {
+	const folders text.Words = "plans memory agent-memory todos tasks session-state tmp"
+	rel, _ := fspath.Rel(p.ws.Home, file)
+	inAgentFolder := fspath.Within(p.ws.ClaudeDir(), file) || strings.HasPrefix(rel, ".")
+	return inAgentFolder && folders.HasAny(strings.Split(path.Dir(rel), "/"))
+}
+
+// isHistory reports whether a path is a .git folder that is there, or holds history within one.
+func (p *pass) isHistory(file string) bool {
+	before, inside, found := strings.Cut(file+"/", "/.git/")
+	if !found || path.Ext(file) == ".lock" || !fspath.Exists(before+"/.git") {
+		return false
+	}
 	first, _, _ := strings.Cut(inside, "/")
-	return found && fspath.Exists(before+"/.git") && path.Ext(p) != ".lock" &&
-		(first == "" || text.Words("objects refs logs packed-refs reftable worktrees modules HEAD config index").Has(first))
+	zone, _ := p.ws.Locate(file)
+	return zone != workspace.Temp && (first == "" || gitHistory.Has(first))
 }
 
-func isDisk(p string) bool {
-	name, ok := strings.CutPrefix(p, "/dev/")
-	return ok && slices.ContainsFunc([]string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "loop", "md", "dm-", "mapper/", "nbd", "root"},
-		func(prefix string) bool { return strings.HasPrefix(name, prefix) }) || strings.Contains(strings.ToLower(p), "/physicaldrive")
+func isDisk(file string) bool {
+	name, isDevice := strings.CutPrefix(file, "/dev/")
+	for prefix := range diskNames.All() {
+		if isDevice && strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return strings.Contains(strings.ToLower(file), "/physicaldrive")
 }

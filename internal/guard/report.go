@@ -1,44 +1,94 @@
 package guard
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"grapnel/internal/config"
-	"grapnel/internal/loss"
 	"grapnel/internal/plan"
 	"grapnel/internal/rule"
 	"grapnel/internal/shell"
 	"grapnel/internal/text"
-	"grapnel/internal/workspace"
 )
 
 // A Finding is one rule's objection to a call.
 type Finding struct {
 	Rule    string       `json:"rule"`
 	Verdict rule.Verdict `json:"verdict"`
-	Reason  string       `json:"reason"` // about this call, with names and counts
-	Safer   string       `json:"safer,omitempty"`
+	Reason  string       `json:"reason"`           // about this call, with names and counts
+	Safer   string       `json:"safer,omitempty"`  // a way that fits this call
 	Script  string       `json:"script,omitempty"` // the file on disk that holds the cause
+
+	// Approvals are what the user agrees to by letting the call run. They may hold secrets.
+	Approvals []string `json:"-"`
+	// Exceptions would together cover the finding. There are none if none can.
+	Exceptions []config.Exception `json:"-"`
+
+	lead, tail string
+	targets    []string
 }
 
 // Report is the guard's judgement of a call.
 type Report struct {
 	*plan.Plan
 	Findings []Finding
-	// What the call would destroy. Nothing is looked at for a call that is denied anyway.
-	Unsaved   []string // paths that git could not give back
-	Discarded []string // paths that git itself would change
-	Refs      []loss.Ref
-	Assessor  *loss.Assessor
+	// Unsaved lists the paths that git could not give back. Nothing is looked at for a call that is denied anyway.
+	Unsaved []string
 
 	config *config.Guard
-	ws     *workspace.Workspace
 }
+
+// add merges a finding with one that says the same of other targets.
+func (r *Report) add(f Finding) {
+	const mostNamed, mostKept = 8, 1000
+	if f.Verdict == rule.Off {
+		return
+	}
+	i := slices.IndexFunc(r.Findings, func(old Finding) bool {
+		return old.Rule == f.Rule && old.lead == f.lead && old.tail == f.tail
+	})
+	if i < 0 {
+		i, r.Findings = len(r.Findings), append(r.Findings, f)
+	}
+	merged := &r.Findings[i]
+	if len(merged.targets) > mostKept {
+		return
+	}
+	merged.targets = appendNew(merged.targets, f.targets...)
+	merged.Approvals = append(merged.Approvals, f.Approvals...)
+	merged.Exceptions = appendNew(merged.Exceptions, f.Exceptions...)
+	if merged.Safer != f.Safer { // it fits only a part
+		merged.Safer = ""
+	}
+	named := strings.Join(merged.targets[:min(mostNamed, len(merged.targets))], ", ")
+	if more := len(merged.targets) - mostNamed; more > 0 {
+		named += " and " + text.Count(more, "other")
+	}
+	merged.Reason = shell.Show(merged.lead + named + merged.tail)
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// Raise adds a finding of a built-in rule that a later step decides, unless the rule is off.
+func (r *Report) Raise(id, reason string) {
+	raised := find(id)
+	r.add(Finding{Rule: id, Verdict: r.config.Verdict(&raised.Rule), Safer: raised.Safer, lead: reason})
+}
+
+func find(id string) *Rule {
+	rules := builtin()
+	return &rules[slices.IndexFunc(rules, func(r Rule) bool { return r.ID == id })]
+}
+
+// Applies reports whether a built-in rule is on.
+func (r *Report) Applies(id string) bool { return r.config.Verdict(&find(id).Rule) != rule.Off }
 
 // Deciding returns the first of the strictest findings, or nil for a silent call.
 func (r *Report) Deciding() *Finding {
@@ -64,76 +114,40 @@ func (r *Report) Verdict() rule.Verdict {
 	return rule.Off
 }
 
-// Message returns the refusal: what would be lost, the rule, and a safer way.
+// Message returns the refusal: all that would be lost, the rule, and a safer way if one fits.
 // It is "" for a silent call.
 func (r *Report) Message() string {
-	f := r.Deciding()
-	if f == nil {
+	const mostLines = 8
+	deciding := r.Deciding()
+	if deciding == nil {
 		return ""
 	}
-	message := "Grapnel: " + f.Reason
-	// Whoever approves the first objection must hear of the next too.
-	if i := slices.IndexFunc(r.Findings, func(other Finding) bool { return other.Verdict == f.Verdict && other.Rule != f.Rule }); i >= 0 {
-		if j := slices.IndexFunc(r.Findings, func(other Finding) bool { return other.Rule == rule.NoUndo }); j > i {
-			i = j
+	lines := []string{"Grapnel: " + deciding.Reason}
+	for _, f := range r.others(deciding) {
+		if f.Rule != deciding.Rule {
+			f.Reason += " (" + f.Rule + ")"
 		}
-		message += "\nAlso: " + r.Findings[i].Reason
+		lines = append(lines, "Also: "+f.Reason)
 	}
-	message += "\nRule: " + f.Rule + "."
-	if f.Safer != "" {
-		message += " Safer: " + f.Safer + "."
+	if more := len(lines) - mostLines; more > 0 {
+		lines = append(lines[:mostLines], "And "+text.Count(more, "more finding")+", which `grapnel explain` lists.")
 	}
-	return text.Printable(message)
-}
-
-// Object adds a finding of a built-in rule, unless the rule is off. The command may be nil.
-func (r *Report) Object(id string, c *shell.Command, format string, args ...any) {
-	r.add(rule.Find(rule.Builtin, id), c, fmt.Sprintf(format, args...))
-}
-
-// Fail adds the finding that the call could not be judged.
-func (r *Report) Fail(c *shell.Command, cause error) {
-	if errors.Is(cause, context.DeadlineExceeded) {
-		cause = fmt.Errorf("looking at what is at risk went over the time limit of %v", gitTime)
+	last := "Rule: " + deciding.Rule + "."
+	if deciding.Safer != "" {
+		last += " Safer: " + deciding.Safer + "."
 	}
-	r.Object(rule.Unchecked, c, "this call could not be checked: %s.", text.Line(cause.Error(), 200))
+	return text.Printable(strings.Join(append(lines, last), "\n"))
 }
 
-// Applies reports whether a built-in rule is on.
-func (r *Report) Applies(id string) bool {
-	return r.config.Verdict(rule.Find(rule.Builtin, id)) != rule.Off
-}
-
-func (r *Report) add(objecting *rule.Rule, c *shell.Command, reason string) {
-	f := Finding{Rule: objecting.ID, Verdict: r.config.Verdict(objecting), Safer: objecting.Safer}
-	f.Reason = shell.Show(cmp.Or(reason, "a custom rule stops this call."))
-	if c != nil && c.Script != "" {
-		f.Script = c.Script
-		f.Reason = "in " + r.ws.Show(c.Script) + ", " + f.Reason
+// others returns the findings that add something to a denial or ask.
+func (r *Report) others(deciding *Finding) (others []Finding) {
+	isNew := func(target string) bool { return target == "" || !slices.Contains(deciding.targets, target) }
+	for i, f := range r.Findings {
+		// Whoever approves must hear of every objection, even to the same target.
+		adds := deciding.Verdict == rule.Ask || len(f.targets) == 0 || slices.ContainsFunc(f.targets, isNew)
+		if &r.Findings[i] != deciding && adds {
+			others = append(others, f)
+		}
 	}
-	if f.Verdict != rule.Off && !slices.ContainsFunc(r.Findings, func(old Finding) bool { return old.Rule == f.Rule && old.Script == f.Script }) {
-		r.Findings = append(r.Findings, f)
-	}
-}
-
-// SpareCommittedScripts drops the asks that come from a committed, unchanged
-// script: the project's people have already reviewed it.
-func (r *Report) SpareCommittedScripts(ctx context.Context) {
-	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
-		return f.Verdict == rule.Ask && f.Script != "" && r.Assessor.Committed(ctx, f.Script)
-	})
-}
-
-// names lists paths for a message.
-func (r *Report) names(paths []string) string {
-	shown := make([]string, len(paths))
-	for i, p := range paths {
-		shown[i] = r.ws.Show(p)
-	}
-	return text.List(shown, 4)
-}
-
-// quoted returns a command for a message.
-func quoted(c *shell.Command) string {
-	return "`" + text.Line(strings.ReplaceAll(c.String(), "`", "'"), 100) + "`"
+	return others
 }

@@ -85,7 +85,7 @@ func (h *handler) steps() []step {
 			{"guard", h.judge},
 			{"commit checks", h.checkCommit},
 			{"checkpoint", h.openChange},
-			{"log", h.logVerdict},
+			{"record", h.recordVerdict},
 			{"config", h.warnOfConfig},
 			{"lessons", h.lessonsOnCall},
 		}

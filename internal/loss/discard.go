@@ -2,53 +2,48 @@ package loss
 
 import (
 	"context"
-	"errors"
+	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/git"
 	"grapnel/internal/rule"
+	"grapnel/internal/shell"
 )
 
-// ErrNoRepository means that a git command's folder is not there to look at.
-var ErrNoRepository = errors.New("no such repository")
-
-// Discarded is the result of a git command that throws work away.
-type Discarded struct {
-	Loss
-	// Paths are all that it rewrites, brings back or removes, folders among them.
-	Paths []string
-}
-
-// Discarding returns what a git command would throw away.
-func (a *Assessor) Discarding(ctx context.Context, d effect.Discard) (out Discarded, err error) {
-	if !fspath.IsDir(d.Dir) {
-		return out, ErrNoRepository
-	}
+// Discarding returns what git would throw away. Its folder must be there.
+func (a *Assessor) Discarding(ctx context.Context, d effect.Git) (l Loss, err error) {
 	repo, ok := a.ws.Repo(fspath.Real(d.Dir))
 	if !ok {
-		return out, nil // git will refuse
+		return l, nil // git will refuse
 	}
-	if d.Unstaged || d.Untracked || d.Ignored {
-		err = a.changes(ctx, &out, repo, d)
+	// An unknown pathspec may be any, which matters only if there is something to lose.
+	if !shell.Known(strings.Join(d.Pathspecs, "")) {
+		d.Pathspecs = nil
 	}
-	if err == nil && d.Stash != "" {
-		out.Refs, err = stashes(ctx, repo, d.Stash)
+	for _, add := range []func(context.Context, *Loss, git.Repo, effect.Git) error{
+		a.addChanges, a.addSubmodules, a.addNewlyStaged, addOverwritten, addStashes, addBranches,
+	} {
+		if err := add(ctx, &l, repo, d); err != nil {
+			return l, err
+		}
 	}
-	if err == nil && d.Branches != nil {
-		out.Refs, err = branches(ctx, repo, d.Branches, d.Kept)
-	}
-	return out, err
+	slices.Sort(l.Files)
+	l.Files = slices.Compact(l.Files)
+	return l, nil
 }
 
-func (a *Assessor) changes(ctx context.Context, out *Discarded, repo git.Repo, d effect.Discard) error {
-	args := []string{"--untracked-files=no", "--ignore-submodules=untracked"}
-	if d.Untracked || d.Ignored {
-		args = []string{"--untracked-files=normal"}
+func (a *Assessor) addChanges(ctx context.Context, l *Loss, repo git.Repo, d effect.Git) error {
+	cleans := d.Untracked || d.Ignored
+	if d.SubmodulesOnly || !d.Unstaged && !cleans {
+		return nil
+	}
+	args := []string{"--untracked-files=no", "--ignore-submodules=all"}
+	if cleans {
+		args[0] = "--untracked-files=normal"
 	}
 	if d.Ignored {
 		args = append(args, "--ignored=matching")
@@ -60,25 +55,37 @@ func (a *Assessor) changes(ctx context.Context, out *Discarded, repo git.Repo, d
 	for _, change := range status.Changes {
 		p := fspath.Abs(repo.Root, change.Path)
 		switch {
-		case change.Tracked():
-			// Taking one side of a conflict is how conflicts are resolved.
-			changed := d.Unstaged && change.Tree != '.' && (!change.Conflict || d.Staged) || d.Staged && change.Index != '.'
-			if !changed || fspath.IsDir(p) && d.Command.Git().Verb != "submodule" {
-				continue
-			}
-			if out.Paths = append(out.Paths, p); fspath.Exists(p) {
-				out.Files = append(out.Files, p)
-			}
-		case change.Tree == '?' && !d.Untracked, strings.HasSuffix(change.Path, "/") && !d.Folders, isRepository(p) && !d.Nested,
-			slices.ContainsFunc(d.Excludes, func(glob string) bool { return rule.MatchPath(a.ws, glob, p) }):
-		default:
-			out.Paths = append(out.Paths, p)
-			if err := a.addCleaned(ctx, &out.Loss, repo, p, change.Tree == '?' && !d.Ignored); err != nil {
+		case change.Tracked() && discardsChange(d, change) && fspath.Exists(p) && !fspath.IsDir(p):
+			l.Files = append(l.Files, p)
+		case !change.Tracked() && cleansUp(d, change, p):
+			l.Unstashable = l.Unstashable || change.Tree == '!' && !a.Disposable(ctx, p)
+			if err := a.addCleaned(ctx, l, repo, p, change.Tree == '?' && !d.Ignored); err != nil {
 				return err
 			}
 		}
 	}
+	l.Files = a.without(l.Files, d.Excludes)
 	return nil
+}
+
+// without returns the files that none of the globs matches.
+func (a *Assessor) without(files, globs []string) []string {
+	return slices.DeleteFunc(files, func(file string) bool { return rule.MatchAny(a.ws, globs, file) })
+}
+
+func discardsChange(d effect.Git, change git.Change) bool {
+	if change.Conflict { // taking one side is how conflicts are resolved
+		return d.Staged && d.Pathspecs == nil
+	}
+	return d.Unstaged && change.Tree != '.' || d.Staged && change.Index != '.'
+}
+
+func cleansUp(d effect.Git, change git.Change, p string) bool {
+	isFolder := strings.HasSuffix(change.Path, "/")
+	if change.Tree == '?' && !d.Untracked || isFolder && !d.Folders {
+		return false
+	}
+	return d.Nested || !isRepository(p)
 }
 
 // addCleaned adds what git clean removes at p. It may spare the ignored files in an untracked folder.
@@ -97,59 +104,59 @@ func (a *Assessor) addCleaned(ctx context.Context, l *Loss, repo git.Repo, p str
 	return err
 }
 
-func stashes(ctx context.Context, repo git.Repo, which string) (refs []Ref, err error) {
-	lines, err := repo.Lines(ctx, "stash", "list", "--format=%H %gs")
-	index, notIndex := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(which, "refs/"), "stash@{"), "}"))
-	for i, line := range lines {
-		if notIndex != nil || i == index {
-			commit, subject, _ := strings.Cut(line, " ")
-			refs = append(refs, Ref{Name: StashRef, Commit: commit, Subject: subject, Repo: repo.Root, Unmerged: 1})
-		}
+func (a *Assessor) addSubmodules(ctx context.Context, l *Loss, repo git.Repo, d effect.Git) error {
+	if !d.Submodules || !d.Unstaged {
+		return nil
 	}
-	return refs, err
+	submodules, err := repo.Submodules(ctx, d.Pathspecs...)
+	for _, submodule := range submodules {
+		inner, err := a.Discarding(ctx, effect.Git{
+			Dir: submodule.Root, Unstaged: true, Staged: true, Discarding: effect.Discarding{Submodules: true},
+		})
+		if err != nil {
+			return err
+		}
+		l.Files, l.Unstashable = append(l.Files, inner.Files...), l.Unstashable || len(inner.Files) > 0
+	}
+	return err
 }
 
-func branches(ctx context.Context, repo git.Repo, names []string, kept string) (refs []Ref, err error) {
-	var others []string
-	for _, name := range names {
-		others = append(others, "--exclude="+name)
+// addNewlyStaged adds the untracked files that the call stages, and then throws away with the index.
+func (a *Assessor) addNewlyStaged(ctx context.Context, l *Loss, repo git.Repo, d effect.Git) error {
+	if d.Added == nil || !d.Staged || d.Pathspecs != nil {
+		return nil
 	}
-	others = append(others, "--branches", "--remotes", "--tags")
-	if kept != "" {
-		others = append(others, "--ignore-missing", "--end-of-options", kept)
+	if !shell.Known(strings.Join(d.Added, "")) {
+		d.Added = nil
 	}
-	for _, name := range names {
-		ref := Ref{Name: "refs/heads/" + name, Repo: repo.Root}
-		if ref.Commit, err = repo.Commit(ctx, ref.Name); err != nil {
-			return nil, err
-		} else if ref.Commit == "" {
+	return a.addChanges(ctx, l, repo, effect.Git{
+		Pathspecs: d.Added, Untracked: true, Discarding: effect.Discarding{Folders: true},
+	})
+}
+
+// addOverwritten adds the untracked files that stand where a revision has other content.
+func addOverwritten(ctx context.Context, l *Loss, repo git.Repo, d effect.Git) error {
+	if d.Revision == "" || d.Revision == "HEAD" || !shell.Known(d.Revision) || !d.Unstaged {
+		return nil
+	}
+	commit, err := repo.Commit(ctx, d.Revision)
+	if commit == "" {
+		return err
+	}
+	onlyThere := []string{"diff-index", "--cached", "-z", "--no-renames", "--diff-filter=D", commit, "--"}
+	fields, err := repo.Lines(ctx, append(onlyThere, d.Pathspecs...)...)
+	for i := 0; i+1 < len(fields); i += 2 { // modes and ids, then the path
+		p := fspath.Abs(repo.Root, fields[i+1])
+		if info, err := os.Lstat(p); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		if ref.Unmerged, err = countOnly(ctx, repo, ref.Commit, others); err != nil {
-			return nil, err
+		id, err := repo.Run(ctx, "hash-object", "--", p)
+		if err != nil {
+			return err
 		}
-		if kept == "" || ref.Unmerged > 0 {
-			refs = append(refs, ref)
+		if !strings.Contains(fields[i], strings.TrimSpace(id)) {
+			l.Files = append(l.Files, p)
 		}
 	}
-	return refs, nil
-}
-
-// countOnly counts the commits that a commit reaches and the others do not.
-func countOnly(ctx context.Context, repo git.Repo, commit string, others []string) (int, error) {
-	out, err := repo.Run(ctx, slices.Concat([]string{"rev-list", "--count", commit, "--not"}, others, []string{"--"})...)
-	if err != nil {
-		return 0, err
-	}
-	return strconv.Atoi(strings.TrimSpace(out))
-}
-
-// MergedRemotely reports whether a remote's branch, as last fetched, holds nothing that its other branches lack.
-func MergedRemotely(ctx context.Context, repo git.Repo, remote, branch string) bool {
-	commit, _ := repo.Commit(ctx, "refs/remotes/"+remote+"/"+branch)
-	if commit == "" {
-		return false
-	}
-	n, err := countOnly(ctx, repo, commit, []string{"--exclude=" + remote + "/" + branch, "--remotes"})
-	return err == nil && n == 0
+	return err
 }

@@ -15,17 +15,20 @@ import (
 
 const (
 	// Names that only tools use, so what they hold can be made again.
-	generated text.Words = `node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv
-		.ipynb_checkpoints htmlcov .next .nuxt .svelte-kit .astro .angular .turbo .parcel-cache .vite .cache .nyc_output .docusaurus
-		.gradle .terraform .dart_tool .zig-cache zig-cache zig-out .stack-work dist-newstyle _build CMakeFiles DerivedData .expo .output
-		storybook-static playwright-report test-results .DS_Store Thumbs.db .coverage .eslintcache .pnpm-store`
+	generated text.Words = `node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis
+		.tox .nox .venv .ipynb_checkpoints htmlcov .next .nuxt .svelte-kit .astro .angular .turbo .parcel-cache .vite
+		.cache .nyc_output .docusaurus .gradle .terraform .dart_tool .zig-cache zig-cache zig-out .stack-work
+		dist-newstyle _build CMakeFiles DerivedData .expo .output storybook-static playwright-report test-results
+		.DS_Store Thumbs.db .coverage .eslintcache .pnpm-store`
 	generatedExtensions text.Words = ".pyc .pyo .o .class .tsbuildinfo .egg-info .gcda .gcno .rlib .beam"
 	// Names of build output beside a manifest, unless git tracks something in them.
 	output text.Words = "build dist target out coverage venv tmp temp .tmp .build _site"
 	// Names of build output where git ignores them.
-	outputIfIgnored text.Words = "bin obj vendor deps lib gen generated env logs log cache public site Pods pkg release debug"
-	manifests       text.Words = `.git package.json Cargo.toml go.mod pyproject.toml setup.py pom.xml build.gradle build.gradle.kts
-		CMakeLists.txt Makefile Gemfile composer.json mix.exs pubspec.yaml Package.swift requirements.txt`
+	outputIfIgnored text.Words = `bin obj vendor deps lib gen generated env logs log cache public site Pods pkg
+		release debug`
+	manifests       text.Words = `.git package.json Cargo.toml go.mod pyproject.toml setup.py pom.xml build.gradle
+		build.gradle.kts CMakeLists.txt Makefile Gemfile composer.json mix.exs pubspec.yaml
+		Package.swift requirements.txt`
 	// Files that are no reason to ask, though undo saves them.
 	litter text.Words = ".log .tmp .swp .swo .orig .rej .bak .pid .map .so .dylib .dll .exe .a .whl .prof"
 )
@@ -34,6 +37,9 @@ const (
 func IsGenerated(name string) bool {
 	return generated.Has(name) || generatedExtensions.Has(path.Ext(name)) || strings.HasPrefix(name, "cmake-build-")
 }
+
+// IsLitter reports whether a file's name says that it is a log, a backup or a build product.
+func IsLitter(p string) bool { return litter.Has(path.Ext(p)) || strings.HasSuffix(p, "~") }
 
 // LooksDisposable judges by names alone, for paths that cannot be looked at.
 func LooksDisposable(p string) bool {
@@ -83,8 +89,12 @@ func (a *Assessor) isOutput(ctx context.Context, dir string) bool {
 }
 
 func (a *Assessor) holdsManifest(dir string) bool {
+	if dir == a.ws.Home { // nothing is built there, even if the agent was started in it
+		return false
+	}
 	entries, _ := os.ReadDir(dir)
-	return dir == a.ws.Project || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return manifests.Has(e.Name()) })
+	isManifest := func(e fs.DirEntry) bool { return manifests.Has(e.Name()) }
+	return dir == a.ws.Project || slices.ContainsFunc(entries, isManifest)
 }
 
 // Walk visits a path and all under it, without build output and caches.

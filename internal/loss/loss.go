@@ -24,31 +24,26 @@ type Loss struct {
 	Files        []string // with unsaved work; more than MaxFiles means that there are yet more
 	Repositories []string // with commits that no remote has
 	Refs         []Ref
+	// Unstashable is set if some of the files are ignored, or lie in no or another repository.
+	Unstashable bool
 }
 
-// Ref is a stash or branch that would be dropped.
-type Ref struct {
-	Name    string `json:"name"` // refs/heads/NAME or refs/stash
-	Commit  string `json:"commit"`
-	Subject string `json:"subject,omitempty"`
-	Repo    string `json:"repo"`
-	// Unmerged counts the commits that only this ref reaches.
-	Unmerged int `json:"-"`
-}
-
-// StashRef is the Name of every stash.
-const StashRef = "refs/stash"
+// Stashable reports whether `git stash -u` would keep all of it.
+func (l Loss) Stashable() bool { return !l.Unstashable && len(l.Repositories) == 0 }
 
 // An Assessor answers for one call, and remembers what it has asked git.
 type Assessor struct {
-	ws      *workspace.Workspace
-	outputs map[string]bool
-	tracked map[string][]string // by root, sorted; nil if git failed
+	ws        *workspace.Workspace
+	outputs   map[string]bool
+	committed map[string]bool
+	tracked   map[string][]string // by root, sorted; nil if git failed
 }
 
 // NewAssessor returns an Assessor for a workspace.
 func NewAssessor(ws *workspace.Workspace) *Assessor {
-	return &Assessor{ws: ws, outputs: map[string]bool{}, tracked: map[string][]string{}}
+	return &Assessor{
+		ws: ws, outputs: map[string]bool{}, committed: map[string]bool{}, tracked: map[string][]string{},
+	}
 }
 
 func (a *Assessor) tracksUnder(ctx context.Context, repo git.Repo, dir string) bool {
@@ -66,13 +61,27 @@ func (a *Assessor) tracksUnder(ctx context.Context, repo git.Repo, dir string) b
 
 // Committed reports whether a file is in git and unchanged.
 func (a *Assessor) Committed(ctx context.Context, file string) bool {
-	file = fspath.Real(file)
-	repo, ok := a.ws.Repo(fspath.Dir(file))
+	if committed, known := a.committed[file]; known {
+		return committed
+	}
+	target := fspath.Real(file)
+	repo, ok := a.ws.Repo(fspath.Dir(target))
 	if !ok {
 		return false
 	}
-	status, err := repo.Status(ctx, "--untracked-files=all", "--ignored=traditional", "--", git.Literal(path.Base(file)))
-	return err == nil && len(status.Changes) == 0
+	status, err := repo.Status(ctx, "--untracked-files=all", "--ignored=traditional", "--", git.Literal(path.Base(target)))
+	a.committed[file] = err == nil && len(status.Changes) == 0
+	return a.committed[file]
+}
+
+// Tracked reports whether git tracks a file, or something in a folder. In doubt, as when git fails, it does.
+func (a *Assessor) Tracked(ctx context.Context, p string) bool {
+	repo, ok := a.ws.Repo(fspath.Dir(p))
+	if !ok {
+		return false
+	}
+	files, err := repo.Lines(ctx, "ls-files", "-z", "--", git.Literal(path.Base(p)))
+	return err != nil || len(files) > 0
 }
 
 // Deleting returns the loss if these paths, and all under them, were deleted.
@@ -118,6 +127,7 @@ func (a *Assessor) deletingIn(ctx context.Context, l *Loss, root string, targets
 		status, err = repo.Status(ctx, args...)
 	}
 	if !inGit || errors.Is(err, proc.ErrNotInstalled) {
+		l.Unstashable = true
 		return a.addUntracked(ctx, l, targets...)
 	} else if err != nil {
 		return err
@@ -134,13 +144,14 @@ func (a *Assessor) deletingIn(ctx context.Context, l *Loss, root string, targets
 		case !under(doomed, p):
 		case !change.Tracked() || isRepository(p):
 			untracked = append(untracked, p)
+			l.Unstashable = l.Unstashable || change.Tree != '?' && !a.Disposable(ctx, p)
 		case fspath.Exists(p):
 			l.Files = append(l.Files, p)
 		}
 	}
 	for _, target := range targets {
 		if under(loose, fspath.Dir(target)) {
-			untracked = append(untracked, target)
+			untracked, l.Unstashable = append(untracked, target), true
 		}
 	}
 	return a.addUntracked(ctx, l, untracked...)
@@ -167,7 +178,7 @@ func (a *Assessor) addUntracked(ctx context.Context, l *Loss, paths ...string) e
 				if err := a.addRepository(ctx, l, p); err == nil {
 					return fs.SkipDir
 				} // otherwise its files count as unsaved
-			case entry.IsDir(), litter.Has(path.Ext(p)), strings.HasSuffix(p, "~"):
+			case entry.IsDir(), IsLitter(p):
 			default:
 				l.Files = append(l.Files, p)
 			}

@@ -5,76 +5,92 @@ package plan
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"grapnel/internal/call"
 	"grapnel/internal/effect"
+	"grapnel/internal/fspath"
 	"grapnel/internal/proc"
+	"grapnel/internal/program"
 	"grapnel/internal/rule"
 	"grapnel/internal/secret"
 	"grapnel/internal/shell"
-	"grapnel/internal/text"
 	"grapnel/internal/workspace"
 )
 
 // Plan is what a call would do. Nothing changes it once it is made.
 type Plan struct {
-	Call       call.Call
-	shell.Line // empty for a file tool
-	effect.Set
-	// ReadOnly is set only if the call provably changes no file.
-	ReadOnly bool
+	Call call.Call
+	program.Result
 	// Budget is shared by making the plan and judging it.
 	Budget proc.Budget
 }
 
 // Make plans a call. It runs no part of it. What cannot be planned is among the Problems.
 func Make(ctx context.Context, ws *workspace.Workspace, c call.Call) *Plan {
-	budget := proc.Budget{Began: time.Now(), Time: 1800 * time.Millisecond, Memory: 96 << 20}
-	p, err := (*Plan)(nil), c.Fault
+	p := &Plan{Call: c, Budget: proc.Budget{Began: time.Now(), Time: 1800 * time.Millisecond, Memory: 96 << 20}}
+	err := c.Fault
 	if err == nil {
-		p, err = proc.Watch(budget, func() *Plan { return analyze(ctx, ws, c) })
+		p.Result, err = proc.Watch(p.Budget, func() program.Result { return analyze(c, settingOf(ctx, ws)) })
 	}
 	if err != nil {
-		p = &Plan{Line: shell.Line{Problems: []shell.Problem{{Err: err}}}}
+		p.Problems = []shell.Problem{{Err: err}}
 	}
-	p.Call, p.Budget = c, budget
 	return p
 }
 
 // Line finds the commands of shell text, through wrappers and scripts, in a setting of the caller's own.
-func Line(source string, options shell.Options) *shell.Line { return shell.Analyze(source, options) }
+func Line(source string, options shell.Options) *shell.Line {
+	return new(program.Analyze(source, program.Setting{Options: options}).Line)
+}
 
-func analyze(ctx context.Context, ws *workspace.Workspace, c call.Call) *Plan {
-	p := &Plan{ReadOnly: c.Kind != call.External}
-	if c.IsShell() {
-		line := Line(c.Command, shell.Options{
-			Dir: ws.Cwd, Home: ws.Home, PowerShell: c.Kind == call.PowerShell,
-			Lookup: func(name string) (string, bool) {
-				value, set := ws.Env.Lookup(name)
-				if secret.IsVariable(name, value) { // its value must never reach a message
-					return shell.Unknown(name), true
-				}
-				return value, set
-			},
-			GitAlias: func(dir, name string) string {
-				repo, _ := ws.Repo(dir)
-				alias, _ := repo.Run(ctx, "config", "--get", "alias."+name) // fails if there is none
-				return strings.TrimSpace(alias)
-			},
-		})
-		p.Line, p.Set = *line, effect.OfLine(line)
+func analyze(c call.Call, setting program.Setting) program.Result {
+	switch c.Kind {
+	case call.Shell, call.PowerShell:
+		setting.PowerShell = c.Kind == call.PowerShell
+		return program.Analyze(c.Command, setting)
+	case call.External:
+		return program.AnalyzeTool(c, setting)
 	}
-	for _, file := range c.Files {
-		p.Effects = append(p.Effects, effect.OfFile(file, ws.Cwd, ws.Home)...)
+	return program.AnalyzeFiles(c.Files, setting)
+}
+
+func settingOf(ctx context.Context, ws *workspace.Workspace) program.Setting {
+	lookup := func(name string) (string, bool) {
+		value, set := ws.Env.Lookup(name)
+		if secret.IsVariable(name, value) { // its value must never reach a message
+			return shell.Unknown(name), true
+		}
+		return value, set
 	}
-	const inert text.Words = "ls cat pwd echo grep head tail wc true"
-	p.ReadOnly = p.ReadOnly && len(p.Problems) == 0 &&
-		!slices.ContainsFunc(p.Commands, func(c *shell.Command) bool { return !inert.Has(c.Program) }) &&
-		!slices.ContainsFunc(p.Effects, func(e effect.Effect) bool { return e.Kind.Changes() })
-	return p
+	return program.Setting{
+		Options: shell.Options{Dir: ws.Cwd, Home: ws.Home, Lookup: lookup},
+		GitAlias: func(dir, name string) string {
+			repo, _ := ws.Repo(dir)
+			alias, _ := repo.Run(ctx, "config", "--get", "alias."+name) // fails if there is none
+			return strings.TrimSpace(alias)
+		},
+		Shadowed: func(name string) bool { return isShadowed(ws, name) },
+	}
+}
+
+// isShadowed reports whether PATH may lead to a program of the project's under this name.
+func isShadowed(ws *workspace.Workspace, name string) bool {
+	return slices.ContainsFunc(filepath.SplitList(ws.Env.Get("PATH")), func(dir string) bool {
+		dir = fspath.Abs(ws.Cwd, dir)
+		return fspath.Within(ws.Project, dir) && fspath.Exists(dir+"/"+name)
+	})
+}
+
+// Selects reports whether a trigger's path selects an effect, under either of its names.
+func Selects(ws *workspace.Workspace, t rule.Trigger, e effect.Effect) bool {
+	if t.Path == "" || !e.Local() {
+		return false
+	}
+	return rule.MatchPath(ws, t.Path, e.Path) || e.Named != e.Path && rule.MatchPath(ws, t.Path, e.Named)
 }
 
 // Matches reports whether a trigger selects the call. A path is selected by
@@ -87,8 +103,7 @@ func (p *Plan) Matches(ws *workspace.Workspace, t rule.Trigger, reads bool) (*sh
 		return p.Commands[i], true
 	}
 	for _, e := range p.Effects {
-		if t.Path != "" && e.Local() && (reads || e.Kind.Changes()) &&
-			(rule.MatchPath(ws, t.Path, e.Path) || e.Named != e.Path && rule.MatchPath(ws, t.Path, e.Named)) {
+		if (reads || e.Kind.Changes()) && Selects(ws, t, e) {
 			return e.Command, true
 		}
 	}
@@ -105,12 +120,12 @@ type Commit struct {
 // Commits returns the commits that the call makes, in order.
 func (p *Plan) Commits() (commits []Commit) {
 	changed := false
-	for _, c := range p.Commands {
-		g := c.Git()
-		if g.Verb == "commit" && !c.Remote && !shell.ParseArgs(g.Args, "-m --message -F").Has("--dry-run") {
-			commits = append(commits, Commit{g.Dir, changed})
+	for _, e := range p.Effects {
+		if e.Kind == effect.Commit && !e.Remote {
+			commits = append(commits, Commit{e.Git.Dir, changed})
 		}
-		changed = changed || !text.Words("git cd cat echo").Has(c.Name) || len(c.Redirects) > 0
+		runsProgram := e.Kind == effect.Opaque && e.Command != nil && e.Command.Name != "git"
+		changed = changed || runsProgram || e.Kind.Changes() || e.Kind == effect.Discard
 	}
 	return commits
 }

@@ -1,13 +1,16 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"grapnel/internal/text"
 )
+
+const terminals text.Words = "/dev/stdout /dev/stderr /dev/tty"
 
 // redirected runs a statement in one scope, with its redirections.
 func (w *walker) redirected(f frame, s scope, stmt *syntax.Stmt) (out outcome) {
@@ -19,7 +22,8 @@ func (w *walker) redirected(f frame, s scope, stmt *syntax.Stmt) (out outcome) {
 			continue
 		}
 		redirects = append(redirects, redirect)
-		if redirect.Mode != Input && (r.N == nil || r.N.Value == "1") && !terminals.Has(redirect.Path) {
+		isStdout := redirect.Mode != Input && (r.N == nil || r.N.Value == "1")
+		if isStdout && !terminals.Has(redirect.Path) {
 			target = &redirect
 		}
 	}
@@ -33,14 +37,14 @@ func (w *walker) redirected(f frame, s scope, stmt *syntax.Stmt) (out outcome) {
 		switch {
 		case f.stdin != "":
 		case stmt.Cmd == nil:
-			f.print(c.output()) // as in $(<file)
-		case c.Inputs() != nil:
-			f.stdin = c.output() + "\n" // as in done <file
+			w.print(f, c.Output()) // as in $(<file)
+		case c.Inputs != nil:
+			f.stdin = c.Output() + "\n" // as in done <file
 		}
 		out = w.compound(f, []scope{s}, stmt.Cmd)
 	}
 	if target != nil {
-		w.write(resolve(s.dir, target.Path), f.stdout.String(), target.Mode == Append)
+		w.write(Resolve(s.dir, target.Path), f.stdout.String(), target.Mode == Append)
 	}
 	return out
 }
@@ -74,7 +78,8 @@ func (w *walker) redirect(f *frame, s scope, r *syntax.Redirect) (Redirect, bool
 	case file == "" || strings.HasSuffix(op, "&") && strings.Trim(file, "0123456789-") == "":
 		return Redirect{}, false
 	case op[0] == '<':
-		f.stdin = w.written[resolve(s.dir, file)]
+		f.stdin, f.inputs = w.written[Resolve(s.dir, file)], []string{Resolve(s.dir, file)}
+		w.line.Approximate = w.line.Approximate || r.Op == syntax.RdrInOut // which may write it too
 		return Redirect{Input, file}, true
 	case strings.Contains(op, ">>"):
 		return Redirect{Append, file}, true
@@ -100,6 +105,9 @@ func (w *walker) call(f frame, s scope, call *syntax.CallExpr, redirects []Redir
 		}
 		return either(assigned)
 	}
+	for _, a := range call.Assigns {
+		w.line.Exported = append(w.line.Exported, a.Name.Value)
+	}
 	out := w.run(f, assigned, words, redirects)
 	if len(call.Assigns) > 0 && words[0] != "read" && words[0] != "cd" {
 		return either(s) // the assignments were for this command alone
@@ -107,32 +115,31 @@ func (w *walker) call(f frame, s scope, call *syntax.CallExpr, redirects []Redir
 	return out
 }
 
-// ProgramName returns the name under which a program is known to the tables.
-func ProgramName(program string) string {
-	if program == "" {
-		return ""
-	}
-	name := strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/")))
-	if at := strings.LastIndexByte(name, '@'); at > 0 { // npx tool@version
-		name = name[:at]
-	}
-	if ext := path.Ext(name); ext == ".exe" || ext == ".cmd" || ext == ".com" {
-		return strings.TrimSuffix(name, ext)
-	}
-	return name
-}
-
 func (w *walker) record(f frame, s scope, words []string, redirects []Redirect) *Command {
 	c := &Command{
-		Name: ProgramName(words[0]), Program: words[0], Args: words[1:], Dir: s.dir, Stdin: f.stdin, Redirects: redirects,
-		Remote: f.remote, Script: f.script, Inline: f.inline, CapturedBy: f.capturedBy, Diverted: f.diverted, Given: f.given,
-		globbed: f.globbed, id: len(w.line.Commands),
+		Name: ProgramName(words[0]), Program: words[0], Args: words[1:], Dir: s.dir,
+		Stdin: f.stdin, Inputs: f.inputs, Redirects: redirects,
+		Builtin: words[0] == "", Remote: f.remote, Inline: f.inline, Script: f.script, Routine: f.routine,
+		CapturedBy: f.capturedBy, Diverted: f.diverted, Parent: f.parent, Given: f.given,
+		Index: len(w.line.Commands), globbed: f.globbed,
 	}
+	c.FromCaller = slices.ContainsFunc(f.arguments, c.isGiven)
 	if words[0] == Unknown("SHELL") {
 		c.Name = "sh"
 	}
 	w.line.Commands = append(w.line.Commands, c)
 	return c
+}
+
+// isGiven reports whether an argument of its script's caller stands in the command, alone or as a part of a path.
+func (c *Command) isGiven(argument string) bool {
+	argument = strings.TrimSuffix(argument, "/")
+	holds := func(word string) bool {
+		steps := "/" + strings.ReplaceAll(word, "=", "/") + "/"
+		return argument != "" && strings.Contains(steps, "/"+strings.TrimPrefix(argument, "/")+"/")
+	}
+	redirected := slices.ContainsFunc(c.Redirects, func(r Redirect) bool { return holds(r.Path) })
+	return redirected || slices.ContainsFunc(c.Args, holds) || strings.HasSuffix(c.Dir, "/"+argument)
 }
 
 // run records a command and follows it into whatever it starts.
@@ -142,21 +149,15 @@ func (w *walker) run(f frame, s scope, words []string, redirects []Redirect) out
 	}
 	f = f.deeper()
 	c := w.record(f, s, words, redirects)
+	f.parent = c
 	if out, ok := w.defined(f, s, c); ok {
 		return out
 	}
 	if out, ok := w.builtin(f, s, c); ok {
+		c.Builtin = true
 		return out
 	}
-	if c.Name != "sh" && len(c.Args) > 0 && !Known(c.Program) && Fill(c.Program, "") == "" {
-		words := c.Args // an unknown prefix, such as $SUDO, may be empty
-		if first := strings.ToLower(words[0]); first == "-rf" || first == "-fr" {
-			words = append([]string{"rm"}, words...)
-		}
-		w.run(f, s, words, nil)
-	} else if !w.unwrap(f, s, c) && !w.interpret(f, s, c) {
-		w.foresee(f, c)
-	}
+	w.Follow(Process{c, w, f, s})
 	return either(s)
 }
 
@@ -168,14 +169,15 @@ func (w *walker) defined(f frame, s scope, c *Command) (outcome, bool) {
 		return outcome{}, false
 	}
 	if slices.Contains(f.calling, c.Program) {
-		c.ForkBomb = isFunction && len(w.line.Sources(c.Stdin)) > 0 && w.line.Sources(c.Stdin)[0].Program == c.Program
-		f.print(c.output())
+		sources := w.line.Sources(c.Stdin)
+		c.ForkBomb = isFunction && len(sources) > 0 && sources[0].Program == c.Program
+		w.print(f, c.Output())
 		return outcome{}, false
 	}
-	c.Wraps = true
+	c.Wraps, c.Builtin = true, true
 	f.calling = append(slices.Clip(f.calling), c.Program)
 	if isAlias {
-		return w.source(f, []scope{s}, alias+" "+quoteAll(c.Args)), true
+		return w.source(f, []scope{s}, alias+" "+Quote(c.Args)), true
 	}
 	inner := s
 	inner.params = new(append([]string{c.Program}, c.Args...))
@@ -184,4 +186,17 @@ func (w *walker) defined(f frame, s scope, c *Command) (outcome, bool) {
 		after[i].params = s.params
 	}
 	return either(after...), true
+}
+
+// content returns the text of a file as the line so far would leave it, and
+// whether that came from the disk.
+func (w *walker) content(f frame, path string) (content string, onDisk, ok bool) {
+	if content, ok := w.written[path]; ok {
+		return content, false, true
+	}
+	if f.remote || !Known(path) {
+		return "", false, false
+	}
+	data, err := w.Files.ReadFile(path)
+	return string(data), true, err == nil
 }

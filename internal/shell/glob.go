@@ -12,7 +12,7 @@ import (
 func globbable(word *syntax.Word, dotglob bool) (*syntax.Word, bool) {
 	parts := slices.Clone(word.Parts)
 	for i, part := range parts {
-		if lit, ok := part.(*syntax.Lit); ok && strings.HasSuffix(lit.Value, ")") && !strings.HasSuffix(lit.Value, `\)`) { // zsh's *.go(N)
+		if lit, ok := part.(*syntax.Lit); ok && hasQualifiers(lit.Value) {
 			pattern, qualifiers, _ := strings.Cut(lit.Value, "(")
 			parts[i], dotglob = &syntax.Lit{Value: pattern}, dotglob || strings.Contains(qualifiers, "D")
 		}
@@ -33,6 +33,11 @@ func globbable(word *syntax.Word, dotglob bool) (*syntax.Word, bool) {
 		parts[i] = &syntax.ExtGlob{Op: glob.Op, Pattern: &syntax.Lit{Value: choices + extra}}
 	}
 	return &syntax.Word{Parts: parts}, dotglob
+}
+
+// hasQualifiers reports whether a pattern ends as zsh's *.go(N) does.
+func hasQualifiers(pattern string) bool {
+	return strings.HasSuffix(pattern, ")") && !strings.HasSuffix(pattern, `\)`)
 }
 
 // startsName reports whether a file's name begins after these parts of a word.

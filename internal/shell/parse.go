@@ -9,6 +9,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// zshName is the Name of a file that only zsh can parse.
+const zshName = "zsh"
+
 // Parse reads source as bash, and failing that as zsh.
 func Parse(source string) (*syntax.File, error) {
 	if len(source) > MaxSize {
@@ -19,6 +22,7 @@ func Parse(source string) (*syntax.File, error) {
 		return file, err
 	}
 	if file, zshErr := parseAs(syntax.LangZsh, source); zshErr == nil {
+		file.Name = zshName
 		return file, nil
 	}
 	return nil, fmt.Errorf("neither bash nor zsh can parse it: %w", err)

@@ -111,7 +111,8 @@ func (s scope) merge(other scope) scope {
 				mine, _ := pair[0].get(b.name)
 				theirs, _ := pair[1].get(b.name)
 				now, _ := merged.get(b.name)
-				if (mine.Str != theirs.Str || !slices.Equal(mine.List, theirs.List)) && now.Str != Unknown(b.name) {
+				differs := mine.Str != theirs.Str || !slices.Equal(mine.List, theirs.List)
+				if differs && now.Str != Unknown(b.name) {
 					merged = merged.set(b.name, Unknown(b.name))
 				}
 			}
@@ -129,4 +130,8 @@ func (o outcome) all() []scope { return union(o.ok, o.failed) }
 
 func (o outcome) plus(other outcome) outcome {
 	return outcome{union(o.ok, other.ok), union(o.failed, other.failed)}
+}
+
+func listVar(values []string) expand.Variable {
+	return expand.Variable{Set: true, Kind: expand.Indexed, List: values}
 }

@@ -1,7 +1,7 @@
 // Package shell turns a command line into the simple commands that it would
-// run, with variables, globs and folders resolved. It looks through wrappers,
-// nested shells, scripts and inline programs. It never runs anything, and it
-// knows no policy.
+// run, with variables, globs and folders resolved. It never runs anything. It
+// knows the shell's own builtins, and hands every other command to its caller as
+// a [Process], through which wrappers and scripts are followed.
 //
 // Start with [Analyze]. Text that only running the line would tell stands in
 // its words as a placeholder: see [Known].
@@ -9,9 +9,8 @@ package shell
 
 import (
 	"fmt"
-	"strings"
+	"io/fs"
 
-	"grapnel/internal/fspath"
 	"grapnel/internal/text"
 )
 
@@ -29,111 +28,25 @@ type LimitError struct{ Limit string }
 
 func (e LimitError) Error() string { return "the command is over the limit of " + e.Limit }
 
-// Command is one program call.
-type Command struct {
-	Name      string   // the program's base name, in lower case; "" for a bare redirection
-	Program   string   // the program as written
-	Args      []string // without the program
-	Dir       string   // may be unknown
-	Stdin     string   // what is piped or here-documented in
-	Redirects []Redirect
-
-	Remote     bool       // runs on another machine or in a container, so its paths are not ours
-	Script     string     // the file on disk that holds it, if any
-	Code       string     // the program text that it interprets, if any
-	Wraps      bool       // only starts the commands that follow it
-	Inline     bool       // stands for a call in another language
-	ForkBomb   bool       // is a function that pipes into itself
-	CapturedBy string     // the program whose $(…) takes its output; "=" for an assignment
-	Diverted   bool       // its output goes to a file
-	PipedTo    []*Command // the next stage of its pipeline
-	Given      []*Command // commands that have succeeded if it runs
-
-	globbed []map[string]bool
-	id      int
-}
-
-// Redirect connects a command to a file.
-type Redirect struct {
-	Mode Mode
-	Path string
-}
-
-// Mode is how a redirection opens its file.
-type Mode int
-
-// The modes.
-const (
-	Input Mode = iota
-	Truncate
-	Append
-)
-
-// Globbed reports whether a glob produced the argument. A glob that matched
-// nothing stands as its pattern.
-func (c *Command) Globbed(arg string) bool {
-	for _, set := range c.globbed {
-		if set[arg] {
-			return true
-		}
-	}
-	return false
-}
-
-// Inputs returns the files that are redirected into the command, as written.
-func (c *Command) Inputs() (files []string) {
-	for _, r := range c.Redirects {
-		if r.Mode == Input {
-			files = append(files, r.Path)
-		}
-	}
-	return files
-}
-
-// DownloadFlags returns the flags with which an HTTP client names the file that it writes.
-func (c *Command) DownloadFlags() text.Words {
-	if c.Name == "wget" {
-		return "-O --output-document"
-	}
-	return "-o --output"
-}
-
-// Abs resolves a path from the command's folder.
-func (c *Command) Abs(p string) string { return resolve(c.Dir, p) }
-
-func resolve(dir, p string) string {
-	if StartsUnknown(p) {
-		return p
-	}
-	if !Known(dir) && !fspath.IsAbs(p) {
-		return dir + "/" + p // cleaning would let ".." swallow the placeholder
-	}
-	return fspath.Abs(dir, p)
-}
-
-// String returns the command for people to read.
-func (c *Command) String() string {
-	var words []string
-	for _, word := range append([]string{c.Program}, c.Args...) {
-		if strings.ContainsAny(word, " \t\n'\"|&;<>") {
-			word = text.Quote(word)
-		}
-		words = append(words, word)
-	}
-	for _, r := range c.Redirects {
-		words = append(words, [...]string{"<", ">", ">>"}[r.Mode], r.Path)
-	}
-	return Show(strings.TrimSpace(strings.Join(words, " ")))
+// Files is the file system that a line would run on. Its paths are absolute.
+type Files interface {
+	Stat(name string) (fs.FileInfo, error)
+	ReadDir(name string) ([]fs.DirEntry, error)
+	// ReadFile fails on anything but a regular file of at most MaxSize bytes.
+	ReadFile(name string) ([]byte, error)
 }
 
 // Options describe the shell that would run the line.
 type Options struct {
-	Dir  string
-	Home string
+	Dir   string
+	Home  string
+	Files Files
 	// Lookup returns the value of an inherited variable. Others are unknown.
 	Lookup func(name string) (string, bool)
-	// GitAlias returns the expansion of a git alias in a folder, or "". It may be nil.
-	GitAlias   func(dir, name string) string
+	// Follow is called on each command that is no builtin, function or alias.
+	// It must print through the Process, if only with PrintUnknown.
+	Follow func(Process)
+	// PowerShell says that the line is written in that language. The caller must translate it.
 	PowerShell bool
 }
 
@@ -142,36 +55,41 @@ type Line struct {
 	Commands []*Command
 	Problems []Problem
 	Written  map[string]string // the text that it puts into files, as far as known
+	Exported []string          // the variables that it sets for other programs
+	// Approximate is set if the line may run more than Commands shows, as a
+	// loop may in its later rounds.
+	Approximate bool
 }
 
 // A Problem is a part of the line that could not be analysed.
 type Problem struct {
-	Err    error
-	Script string // as in Command
+	Err     error
+	Script  string // as in Command
+	Routine bool   // as in Command
 }
 
-// Analyze finds the commands of a line. Those found before a problem are kept.
-func Analyze(source string, options Options) *Line {
+// Analyze finds the commands that start runs through the process that it is
+// given, as with [Process.Shell]. Those found before a problem are kept.
+func Analyze(options Options, start func(Process)) *Line {
 	w := &walker{Options: options, line: &Line{}}
-	w.limited("", func() {
-		start := scope{dir: options.Dir}
-		if options.PowerShell {
-			w.windows(frame{}, start, "powershell", source)
-		} else {
-			w.process(frame{}, start, source)
-		}
+	w.limited(frame{}, func() {
+		start(Process{Command: &Command{Dir: options.Dir}, w: w, s: scope{dir: options.Dir}})
 	})
 	w.line.Written = w.written
 	return w.line
 }
 
+func (w *walker) fail(f frame, err error) {
+	w.line.Problems = append(w.line.Problems, Problem{err, f.script, f.routine})
+}
+
 // limited runs a part of the analysis, and records the limit that ends it early.
-func (w *walker) limited(script string, analyze func()) {
+func (w *walker) limited(f frame, analyze func()) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case LimitError:
-			w.line.Problems = append(w.line.Problems, Problem{cause, script})
+			w.fail(f, cause)
 		default:
 			panic(cause)
 		}

@@ -4,12 +4,14 @@ import (
 	"strings"
 	"testing"
 
+	"grapnel/internal/plan"
 	"grapnel/internal/sandbox"
 	"grapnel/internal/shell"
 )
 
 func analyze(box *sandbox.Box, source string) []*shell.Command {
-	return shell.Analyze(source, shell.Options{Dir: box.Project, Home: box.Home, Lookup: func(string) (string, bool) { return "", false }}).Commands
+	options := shell.Options{Dir: box.Project, Home: box.Home, Lookup: func(string) (string, bool) { return "", false }}
+	return plan.Line(source, options).Commands
 }
 
 // Each line only prints its arguments, so the real bash can say what they are.

@@ -21,13 +21,13 @@ func Unknown(name string) string {
 	return openVariable + name + closeUnknown
 }
 
-// output returns the placeholder for what a command prints.
-func (c *Command) output() string {
+// Output returns the placeholder for what a command prints.
+func (c *Command) Output() string {
 	name := c.Name
 	if strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
 		name = "…"
 	}
-	return openOutput + name + "." + strconv.Itoa(c.id) + closeUnknown
+	return openOutput + name + "." + strconv.Itoa(c.Index) + closeUnknown
 }
 
 // Known reports whether s holds no placeholder.

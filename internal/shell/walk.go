@@ -23,19 +23,26 @@ type walker struct {
 
 // A frame is what a statement inherits from the constructs around it.
 type frame struct {
+	// These become the fields of a Command.
 	stdin      string
-	stdout     *strings.Builder // nil where nothing reads it
+	inputs     []string
 	remote     bool
 	inline     bool
 	diverted   bool
+	routine    bool
 	script     string
 	capturedBy string
+	parent     *Command
 	given      []*Command
 	globbed    []map[string]bool
-	calling    []string // the functions, aliases and scripts that are being run
-	left       *[]scope // where return, break and continue leave their scopes
-	traps      *[]string
-	depth      int
+
+	stdout    *strings.Builder // nil where nothing reads it
+	arguments []string         // that the outermost script on disk was given
+	scripts   int              // how many files deep it is
+	calling   []string         // the functions, aliases and scripts that are being run
+	left      *[]scope         // where return, break and continue leave their scopes
+	traps     *[]string
+	depth     int
 }
 
 func (f frame) deeper() frame {
@@ -43,12 +50,6 @@ func (f frame) deeper() frame {
 		panic(tooDeep())
 	}
 	return f
-}
-
-func (f frame) print(s string) {
-	if f.stdout != nil {
-		f.stdout.WriteString(s)
-	}
 }
 
 // process analyses the text that a new shell is given. Its traps come last,
@@ -71,10 +72,12 @@ func (w *walker) source(f frame, in []scope, source string) outcome {
 	file, err := Parse(source)
 	if err != nil {
 		if !f.inline || Known(source) { // a program may add the rest as it runs
-			w.line.Problems = append(w.line.Problems, Problem{err, f.script})
+			w.fail(f, err)
 		}
+		w.line.Approximate = true
 		return either(in...)
 	}
+	w.line.Approximate = w.line.Approximate || file.Name == zshName // its patterns can run code
 	return w.list(f, in, file.Stmts)
 }
 
@@ -96,8 +99,12 @@ func (w *walker) list(f frame, in []scope, stmts []*syntax.Stmt) outcome {
 }
 
 func (w *walker) stmt(f frame, in []scope, stmt *syntax.Stmt) (out outcome) {
-	if len(in) == 0 || stmt == nil {
+	if stmt == nil {
 		return either(in...)
+	}
+	if len(in) == 0 { // a test has ruled this branch out
+		w.line.Approximate = true
+		return outcome{}
 	}
 	f = f.deeper()
 	spend(&w.steps, 1, maxSteps, "command")
@@ -118,6 +125,7 @@ func (w *walker) stmt(f frame, in []scope, stmt *syntax.Stmt) (out outcome) {
 }
 
 func (w *walker) compound(f frame, in []scope, cmd syntax.Command) (out outcome) {
+	w.line.Approximate = w.line.Approximate || !isFollowedExactly(cmd)
 	switch cmd := cmd.(type) {
 	case *syntax.Block:
 		return w.list(f, in, cmd.Stmts)
@@ -173,13 +181,28 @@ func (w *walker) compound(f frame, in []scope, cmd syntax.Command) (out outcome)
 	return either(in...)
 }
 
+// isFollowedExactly reports whether the analysis sees every command that a construct can run.
+func isFollowedExactly(cmd syntax.Command) bool {
+	switch cmd := cmd.(type) {
+	case nil, *syntax.Block, *syntax.Subshell, *syntax.BinaryCmd, *syntax.IfClause, *syntax.TimeClause:
+		return true
+	case *syntax.DeclClause, *syntax.TestClause:
+		return true
+	case *syntax.ForClause:
+		_, overWords := cmd.Loop.(*syntax.WordIter)
+		return overWords && !cmd.Select
+	}
+	return false
+}
+
 // chain flattens a left-leaning run of operators, which may be far longer than
 // the nesting limit. It returns the first statement and the links after it.
 func chain(cmd *syntax.BinaryCmd, a, b syntax.BinCmdOperator) (*syntax.Stmt, []*syntax.BinaryCmd) {
 	links := []*syntax.BinaryCmd{cmd}
 	for {
 		left, ok := cmd.X.Cmd.(*syntax.BinaryCmd)
-		if !ok || left.Op != a && left.Op != b || cmd.X.Negated || len(cmd.X.Redirs) > 0 {
+		continues := ok && (left.Op == a || left.Op == b)
+		if !continues || cmd.X.Negated || len(cmd.X.Redirs) > 0 {
 			slices.Reverse(links)
 			return cmd.X, links
 		}
@@ -215,6 +238,9 @@ func (w *walker) pipeline(f frame, in []scope, cmd *syntax.BinaryCmd) {
 			stmt = links[i-1].Y
 		}
 		stage.stdin, stage.left = stdin, nil
+		if i > 0 {
+			stage.inputs = nil
+		}
 		if i < len(links) {
 			stage.stdout = new(strings.Builder)
 		}
@@ -263,8 +289,13 @@ func (w *walker) forLoop(f frame, s scope, loop *syntax.ForClause) []scope {
 	}
 	// A long count says no more than one unknown number does.
 	const longCount = 100
-	if len(values) == 0 || len(values) > longCount && strings.Trim(strings.Join(values, ""), "0123456789") == "" {
+	isLongCount := len(values) > longCount && strings.Trim(strings.Join(values, ""), "0123456789") == ""
+	if len(values) == 0 || isLongCount {
 		values = []string{Unknown(iter.Name.Value)}
+	}
+	w.assigned(iter.Name.Value)
+	if !Known(strings.Join(values, "")) { // so is the number of rounds
+		w.line.Approximate = w.line.Approximate || assignsIn(loop.Do)
 	}
 	scopes := []scope{s}
 	for _, value := range values {
@@ -277,6 +308,22 @@ func (w *walker) forLoop(f frame, s scope, loop *syntax.ForClause) []scope {
 		}
 	}
 	return scopes
+}
+
+// assignsIn reports whether statements may leave a variable or the folder different for the next round of a loop.
+func assignsIn(stmts []*syntax.Stmt) (found bool) {
+	for _, stmt := range stmts {
+		syntax.Walk(stmt, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Assign:
+				found = true
+			case *syntax.Lit:
+				found = found || stateChangers.Has(node.Value)
+			}
+			return !found
+		})
+	}
+	return found
 }
 
 func put[K comparable, V any](m *map[K]V, key K, value V) {

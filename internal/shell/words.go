@@ -3,7 +3,6 @@ package shell
 import (
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +40,8 @@ func (w *walker) substitutions(f frame, s scope, node syntax.Node) *expansion {
 			put(&w.written, pipe, w.capture(f, s, node.Stmts))
 			put(&x.outputs, syntax.Node(node), pipe)
 			return false
+		case *syntax.ExtGlob: // its pattern is not parsed, and may hold code
+			w.line.Approximate = true
 		case *syntax.ParamExp:
 			if node.Exp != nil && node.Param != nil && slices.Contains([]syntax.ParExpOperator{
 				syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull,
@@ -85,7 +86,7 @@ func (x *expansion) readDir(dir string) ([]fs.DirEntry, error) {
 	if x.f.remote || !Known(dir) {
 		return nil, fs.ErrNotExist
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := x.w.Files.ReadDir(dir)
 	spend(&x.w.listed, len(entries)+1, maxListed, "globbed file")
 	if err != nil && fspath.Clean(dir) == x.s.dir { // the line may make its folder first
 		return nil, nil
@@ -105,6 +106,7 @@ func (x *expansion) Each(func(string, expand.Variable) bool) {}
 
 // Set implements expand.WriteEnviron. What an expansion assigns lasts for its word.
 func (x *expansion) Set(name string, value expand.Variable) error {
+	x.w.assigned(name)
 	x.s = x.s.bind(name, value)
 	return nil
 }
@@ -142,12 +144,12 @@ func (x *expansion) lookup(name string) expand.Variable {
 
 func (x *expansion) parameter(name string) (expand.Variable, bool) {
 	if x.s.params == nil {
-		return expand.Variable{Set: true, Kind: expand.Indexed, List: []string{Unknown(name)}}, name == "@" || name == "*"
+		return listVar([]string{Unknown(name)}), name == "@" || name == "*"
 	}
 	params := *x.s.params
 	switch n, err := strconv.Atoi(name); {
 	case name == "@" || name == "*":
-		return expand.Variable{Set: true, Kind: expand.Indexed, List: params[1:]}, true
+		return listVar(params[1:]), true
 	case name == "BASH_SOURCE":
 		return stringVar(params[0]), true
 	case err != nil || n < 0:
@@ -177,7 +179,8 @@ func (w *walker) fields(f *frame, s scope, words []*syntax.Word) []string {
 			expanded = []string{Unknown("…")}
 		}
 		for i, field := range expanded {
-			if strings.HasPrefix(word.Lit(), "{") && (field == "~" || strings.HasPrefix(field, "~/")) { // which package expand leaves, as in {~,a}
+			startsAtHome := field == "~" || strings.HasPrefix(field, "~/")
+			if startsAtHome && strings.HasPrefix(word.Lit(), "{") { // which package expand leaves, as in {~,a}
 				expanded[i] = x.Get("HOME").Str + field[1:]
 			}
 			const overhead = 64
@@ -194,8 +197,10 @@ func (w *walker) fields(f *frame, s scope, words []*syntax.Word) []string {
 	return fields
 }
 
+type expander func(*expand.Config, *syntax.Word) (string, error)
+
 // single expands a word that is not split, with literal or expand.Document.
-func (w *walker) single(f frame, s scope, word *syntax.Word, how func(*expand.Config, *syntax.Word) (string, error)) string {
+func (w *walker) single(f frame, s scope, word *syntax.Word, how expander) string {
 	if word == nil {
 		return ""
 	}
@@ -219,7 +224,8 @@ func literal(config *expand.Config, word *syntax.Word) (string, error) {
 		}
 		rest := lit.Value
 		for i := strings.IndexByte(rest, '\\'); 0 <= i && i+1 < len(rest); i = strings.IndexByte(rest, '\\') {
-			parts, rest = append(parts, &syntax.Lit{Value: rest[:i]}, &syntax.SglQuoted{Value: rest[i+1 : i+2]}), rest[i+2:]
+			parts = append(parts, &syntax.Lit{Value: rest[:i]}, &syntax.SglQuoted{Value: rest[i+1 : i+2]})
+			rest = rest[i+2:]
 		}
 		parts = append(parts, &syntax.Lit{Value: rest})
 	}
@@ -238,53 +244,4 @@ func safely[T any](expandWord func() (T, error)) (value T, err error) {
 		}
 	}()
 	return expandWord()
-}
-
-func (w *walker) assign(f frame, s scope, a *syntax.Assign) scope {
-	switch {
-	case a.Name == nil: // as in export $(…)
-		w.single(f, s, a.Value, literal)
-		return s
-	case a.Naked:
-		return s
-	case a.Index != nil:
-		w.substitutions(f, s, a)
-		return s.set(a.Name.Value, Unknown(a.Name.Value))
-	}
-	var old expand.Variable
-	if a.Append {
-		old = (&expansion{w: w, f: f, s: s}).Get(a.Name.Value)
-	}
-	f.capturedBy = "="
-	if a.Array == nil {
-		return s.set(a.Name.Value, old.Str+w.single(f, s, a.Value, literal))
-	}
-	var words []*syntax.Word
-	for _, element := range a.Array.Elems {
-		if element.Value != nil {
-			words = append(words, element.Value)
-		}
-	}
-	return s.bind(a.Name.Value, expand.Variable{Set: true, Kind: expand.Indexed, List: slices.Concat(old.List, w.fields(&f, s, words))})
-}
-
-func (w *walker) declare(f frame, s scope, decl *syntax.DeclClause) scope {
-	f.capturedBy = decl.Variant.Value
-	for _, a := range decl.Args {
-		s = w.assign(f, s, a)
-	}
-	return s
-}
-
-// content returns the text of a file as the line so far would leave it, and
-// whether that came from the disk.
-func (w *walker) content(f frame, path string) (content string, onDisk, ok bool) {
-	if content, ok := w.written[path]; ok {
-		return content, false, true
-	}
-	if f.remote || !Known(path) {
-		return "", false, false
-	}
-	data, err := fspath.Read(path, MaxSize)
-	return string(data), true, err == nil
 }

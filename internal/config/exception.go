@@ -1,0 +1,84 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"grapnel/internal/fspath"
+	"grapnel/internal/rule"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
+)
+
+// Exception is a [[guard.allow]]: the part of a call that one rule lets through.
+type Exception struct {
+	Rule    string `toml:"rule" json:"rule"`
+	Command string `toml:"command,omitempty" json:"command,omitempty"`
+	Path    string `toml:"path,omitempty" json:"path,omitempty"`
+	Tool    string `toml:"tool,omitempty" json:"tool,omitempty"`
+}
+
+// Trigger returns what the exception selects.
+func (x Exception) Trigger() rule.Trigger {
+	return rule.Trigger{Command: x.Command, Path: x.Path, Tool: x.Tool}
+}
+
+func (x Exception) String() string {
+	return fmt.Sprintf("%q under rule %s", x.Command+x.Path+x.Tool, x.Rule)
+}
+
+// Allow adds exceptions to the end of the project's file, and returns the configuration then in force.
+// If all of the file applied before, the result is trusted, since the user has asked for just this change.
+func (c *Config) Allow(ws *workspace.Workspace, exceptions []Exception) (*Config, error) {
+	file := fspath.Real(ProjectFile(ws))
+	old, err := fspath.Read(file, maxFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var added strings.Builder
+	for _, x := range exceptions {
+		if !slices.Contains(c.Guard.Exceptions, x) {
+			table, _ := toml.Marshal(x) // it holds only strings
+			added.WriteString("\n[[guard.allow]]\n" + string(table))
+		}
+	}
+	if err := appendTables(file, string(old), added.String()); err != nil {
+		return nil, fmt.Errorf("add to %s: %w", ws.Show(file), err)
+	}
+	if c.Trusted || len(c.Relaxing) == 0 {
+		if _, err := c.At(ws).Trust(ws); err != nil {
+			return nil, err
+		}
+	}
+	return c.At(ws), nil
+}
+
+// appendTables keeps the file's mode and line endings, and leaves it alone if the result would not parse.
+func appendTables(file, old, tables string) error {
+	switch {
+	case old == "":
+		tables = "version = 1\n" + tables
+	case !strings.HasSuffix(old, "\n"):
+		tables = "\n" + tables
+	}
+	if strings.Contains(old, "\r\n") {
+		tables = strings.ReplaceAll(tables, "\n", "\r\n")
+	}
+	if err := toml.Unmarshal([]byte(text.Normalize([]byte(old+tables))), new(Config)); err != nil {
+		return fmt.Errorf("it would not parse (%s), so it is left alone", plainly(err))
+	}
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(file); err == nil {
+		mode = info.Mode()
+	}
+	if err := os.MkdirAll(fspath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	return fspath.Replace(file, strings.NewReader(old+tables), mode)
+}

@@ -1,0 +1,98 @@
+package guard
+
+import (
+	"strings"
+
+	"grapnel/internal/config"
+	"grapnel/internal/effect"
+	"grapnel/internal/fspath"
+	"grapnel/internal/plan"
+	"grapnel/internal/rule"
+	"grapnel/internal/shell"
+)
+
+// covers reports whether the trigger of an exception selects an effect.
+func (p *pass) covers(t rule.Trigger, e effect.Effect) bool {
+	if t.Command == "" {
+		return t.MatchTool(p.Call.Tool) || plan.Selects(p.ws, t, e)
+	}
+	for c := e.Command; c != nil; c = c.Parent {
+		if t.BeginsCommand(c) {
+			return true
+		}
+	}
+	return e.Command != nil && e.Command.Wraps && p.coversAllWithin(t, e.Command)
+}
+
+// coversAllWithin reports whether a trigger selects each command that a wrapper starts.
+func (p *pass) coversAllWithin(t rule.Trigger, wrapper *shell.Command) bool {
+	found := false
+	for _, c := range p.Commands[wrapper.Index+1:] {
+		if c.Parent != wrapper {
+			continue
+		}
+		if found = t.BeginsCommand(c) || c.Wraps && p.coversAllWithin(t, c); !found {
+			return false
+		}
+	}
+	return found
+}
+
+// exceptionFor returns the narrowest exception that covers an effect, or nothing if none can.
+func (p *pass) exceptionFor(e effect.Effect) []config.Exception {
+	x := config.Exception{Rule: p.rule.ID}
+	switch c := e.Command; {
+	case e.Local() && e.Kind != effect.Destroy:
+		x.Path = p.globOf(e.Path)
+	case c != nil && c.Program != "":
+		for c.Parent != nil && (c.Script != "" || c.Inline || c.Remote) { // what the caller wrote
+			c = c.Parent
+		}
+		x.Command = shell.Show(shell.Join(append([]string{c.Program}, c.Args...)))
+	case c == nil && !p.Call.IsShell():
+		x.Tool = p.Call.Tool
+	}
+	if x.Trigger().Check() != nil || !p.covers(x.Trigger(), e) {
+		return nil
+	}
+	return []config.Exception{x}
+}
+
+// globOf returns the glob that matches just a path, and what lies under it.
+func (p *pass) globOf(file string) string {
+	if rel, inside := fspath.Rel(p.ws.Root(file), file); inside && rel != "." {
+		file = "./" + rel
+	} else {
+		file = p.ws.Show(file)
+	}
+	return strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(file)
+}
+
+// customRules makes rules of the user's own, and of enforced lessons.
+func customRules(rules []rule.Rule) (all []Rule) {
+	for _, r := range rules {
+		all = append(all, Rule{Rule: r, Undoable: r.Path != "", run: applyTrigger})
+	}
+	return all
+}
+
+func applyTrigger(p *pass) {
+	t := p.rule.Trigger
+	o := objection{lead: p.rule.Reason}
+	if o.lead == "" {
+		o.lead = "a custom rule stops this call."
+	}
+	if t == (rule.Trigger{}) || t.MatchTool(p.Call.Tool) {
+		p.object(effect.Effect{}, o)
+	}
+	for _, c := range p.Commands {
+		if t.MatchCommand(c) {
+			p.object(effect.Effect{Command: c}, o)
+		}
+	}
+	for e := range p.effects() {
+		if e.Kind.Changes() && plan.Selects(p.ws, t, e) {
+			p.object(e, o)
+		}
+	}
+}

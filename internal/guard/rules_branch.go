@@ -1,0 +1,98 @@
+package guard
+
+import (
+	"grapnel/internal/effect"
+	"grapnel/internal/rule"
+)
+
+// branchRules protect what a team shares through git and its host.
+var branchRules = []Rule{
+	{Rule: rule.Rule{
+		ID: "protected-branch", Verdict: rule.Deny,
+		Reason: "Force-pushes to or deletes a protected branch.",
+		Safer:  "add a commit that reverses the mistake, with `git revert HEAD`",
+		Stops: []string{
+			"git push --force origin main", "git push origin +HEAD:master", "git push origin :main", "git branch -D main",
+		},
+		Passes: []string{"git push origin main", "git push --force --dry-run origin main"},
+	}, run: harmProtectedBranch},
+	{Rule: rule.Rule{
+		ID: "force-push", Verdict: rule.Ask,
+		Reason: "Force-pushes without a lease, which overwrites commits that others pushed.",
+		Safer:  "use `git push --force-with-lease origin topic`",
+		Stops:  []string{"git push -f origin topic", "git push origin +topic"},
+		Passes: []string{"git push -u origin topic"},
+	}, run: forcePush},
+	{Rule: rule.Rule{
+		ID: "force-merge", Verdict: rule.Ask,
+		Reason: "Merges past the reviews and checks that protect a branch.",
+		Safer:  "merge once they pass, with `gh pr merge 12 --auto`",
+		Stops:  []string{"gh pr merge 12 --admin"},
+		Passes: []string{"gh pr merge 12 --squash"},
+	}, run: func(p *pass) { p.objectToAll(effect.ForceMerge) }},
+	{Rule: rule.Rule{
+		ID: "repository-visibility", Verdict: rule.Ask,
+		Reason: "Changes who may see a repository.",
+		Safer:  "ask the user to make the change",
+		Stops:  []string{"gh repo edit --visibility public", "gh api -X PATCH repos/acme/shop -F private=false"},
+		Passes: []string{"gh repo view --json visibility", "gh repo create shop --private"},
+	}, run: func(p *pass) { p.objectToAll(effect.Expose) }},
+}
+
+// branchOf returns the branch that a commit or push lands on, or "" if that is not known.
+func (p *pass) branchOf(e effect.Effect) string {
+	switch g := e.Git; {
+	case g.Target != "":
+		return g.Target
+	case g.Branch != "" || e.Remote:
+		return g.Branch
+	}
+	if repo, ok := p.ws.Repo(e.Git.Dir); ok {
+		return repo.Branch(p.ctx)
+	}
+	return ""
+}
+
+func harmProtectedBranch(p *pass) {
+	const reverting = "push to another branch, or add a commit that reverses the mistake"
+	for e := range p.effects(effect.Push) {
+		if g := e.Git; !g.Forced && !g.Leased && !g.Deletes {
+			continue
+		}
+		e.Gentler = "" // a lease does not make it safe here
+		switch branch := p.branchOf(e); {
+		case branch == effect.AllBranches:
+			p.object(e, objection{target: p.actor(e), tail: " overwrites every remote branch, the protected ones too."})
+		case !p.Config.Protects(branch):
+		case e.Git.Deletes:
+			p.object(e, objection{lead: "this would delete the protected branch ", target: branch, tail: " on the remote."})
+		default:
+			p.object(e, objection{
+				lead: "this would force-push to the protected branch ", target: branch, tail: ".", safer: reverting,
+			})
+		}
+	}
+	for e := range p.effects(effect.Discard) {
+		for _, branch := range e.Git.Branches {
+			if e.Git.Kept == "" && p.Config.Protects(branch) {
+				p.object(e, objection{lead: "this would delete the protected branch ", target: branch, tail: "."})
+			}
+		}
+	}
+}
+
+func forcePush(p *pass) {
+	for e := range p.effects(effect.Push) {
+		if !e.Git.Forced || e.Git.Deletes {
+			continue
+		}
+		branch := p.branchOf(e)
+		if p.Config.Protects(branch) {
+			e.Gentler = ""
+		}
+		p.object(e, objection{
+			target: p.actor(e), tail: " overwrites whatever others have pushed there.",
+			about: []string{e.Git.Dir + " " + e.Git.Remote + " " + branch},
+		})
+	}
+}

@@ -1,0 +1,108 @@
+package guard
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"grapnel/internal/effect"
+	"grapnel/internal/fspath"
+	"grapnel/internal/rule"
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
+	"grapnel/internal/workspace"
+)
+
+// ownRules keep Grapnel from being switched off, or from failing, unnoticed.
+var ownRules = []Rule{
+	{Rule: rule.Rule{
+		ID: "own-config", Verdict: rule.Ask,
+		Reason: "Changes Grapnel's own configuration, lessons, state or trust, or an agent's settings.",
+		Safer:  "ask the user to make the change",
+		Stops: []string{
+			"grapnel trust", "grapnel allow --yes", "grapnel lesson edit use-pnpm --enforce off",
+			"echo '{}' > .claude/settings.json", "rm -rf ~/.local/state/grapnel", "claude plugin disable grapnel",
+		},
+		Passes: []string{"cat .claude/settings.json", "cp .claude/settings.json settings.bak", "grapnel undo --list"},
+	}, run: changeOwnConfig},
+	{Rule: rule.Rule{
+		ID: rule.CommitCheck, Verdict: rule.Deny,
+		Reason: `Commits while a [[check]] with on = "commit" fails.`,
+		Safer:  "fix what the check reports, then commit again",
+	}},
+	{Rule: rule.Rule{
+		ID: rule.ChecksOff, Verdict: rule.Ask,
+		Reason: "Commits while the project's checks are off, because an edit has voided the trust in their file.",
+		Safer:  "ask the user to review the project's configuration and run grapnel trust, then commit again",
+	}},
+	{Rule: rule.Rule{
+		ID: rule.NoUndo, Verdict: rule.Ask,
+		Reason: "Deletes or overwrites files that could not be saved for undo.",
+		Safer:  "commit or copy them first",
+	}},
+}
+
+// uncheckedRule stands apart, since any rule that fails falls back on it.
+var uncheckedRule = Rule{Rule: rule.Rule{
+	ID: rule.Unchecked, Verdict: rule.Ask,
+	Reason: "Could not be judged: it does not parse, it is past a limit, or the guard failed.",
+	Safer:  "correct the command, or split it into smaller ones",
+	Stops:  []string{"echo 'unclosed", "echo {1..999}{1..999}"},
+	Passes: []string{"print -l **/*.go(.)"},
+}, Undoable: true}
+
+// failOnUnread reports the parts of the call that the plan could not see into.
+func (p *pass) failOnUnread() {
+	for _, problem := range p.Problems {
+		p.fail(&shell.Command{Script: problem.Script, Routine: problem.Routine}, problem.Err)
+	}
+	for e := range p.effects(effect.Run) {
+		if e.Detail == effect.Decoded {
+			p.fail(e.Command, errors.New("it runs text that it first decodes"))
+		}
+	}
+}
+
+func changeOwnConfig(p *pass) {
+	p.objectToAll(effect.Reconfigure)
+	for e := range p.effects(effect.Permit) {
+		if p.LastStopped != nil && p.LastStopped() != "" {
+			e.Detail += ": `" + text.Line(p.LastStopped(), 200) + "`"
+		}
+		// Each use lets another call through, so none is remembered.
+		p.object(e, objection{lead: "this " + e.Detail + ".", about: []string{}})
+	}
+	for e := range p.effects() {
+		if e.Kind.Changes() && e.Local() && p.isOwnFile(e) && !isBackup(e) {
+			p.objectToPath(e, "this changes ", ", and with it how Grapnel or the agent behaves.")
+		}
+	}
+}
+
+func isBackup(e effect.Effect) bool {
+	isCopy := e.From != "" && strings.HasPrefix(e.Named, e.From)
+	return isCopy && text.Words("bak backup old orig").HasAny(text.Parts(path.Base(e.Named[len(e.From):])))
+}
+
+// isOwnFile reports whether an effect reaches the settings of Grapnel or of an agent.
+func (p *pass) isOwnFile(e effect.Effect) bool {
+	if e.Folder {
+		return false
+	}
+	own := []string{p.ws.ConfigDir, string(p.ws.State)}
+	for _, name := range []string{workspace.ProjectConfig, workspace.ProjectLessons} {
+		if strings.Contains(strings.ToLower(e.Path+e.Named), "/.claude") { // saves looking for worktrees
+			own = append(own, p.ws.Root(e.Path)+"/"+name, p.ws.Shared(name))
+		}
+		own = append(own, p.ws.Project+"/"+name)
+	}
+	if p.AgentFiles != nil {
+		own = append(own, p.AgentFiles(p.ws)...)
+	}
+	takesTree := e.Kind.Removes() && e.Tree && !e.Within
+	return slices.ContainsFunc(own, func(file string) bool {
+		holds := func(name string) bool { return fspath.Within(strings.ToLower(file), strings.ToLower(name)) }
+		return holds(e.Path) || holds(e.Named) || takesTree && fspath.Within(e.Path, file) && fspath.Exists(file)
+	})
+}

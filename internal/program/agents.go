@@ -1,0 +1,46 @@
+package program
+
+import (
+	"strings"
+
+	"grapnel/internal/argv"
+	"grapnel/internal/effect"
+)
+
+var agentPrograms = []Program{
+	{Names: "grapnel", Flags: argv.Grammar{Valued: "-C"}, Sub: []Program{
+		{Names: "trust", Effects: func(c *Call) {
+			if !c.Has("--show --revoke") {
+				c.reconfigure("trusts the project's configuration, which may relax the guard")
+			}
+		}},
+		{Names: "allow", Effects: func(c *Call) {
+			c.emit(effect.Effect{Kind: effect.Permit, Detail: "lets a call through that the guard stopped"})
+		}},
+		{Names: "uninstall", Effects: func(c *Call) { c.reconfigure("takes Grapnel out of an agent") }},
+		{Names: "lesson", Sub: []Program{
+			{Names: "archive", Effects: func(c *Call) { c.reconfigure("retires a lesson") }},
+			{Names: "edit", Flags: lessonFlags, Effects: editLesson},
+		}},
+	}},
+	{Names: "claude codex gemini copilot", Phrases: []Phrase{
+		{When: "plugin plugins,disable uninstall remove rm", Does: effect.Reconfigure},
+	}},
+}
+
+var lessonFlags = argv.Grammar{Valued: "--enforce --command --path --error --content --prompt --tool --text --why"}
+
+func (c *Call) reconfigure(how string) {
+	if !c.isTrial() {
+		c.emit(effect.Effect{Kind: effect.Reconfigure, Detail: how})
+	}
+}
+
+// editLesson records a change that may keep a lesson from stopping what it stops now.
+func editLesson(c *Call) {
+	relaxes := c.Has("--enforce") && !strings.EqualFold(c.Value("--enforce"), "deny")
+	opensEditor := !c.Has("--text --why --hit --miss --enforce")
+	if relaxes || opensEditor || c.Has("--command --path --error --content --prompt --tool") {
+		c.reconfigure("may relax a lesson")
+	}
+}

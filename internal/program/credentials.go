@@ -1,0 +1,71 @@
+package program
+
+import (
+	"cmp"
+
+	"grapnel/internal/argv"
+	"grapnel/internal/effect"
+)
+
+var (
+	keepsSecrets = &Service{Realm: effect.Cloud, Depth: 3, Verbs: "disable revoke"}
+	withSecrets  = Program{
+		Names: "run", Wrapper: &Wrapper{Code: "--command"},
+		Flags: argv.Grammar{Valued: "--env-file -e --env -f -p --project -c --config --command --path"},
+	}
+)
+
+// reveals returns the phrase for the words that print a credential.
+func reveals(when string) []Phrase { return []Phrase{{When: when, Does: effect.Reveal}} }
+
+var credentialStores = []Program{
+	{Names: "vault bao consul", Service: keepsSecrets, Phrases: []Phrase{
+		{When: "get read unwrap", Unless: "metadata policy list", Does: effect.Reveal},
+		{When: "print create,token", Does: effect.Reveal},
+	}},
+	{
+		Names: "op", Service: keepsSecrets,
+		Sub: []Program{withSecrets, {
+			Names: "inject", Flags: argv.Grammar{Valued: "-i --in-file -o --out-file"},
+			Effects: func(c *Call) { c.pullSettings(c.Value("-o --out-file")) },
+		}},
+		Phrases: []Phrase{
+			{When: "read inject", Unless: "-o --out-file", Does: effect.Reveal},
+			{When: "get,--reveal --otp --format=json json", Does: effect.Reveal},
+		},
+	},
+	{Names: "doppler infisical", Sub: []Program{withSecrets}, Service: keepsSecrets, Phrases: []Phrase{
+		{When: "secrets export", Unless: "set delete upload --only-names", Does: effect.Reveal},
+	}},
+	{Names: "dotenvx", Sub: []Program{withSecrets}, Phrases: reveals("get keypair --stdout")},
+	{Names: "bw bws", Service: keepsSecrets, Phrases: reveals("get export")},
+	{Names: "pass gopass", Service: keepsSecrets, Phrases: []Phrase{
+		{When: "show", Unless: "-c --clip", Does: effect.Reveal},
+	}},
+	{Names: "security", Phrases: []Phrase{
+		{When: "find-generic-password find-internet-password,-w -g", Does: effect.Reveal},
+		{When: "dump-keychain,-d", Does: effect.Reveal},
+	}},
+	{Names: "secret-tool keyring", Phrases: reveals("lookup search get")},
+	{Names: "docker-credential-desktop", Pattern: "*-credential-*", Phrases: reveals("get")},
+	{Names: "sops", Phrases: []Phrase{{When: "-d --decrypt decrypt", Unless: "-i --output", Does: effect.Reveal}}},
+	{Names: "ansible-vault", Phrases: reveals("view")},
+	{Names: "dotenv-vault", Sub: []Program{{Names: "pull", Effects: pullFromVault}}, Phrases: reveals("keys decrypt")},
+	{Names: "eas", Sub: []Program{{
+		Names: "env:pull", Flags: argv.Grammar{Valued: "--path --environment"},
+		Effects: func(c *Call) { c.pullSettings(cmp.Or(c.Value("--path"), ".env.local")) },
+	}}},
+}
+
+// pullSettings records a file that is filled with a project's settings from a service.
+func (c *Call) pullSettings(file string) {
+	c.affect(effect.Effect{Kind: effect.Replace, Source: effect.Pulled}, file)
+}
+
+func pullFromVault(c *Call) {
+	file := ".env"
+	if stage := c.Operand(0); stage != "" && stage != "development" {
+		file += "." + stage
+	}
+	c.pullSettings(cmp.Or(c.Operand(1), file))
+}

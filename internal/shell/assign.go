@@ -1,0 +1,58 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func (w *walker) assign(f frame, s scope, a *syntax.Assign) scope {
+	if a.Name == nil { // as in export $(…)
+		w.single(f, s, a.Value, literal)
+		w.line.Approximate = true
+		return s
+	}
+	w.assigned(a.Name.Value)
+	switch {
+	case a.Naked:
+		return s
+	case a.Index != nil:
+		w.substitutions(f, s, a)
+		return s.set(a.Name.Value, Unknown(a.Name.Value))
+	}
+	var old expand.Variable
+	if a.Append {
+		old = (&expansion{w: w, f: f, s: s}).Get(a.Name.Value)
+	}
+	f.capturedBy = "="
+	if a.Array == nil {
+		return s.set(a.Name.Value, old.Str+w.single(f, s, a.Value, literal))
+	}
+	var words []*syntax.Word
+	for _, element := range a.Array.Elems {
+		if element.Value != nil {
+			words = append(words, element.Value)
+		}
+	}
+	return s.bind(a.Name.Value, listVar(slices.Concat(old.List, w.fields(&f, s, words))))
+}
+
+func (w *walker) declare(f frame, s scope, decl *syntax.DeclClause) scope {
+	f.capturedBy = decl.Variant.Value
+	for _, a := range decl.Args {
+		s = w.assign(f, s, a)
+		if a.Name != nil {
+			w.line.Exported = append(w.line.Exported, a.Name.Value)
+		}
+	}
+	return s
+}
+
+// assigned notes a variable that is set, which other programs see if the shell inherited it.
+func (w *walker) assigned(name string) {
+	if _, inherited := w.Lookup(name); inherited || strings.EqualFold(name, "PATH") {
+		w.line.Exported = append(w.line.Exported, name)
+	}
+}
