@@ -57,6 +57,7 @@ func TestBrokenTurnIsSentBackAndReported(t *testing.T) {
 	nextNotice := c.catchNotices()
 	c.Write(".claude/grapnel.toml", "[[check]]\non = 'stop'\ncommand = ['./test.sh']\n",
 		"test.sh", "#!/bin/sh\n. ./cart.sh\ntest $total = 4 || { echo \"FAIL: TestTotal: got $total, want 4\"; exit 1; }\n",
+		".claude/lessons/cents.md", "---\npath: cart.sh\n---\nTotals are in cents.\n",
 		"cart.sh", "total=4\n", ".gitignore", ".env\n", ".env", "API_KEY="+sandbox.Secret+"\n").Commit()
 	c.Write("~/settings.txt", "key "+sandbox.Secret+"\n").Write("canary", "x")
 	c.grapnel("trust")
@@ -76,7 +77,7 @@ func TestBrokenTurnIsSentBackAndReported(t *testing.T) {
 
 	story := []string{
 		"Claude Code", "cart.sh", "chmod 777 canary", "world-writable", "API_KEY", "got 5, want 4", "sent back",
-		"passed", "Add up the total", " --turn", "!" + sandbox.Secret,
+		"Totals are in cents.", "passed", "Add up the total", " --turn", "!" + sandbox.Secret,
 	}
 	text := c.grapnel("report")
 	sandbox.Contains(t, text, append(story, "Compute the <b>total</b>.", "cart.sh  +1 -1", "finished")...)
