@@ -63,8 +63,12 @@ func (t *Turn) addStop(n turn.Note, verdict rule.Verdict) {
 	t.addEvent(Event{Time: n.Time, Kind: string(n.Kind), Tone: Warn, Subject: n.Subject, Detail: stop.why()})
 }
 
-// approve marks the ask that a call answered.
+// approve marks the ask that a call answered. One that the user allowed beforehand has no ask, and names its rule.
 func (t *Turn) approve(n turn.Note) {
+	if n.Rule != "" {
+		t.addStop(n, rule.Ask)
+		t.Events[len(t.Events)-1].Kind = string(turn.Asked)
+	}
 	for i := range t.Stopped {
 		if stop := &t.Stopped[i]; stop.Command == n.Subject && stop.Verdict == string(rule.Ask) {
 			stop.Approved = true

@@ -59,6 +59,7 @@ func TestWhatNeedsAttention(t *testing.T) {
 		"crashed":                {[][]turn.Note{{crash}}, "crashed", "crashed:1", ""},
 		"crashed, then went on":  {[][]turn.Note{{crash}, {end}}, "crashed finished", "", ""},
 		"approved":               {[][]turn.Note{{asked, approved, end}}, "finished", "", "!stopped"},
+		"allowed beforehand":     {[][]turn.Note{{asked, end}, {{Kind: turn.Approved, Rule: "database", Subject: "dropdb x"}, end}}, "finished finished", "", "1 call stopped"},
 		"approved only later":    {[][]turn.Note{{asked, end}, {asked, approved, end}}, "finished finished", "", "1 call stopped"},
 		"denied again and again": {[][]turn.Note{{denied, denied, end}, {denied, end}}, "finished finished", "stopped:2", "3 calls stopped"},
 		"the gravest first":      {[][]turn.Note{{asked, skipped, end}, {red, crash}}, "finished crashed", "red:2 crashed:2 unchecked:1 stopped:1", "checks FAILING"},
