@@ -64,11 +64,11 @@ func (f ClaudeFolders) ReadOn(transcript string) ClaudeFolders {
 // ClaudeSettingsFiles returns those of the user's, the project's and the local settings that exist, weakest first.
 func ClaudeSettingsFiles(ws *workspace.Workspace) (files []string) {
 	user := ws.ClaudeDir() + "/settings.json"
-	if fspath.Exists(user) {
+	if isFile(user) {
 		files = append(files, user)
 	}
 	for _, name := range []string{"settings.json", "settings.local.json"} {
-		if file := ws.Project + "/.claude/" + name; file != user && fspath.Exists(file) {
+		if file := ws.Project + "/.claude/" + name; file != user && isFile(file) {
 			files = append(files, file)
 		}
 	}
@@ -87,4 +87,10 @@ func ClaudeSettingsFolders(ws *workspace.Workspace) (folders []string) {
 		}
 	}
 	return folders
+}
+
+// isFile is false for the device that the client's sandbox puts in the place of missing settings.
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode()&os.ModeDevice == 0
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -55,5 +56,14 @@ func TestFoldersInSettings(t *testing.T) {
 	want := []string{box.Path("~/notes"), box.Path("~/docs")}
 	if got := ClaudeSettingsFolders(box.Workspace()); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDeviceIsNoSettingsFile(t *testing.T) {
+	sandbox.NeedUnix(t, "devices")
+	box := sandbox.New(t).Write(".claude/settings.json", "{}")
+	box.Must(os.Symlink(os.DevNull, box.Path(".claude/settings.local.json")))
+	if got := ClaudeSettingsFiles(box.Workspace()); !slices.Equal(got, []string{box.Path(".claude/settings.json")}) {
+		t.Errorf("got %q", got)
 	}
 }
