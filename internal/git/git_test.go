@@ -26,6 +26,7 @@ func changes(t *testing.T, repo git.Repo, args ...string) string {
 }
 
 func TestStatus(t *testing.T) {
+	sandbox.NeedUnix(t, "file names")
 	box := sandbox.New(t)
 	for _, name := range []string{"clean", "edited", "littered"} {
 		box.At("lib/"+name).Write("a", "1").Commit()

@@ -13,6 +13,7 @@ import (
 
 // trapped returns a repository in which a.txt names the driver "trap", and the program ~/trap, which leaves a canary.
 func trapped(t *testing.T) (box *sandbox.Box, trap string) {
+	sandbox.NeedUnix(t, "shell scripts")
 	box = sandbox.New(t)
 	box.Write("~/trap", "#!/bin/sh\n: >\"$HOME/canary\"\nexit 1\n")
 	box.Write("a.txt", "one\n", ".gitattributes", "*.txt filter=trap diff=trap merge=trap\n").Commit()

@@ -49,6 +49,7 @@ func TestProject(t *testing.T) {
 }
 
 func TestOwnFoldersThroughLinks(t *testing.T) {
+	sandbox.NeedUnix(t, "links")
 	box := sandbox.New(t).Write("~/dotfiles/grapnel/config.toml", "", "~/.config/other", "")
 	box.Must(os.Symlink("disk/local", box.Path("~/.local"))) // not made yet
 	box.Must(os.Symlink("../dotfiles/grapnel", box.Path("~/.config/grapnel")))
@@ -62,6 +63,7 @@ func TestOwnFoldersThroughLinks(t *testing.T) {
 }
 
 func TestStateFollowsItsProject(t *testing.T) {
+	sandbox.NeedUnix(t, "file commands")
 	const worktree = "git -C shop worktree add -q ../tree; visit tree; "
 	for _, c := range []struct {
 		name   string
@@ -135,7 +137,7 @@ func TestConcurrentHooksFollowARename(t *testing.T) {
 		t.Skip("this file system keeps no time of birth")
 	}
 	box.Must(state.Write(visit(box, "a").ProjectState(), "mark", true))
-	box.Run("mv", "a", "b")
+	box.Must(os.Rename(box.Path("a"), box.Path("b")))
 	var hooks sync.WaitGroup
 	for range 8 {
 		hooks.Go(func() {
