@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // ErrUnfit means that a file is too large to read, or is a folder, pipe or device.
@@ -34,7 +36,7 @@ func Replace(p string, content io.Reader, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(temp, p); err != nil {
+	if err := robustio.Rename(temp, p); err != nil { // on Windows, a reader is briefly in the way
 		return errors.Join(err, os.Remove(temp))
 	}
 	return nil
