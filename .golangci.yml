@@ -18,7 +18,6 @@ formatters:
     gofumpt: { module-path: grapnel }
     gci:
       sections: [standard, default, localmodule]
-    gofumpt: { module-path: grapnel } # a path without a dot would pass for the standard library
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
