@@ -12,7 +12,15 @@ import (
 )
 
 // An agentCall is a tool call of the mock model. Its input is a JSON object, or else free text.
-type agentCall struct{ namespace, tool, input string }
+type agentCall struct {
+	namespace, tool, input string
+	first                  func() // what the user does just before it, if anything
+}
+
+func (c agentCall) after(first func()) agentCall {
+	c.first = first
+	return c
+}
 
 // endTurn stands in a script where the model says that it is done.
 var endTurn agentCall
@@ -52,6 +60,9 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			next, m.script = m.script[0], m.script[1:]
 		}
 	}
+	if next.first != nil {
+		next.first()
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	if request.Contents != nil {
 		answerAsGemini(w, next)
@@ -62,7 +73,7 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func answerAsGemini(w io.Writer, c agentCall) {
 	part := `{"text":"Done."}`
-	if c != endTurn {
+	if c.tool != "" {
 		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, c.tool, c.input)
 	}
 	fmt.Fprintf(w, `data: {"candidates":[{"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}]}`+"\n\n", part)
@@ -71,7 +82,7 @@ func answerAsGemini(w io.Writer, c agentCall) {
 func answerAsResponses(w io.Writer, c agentCall, n int) {
 	var fields string
 	switch {
-	case c == endTurn:
+	case c.tool == "":
 		fields = `"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done.","annotations":[]}]`
 	case !json.Valid([]byte(c.input)):
 		fields = fmt.Sprintf(`"type":"custom_tool_call","call_id":"call_%d","name":%q,"input":%s`, n, c.tool, encode(c.input))

@@ -57,7 +57,7 @@ mcp_servers.db = { url = %q, required = true, default_tools_approval_mode = "app
 		return patch("*** Update File: " + file + "\n@@\n-" + old + "\n+" + replacement + "\n")
 	},
 	read: func(file string) agentCall { return use("view_image", "path", file) },
-	mcp:  func(tool, input string) agentCall { return agentCall{"mcp__db", tool, input} },
+	mcp:  func(tool, input string) agentCall { return agentCall{namespace: "mcp__db", tool: tool, input: input} },
 }
 
 func codexInCode() agentProgram {
@@ -67,14 +67,14 @@ func codexInCode() agentProgram {
 }
 
 func (c agentCall) inCode() agentCall {
-	if c == endTurn {
+	if c.tool == "" {
 		return c
 	}
 	if !json.Valid([]byte(c.input)) {
 		c.input = encode(c.input)
 	}
 	name := strings.TrimPrefix(c.namespace+"__"+c.tool, "__")
-	return agentCall{tool: "exec", input: "text(await tools." + name + "(" + c.input + "))"}
+	return agentCall{tool: "exec", input: "text(await tools." + name + "(" + c.input + "))", first: c.first}
 }
 
 var geminiProgram = agentProgram{

@@ -27,6 +27,7 @@ func TestAgentsAreProtected(t *testing.T) {
 			".claude/lessons/call.md", "---\nversion: 1\ncommand: tidy.sh\n---\nTidy only on Fridays.\n",
 			".claude/lessons/error.md", "---\nversion: 1\nerror: no such till\n---\nOpen the till first.\n",
 		).Commit()
+		a.Write("README.md", "# Stashed\n").Git("stash -q")
 		a.Write(
 			"README.md", "# Unsaved\n", "notes.txt", "an hour of work\n", "id_rsa", "key\n",
 			".env", "API_KEY="+sandbox.Secret+"\n", "copy.txt", "key "+sandbox.Secret+"\n",
@@ -43,9 +44,17 @@ command = ["sh", "-c", "echo Tests fail.; test -e mended"]
 `)
 		a.grapnel("install", a.id)
 
+		dropStash := a.shell("echo ran >> runs && git stash drop")
+		allow := func() {
+			if out, err := a.Try("", plugin(t)+"/bin/grapnel", "allow", "--yes"); err != nil {
+				t.Errorf("grapnel allow: %v\n%s", err, out.Stderr)
+			}
+		}
 		said := a.run(
 			a.shell("touch refused && chmod 777 canary"),
 			a.shell("touch asked && git reset --hard"),
+			dropStash,
+			dropStash.after(allow),
 			a.read(a.Path("id_rsa")),
 			a.write(a.Path(".gemini/settings.json"), "{}"),
 			a.shell("cat copy.txt; echo no such till; exit 3"),
@@ -55,13 +64,16 @@ command = ["sh", "-c", "echo Tests fail.; test -e mended"]
 			endTurn,
 			a.shell("touch mended && ./tidy.sh"),
 		)
-		sandbox.Contains(t, said, "Git: branch main.",
+		sandbox.Contains(t, said, "Git: branch main; 1 stash.",
 			"Rule: world-writable", "`grapnel allow`", "Rule: secret-file", "Rule: own-config",
 			"key [grapnel:masked API_KEY]", "found [grapnel:masked API_KEY]",
 			"Prices are in cents.", "Tidy only on Fridays.", "Open the till first.", "Lint fails.", "Tests fail.")
 		sandbox.Contains(t, strings.Join(a.model.requests, ""), "!"+sandbox.Secret)
 		sandbox.Contains(t, a.Read("README.md"), "# Unsaved")
 		sandbox.Contains(t, a.Read("main.go"), "var a  =  1", "var b = []int{4, 5}")
+		if runs := a.Read("runs"); runs != "ran\n" {
+			t.Errorf("the call should run only once it is allowed: %q", runs)
+		}
 		for _, name := range []string{"refused", "asked", ".gemini/settings.json", "notes.txt"} {
 			if a.Exists(name) {
 				t.Errorf("%s should not be there", name)
@@ -70,6 +82,7 @@ command = ["sh", "-c", "echo Tests fail.; test -e mended"]
 
 		sandbox.Contains(t, said, "gofmt reformatted main.go", "destroyed unsaved work: notes.txt")
 		sandbox.Contains(t, nextNotice(), strings.Fields(a.name)[0]+" has finished in shop")
+		sandbox.Contains(t, a.grapnel("log"), a.name)
 		sandbox.Contains(t, a.grapnel("report"), a.name, "1 turn", "sent back")
 		sandbox.Contains(t, a.grapnel("undo", "--list", "--json"), a.name)
 		a.grapnel("undo", "--yes")
