@@ -80,12 +80,11 @@ func (t Trigger) BeginsCommand(c *shell.Command) bool {
 }
 
 func (t Trigger) match(c *shell.Command, maySkip func([]string) bool) bool {
-	program, _, _ := strings.Cut(strings.TrimSpace(t.Command), " ")
-	if program == "" || shell.ProgramName(program) != c.Name {
+	words, args := t.fields(), c.Args
+	if len(words) == 0 || shell.ProgramName(words[0]) != c.Name {
 		return false
 	}
-	args := c.Args
-	for _, word := range t.fields()[1:] {
+	for _, word := range words[1:] {
 		word = unquoted(word)
 		i := slices.IndexFunc(args, func(arg string) bool {
 			arg = shell.Show(arg)
