@@ -27,8 +27,8 @@ const (
 // OfCommand reports whether the command was at fault, and not the work that it checked.
 func (c Cause) OfCommand() bool { return c != Source && c != Merits }
 
-// isPlain reports whether the error says plainly what is wrong with the command.
-func (c Cause) isPlain() bool { return c == Misuse || c == Setup }
+// IsPlain reports whether the error says plainly what is wrong with the command.
+func (c Cause) IsPlain() bool { return c == Misuse || c == Setup }
 
 // Run is a command line that has ended.
 type Run struct {
@@ -45,6 +45,7 @@ type Failure struct {
 	// Signature is the program and the error without its particulars. It is the same when the failure comes again.
 	Signature string `json:"signature"`
 	Rule      string `json:"rule,omitempty"`   // of the linter, if it names one
+	Vague     bool   `json:"vague,omitempty"`  // the error says only that something failed
 	Hidden    bool   `json:"hidden,omitempty"` // the line's exit status was 0, as after "| tail"
 }
 
@@ -84,7 +85,7 @@ func diagnose(run Run) *Failure {
 		}
 		f.Cause = Merits
 	}
-	if r == rankTrailer {
+	if f.Vague = r == rankTrailer; f.Vague {
 		message = "failed" // in whichever words
 	}
 	f.sign(culprit, message)

@@ -101,7 +101,7 @@ func (o *Open) isReplacement(culprit, c *command) bool {
 	case preparers.HasAny(added) && !preparers.HasAny(culprit.words):
 		return false
 	case sameVerb:
-		return o.Cause.isPlain() || sharedWords(culprit, c) >= 0.5 || len(culprit.words) == 1
+		return o.Cause.IsPlain() || sharedWords(culprit, c) >= 0.5 || len(culprit.words) == 1
 	case sameProgram && !culprit.looks():
 		return o.Cause == Misuse && o.blames(culprit.verb()) && sameJob(culprit, c) || sharedWords(culprit, c) >= 0.6
 	}
@@ -130,7 +130,7 @@ func (o *Open) resemblesRest(c *command) bool {
 
 func (o *Open) isOtherProgramFor(culprit, c *command) bool {
 	onlyShapes := c.filter && !culprit.filter || c.program == "echo"
-	investigates := c.looks() && !o.Cause.isPlain()
+	investigates := c.looks() && !o.Cause.IsPlain()
 	handlesFiles := text.Words("rm cp mv ln touch").Has(c.program)
 	if otherPurpose := onlyShapes || investigates || handlesFiles; otherPurpose || !sameJob(culprit, c) {
 		return false

@@ -15,11 +15,11 @@ func (f *Failure) sign(culprit *command, message string) {
 		f.Rule = ruleOf(message)
 	}
 	message = withoutShell(strings.ToLower(text.Clip(message, widest)))
-	if !f.Cause.isPlain() { // an error this vague may come of any verb
+	if !f.Cause.IsPlain() { // an error this vague may come of any verb
 		program = strings.TrimSpace(program + " " + generalize(culprit.verb(), false))
 	}
 	if f.Rule != "" {
-		f.Signature = culprit.program + ": " + f.Rule
+		f.Signature = "rule " + f.Rule // whichever program ran the linter
 		return
 	}
 	f.Signature = text.Clip(program+": "+generalize(message, f.Cause != Source), maxSignature)

@@ -37,7 +37,8 @@ func (h *handler) lessonsAtStart(ctx context.Context) {
 	lessons, overflow := h.lessons(true).OnStart(ctx)
 	h.answer.Tell(lessons, overflow)
 	h.warnOnce(overflow)
-	h.announceRecurrences(ctx, h.tellRecurrences())
+	h.tellRecurrences()
+	h.announceRecurrences(ctx)
 }
 
 func (h *handler) lessonsForSubagent(ctx context.Context) {

@@ -15,19 +15,19 @@ func (h *handler) recurrences() recurrence.Log {
 	return recurrence.Log{Dir: h.ws.ProjectState(), Now: h.now}
 }
 
-// tellRecurrences tells a new context of the failures that keep coming, and returns them.
-func (h *handler) tellRecurrences() []recurrence.Record {
-	if !h.config.Lessons.Recurrences {
-		return nil
+// tellRecurrences tells a new context of the failures that keep coming.
+func (h *handler) tellRecurrences() {
+	if h.config.Lessons.Recurrences {
+		h.answer.Tell(recurrence.Summary(h.recurrences().Told()))
 	}
-	records := h.recurrences().Told()
-	h.answer.Tell(recurrence.Summary(records))
-	return records
 }
 
-func (h *handler) announceRecurrences(ctx context.Context, records []recurrence.Record) {
-	if fresh := h.recurrences().Announce(ctx, records); fresh != nil {
-		h.answer.Warn("Grapnel: `" + text.Line(fresh.Command, 80) + "` has failed in " +
+func (h *handler) announceRecurrences(ctx context.Context) {
+	if !h.config.Lessons.Recurrences {
+		return
+	}
+	if fresh := h.recurrences().Announce(ctx); fresh != nil {
+		h.answer.Warn("Grapnel: `" + text.Line(fresh.Command, 80) + "` has failed the same way in " +
 			text.Count(fresh.Sessions, "session") + " here. /grapnel:reflect can make that a lesson.")
 	}
 }

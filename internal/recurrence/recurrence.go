@@ -18,6 +18,7 @@ const (
 	established = 3                   // in how many sessions a failure must come before it is told at the start of each
 	mostTold    = 3                   // how many are told there
 	fading      = 30 * 24 * time.Hour // how long a record outlives its last failure
+	quiet       = 7 * 24 * time.Hour  // between two announcements to the user
 
 	file        = "recurrences.json"
 	maxRecords  = 200
@@ -31,12 +32,13 @@ type Record struct {
 	Command   string        `json:"command"`
 	Error     string        `json:"error"`
 	Cause     failure.Cause `json:"cause"`
+	Rule      string        `json:"rule,omitempty"` // of a linter
 	// Worked is the command that fixed Command; "" if none has.
 	Worked    string    `json:"worked,omitempty"`
 	Sessions  int       `json:"sessions"`
 	Last      time.Time `json:"last"`
 	SeenIn    []string  `json:"seen_in,omitempty"`
-	Announced bool      `json:"announced,omitempty"` // to the user
+	Announced time.Time `json:"announced,omitzero"` // to the user
 }
 
 // Log is the records of one project.
@@ -61,22 +63,24 @@ func (l Log) read() ([]Record, error) {
 	return records, nil
 }
 
-// Useful reports whether there is something to learn from the record: a fix, or a command that is plainly wrong.
-func (r Record) Useful() bool { return r.Worked != "" || r.Cause == failure.Misuse }
+// Useful reports whether a lesson could be made of the record.
+func (r Record) Useful() bool { return r.Worked != "" || r.Cause.IsPlain() || r.Rule != "" }
 
 // Told returns the records that a context is told of at its start: the most frequent, and those with a fix first.
+// Without a fix, a command says something only if it was at fault itself.
 func (l Log) Told() []Record {
 	var fixed, unfixed []Record
 	for _, r := range l.All() {
+		sameFix := func(other Record) bool { return other.Worked == r.Worked }
 		switch {
-		case r.Sessions < established || !r.Useful():
-		case r.Worked == "":
-			unfixed = append(unfixed, r)
-		case !slices.ContainsFunc(fixed, func(other Record) bool { return other.Worked == r.Worked }):
+		case r.Sessions < established:
+		case r.Worked != "" && !slices.ContainsFunc(fixed, sameFix):
 			fixed = append(fixed, r)
+		case r.Worked == "" && r.Cause.IsPlain():
+			unfixed = append(unfixed, r)
 		}
 	}
-	told := append(fixed, unfixed...)
+	told := slices.Concat(fixed, unfixed)
 	return told[:min(mostTold, len(told))]
 }
 
@@ -92,7 +96,7 @@ func (l Log) Failed(ctx context.Context, session string, f *failure.Failure) (fo
 			r.Worked = ""
 		}
 		if r.Worked == "" {
-			r.Command, r.Error, r.Cause = command, f.Error, f.Cause
+			r.Command, r.Error, r.Cause, r.Rule = command, f.Error, f.Cause, f.Rule
 		}
 		found = *r
 	})
@@ -108,16 +112,18 @@ func (l Log) Worked(ctx context.Context, o failure.Outcome) error {
 	})
 }
 
-// Announce returns the first of the records that the user is yet to hear of, or nil. They all then count as heard.
-func (l Log) Announce(ctx context.Context, records []Record) *Record {
-	fresh := slices.IndexFunc(records, func(r Record) bool { return !r.Announced })
-	if fresh < 0 {
+// Announce returns an established record that the user is yet to hear of, or nil. They all then count as heard.
+func (l Log) Announce(ctx context.Context) *Record {
+	isFresh := func(r Record) bool { return r.Sessions >= established && r.Useful() && r.Announced.IsZero() }
+	records := l.All()
+	fresh := slices.IndexFunc(records, isFresh)
+	if fresh < 0 || slices.ContainsFunc(records, func(r Record) bool { return l.Now.Sub(r.Announced) < quiet }) {
 		return nil
 	}
 	err := l.update(ctx, func(all []Record) []Record {
-		for _, r := range records {
-			if i := index(all, r.Signature); i >= 0 {
-				all[i].Announced = true
+		for i := range all {
+			if isFresh(all[i]) {
+				all[i].Announced = l.Now
 			}
 		}
 		return all

@@ -47,6 +47,23 @@ func TestTheMostFrequentAreToldUntilTheyFade(t *testing.T) {
 	sandbox.Contains(t, Summary(log.Told()), "in 3 earlier sessions here, `old3`", "!old6")
 }
 
+func TestTheUserHearsOfEachOnceAndSeldom(t *testing.T) {
+	log := newLog(t)
+	var heard []string
+	for day := range 20 {
+		if command := map[int]string{0: "a", 1: "b"}[day]; command != "" {
+			fail(t, log, command, "fix", established)
+		}
+		if r := log.Announce(t.Context()); r != nil {
+			heard = append(heard, fmt.Sprint(r.Command, day))
+		}
+		log.Now = log.Now.Add(24 * time.Hour)
+	}
+	if !slices.Equal(heard, []string{"a0", "b7"}) {
+		t.Errorf("got %q", heard)
+	}
+}
+
 func TestAFixThatFailsIsDropped(t *testing.T) {
 	log := newLog(t)
 	fail(t, log, "a", "b", 1)

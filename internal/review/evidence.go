@@ -42,7 +42,9 @@ type Evidence struct {
 	key string // the same when it comes again
 	// needs is in how many sessions it must come to be worth a look.
 	needs int
-	step  string // the id of its record
+	// weight orders what is equally recurrent, on the scale of the user's words.
+	weight tone
+	step   string // the id of its record
 }
 
 // A Redactor hides secrets.
@@ -90,7 +92,7 @@ func (s *sifter) close() {
 }
 
 func (s *sifter) about(kind Kind, step transcript.Step, c *call.Call) *Evidence {
-	e := &Evidence{Kind: kind, Last: step.Time, step: step.ID, needs: 1}
+	e := &Evidence{Kind: kind, Last: step.Time, step: step.ID, needs: 1, weight: directing}
 	if c != nil {
 		e.Tool, e.Subject = s.secrets.Excerpt(c.Tool, 60), s.secrets.Excerpt(c.Subject(), 160)
 	}
@@ -170,7 +172,7 @@ func (s *sifter) heard(e *Evidence) {
 	case e.Kind == Rejected:
 		needed = directing
 	}
-	if toneOf(e.Said) < needed {
+	if e.weight = toneOf(e.Said); e.weight < needed {
 		return
 	}
 	e.key = strings.Join(text.Parts(strings.ToLower(e.Said)), " ")

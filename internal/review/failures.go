@@ -52,6 +52,10 @@ func (s *sifter) settle(outcomes []failure.Outcome) {
 		e.Subject, e.Worked = failure.Contrast(o.Command, o.Worked, 200)
 		if o.Worked != "" {
 			e.Kind = Retried
+			e.weight++
+		}
+		if o.Cause.IsPlain() {
+			e.weight++
 		}
 		if e.needs = needs(o); e.needs > 0 {
 			s.found(*e)
@@ -81,7 +85,7 @@ func needs(o failure.Outcome) int {
 		return 1 // a convention of the project
 	case o.Rule != "", o.Cause == failure.Setup:
 		return 2
-	case o.Cause == failure.Other:
+	case o.Cause == failure.Other && !o.Vague:
 		return 3
 	}
 	return 0

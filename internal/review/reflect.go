@@ -123,10 +123,11 @@ func (h *history) makeRoom() {
 
 func (r *recurring) worthALook() bool { return r.Sessions >= r.needs }
 
-// ranked returns the clusters, the most recurrent first and then the latest.
+// ranked returns the clusters, the most recurrent first, then the weightiest, then the latest.
 func (h *history) ranked() []*recurring {
 	return slices.SortedFunc(maps.Values(h.byKey), func(a, b *recurring) int {
-		return cmp.Or(b.Sessions-a.Sessions, a.needs-b.needs, b.Last.Compare(a.Last), strings.Compare(a.key, b.key))
+		return cmp.Or(b.Sessions-a.Sessions, int(b.weight-a.weight),
+			b.Last.Compare(a.Last), strings.Compare(a.key, b.key))
 	})
 }
 
@@ -148,7 +149,7 @@ func (h *history) mergeAlike() {
 	}
 }
 
-// choose fills the report. The user's words seldom recur, so failures may take only their share before those.
+// choose fills the report. The user's words seldom recur, so what does may take only its share before them.
 func (h *history) choose() {
 	h.mergeAlike()
 	all := slices.DeleteFunc(h.ranked(), func(r *recurring) bool { return !r.worthALook() })
@@ -161,7 +162,7 @@ func (h *history) choose() {
 		}
 	}
 	take(maxReport*2/5, func(r *recurring) bool { return r.Sessions > 1 })
-	take(0, func(r *recurring) bool { return r.Said != "" })
+	take(0, func(r *recurring) bool { return r.weight >= ruling })
 	take(0, func(*recurring) bool { return true })
 	h.Evidence = []Evidence{}
 	for _, r := range all {
