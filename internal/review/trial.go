@@ -49,15 +49,24 @@ func firesOnExample(ctx context.Context, ws *workspace.Workspace, l *lesson.Less
 	default:
 		return l.MatchesError(example) || l.MatchesPrompt(example)
 	}
-	return firesOnCall(ctx, ws, l, c, ws.Project)
+	return firesOnCall(ctx, at(ws, ws.Project), l, c)
 }
 
-func firesOnCall(ctx context.Context, ws *workspace.Workspace, l *lesson.Lesson, c call.Call, cwd string) bool {
-	there := *ws
-	if fspath.IsAbs(cwd) {
-		there.Cwd = fspath.Clean(cwd)
+func firesOnCall(ctx context.Context, ws *workspace.Workspace, l *lesson.Lesson, c call.Call) bool {
+	return l.MatchesCall(ws, plan.Make(ctx, ws, c), l.Enforce == "")
+}
+
+// at returns the workspace of a call made in cwd. A folder outside the project is taken for another copy of it.
+func at(ws *workspace.Workspace, cwd string) *workspace.Workspace {
+	if !fspath.IsAbs(cwd) {
+		return ws
 	}
-	return l.MatchesCall(ws, plan.Make(ctx, &there, c), l.Enforce == "")
+	if cwd = fspath.Clean(cwd); !fspath.Within(ws.Project, cwd) {
+		return ws.At(cwd)
+	}
+	there := *ws
+	there.Cwd = cwd
+	return &there
 }
 
 // Replay is what a trigger would have done in past sessions.
@@ -71,12 +80,14 @@ type Replay struct {
 	Missed  []Sample `json:"missed"`
 }
 
+const sampleLength = 160
+
 // A Sample is a past call, prompt or error.
 type Sample struct {
 	Text  string `json:"text"`
 	Times int    `json:"times"`
 
-	nearness float64
+	nearness int
 }
 
 // A Trial tries a lesson's trigger on transcripts. It runs none of their calls.
@@ -126,7 +137,8 @@ func (t Trial) try(ctx context.Context, r *Replay, step transcript.Step, words [
 		}
 	case step.Call != nil:
 		if r.Calls++; l.OnCalls() {
-			fired, subject = firesOnCall(ctx, t.Workspace, l, *step.Call, step.Cwd), t.describe(step.Call, words)
+			t.Workspace = at(t.Workspace, step.Cwd)
+			fired, subject = firesOnCall(ctx, t.Workspace, l, *step.Call), t.describe(step.Call, words)
 		}
 	default:
 		if r.Prompts++; l.Prompt != "" {
@@ -160,6 +172,9 @@ func (t Trial) describe(c *call.Call, words []string) string {
 	}
 	file := c.Files[0]
 	subject := c.Tool + " " + t.Workspace.Show(file.Path)
+	if l.MatchesContent(file.Old) {
+		subject += " (in the old text too)"
+	}
 	if l.Content != "" && file.Text != "" {
 		subject += ": " + nearestLine(file.Text, words, l.MatchesContent)
 	}
@@ -175,21 +190,22 @@ func (t Trial) words() []string {
 	return slices.DeleteFunc(words, func(word string) bool { return len(word) < 2 })
 }
 
-// nearness is the share of the trigger's words that a text holds.
-func nearness(s string, words []string) float64 {
-	const bytesRead = 1000
-	parts, found := text.Parts(strings.ToLower(s[:min(len(s), bytesRead)])), 0
+// nearness counts the trigger's words in the start of a text, and at half value those that only start a word.
+func nearness(s string, words []string) (score int) {
+	parts := text.Parts(strings.ToLower(s[:min(len(s), sampleLength)]))
 	for _, word := range words {
-		if slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, word) }) {
-			found++
+		if slices.Contains(parts, word) {
+			score += 2
+		} else if slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, word) }) {
+			score++
 		}
 	}
-	return float64(found) / float64(max(1, len(words)))
+	return score
 }
 
 // nearestLine returns the line of a text that matches, or else comes nearest.
 func nearestLine(s string, words []string, matches func(string) bool) (nearest string) {
-	top, anyMatch := -1.0, matches(s)
+	top, anyMatch := -1, matches(s)
 	for line := range strings.Lines(s) {
 		if anyMatch && matches(line) {
 			return line
@@ -201,9 +217,9 @@ func nearestLine(s string, words []string, matches func(string) bool) (nearest s
 	return nearest
 }
 
-func (t Trial) add(samples []Sample, subject string, nearness float64) []Sample {
+func (t Trial) add(samples []Sample, subject string, nearness int) []Sample {
 	const most = 1000
-	subject = t.Secrets.Excerpt(subject, 140)
+	subject = t.Secrets.Excerpt(subject, sampleLength)
 	if i := slices.IndexFunc(samples, func(s Sample) bool { return s.Text == subject }); i >= 0 {
 		samples[i].Times++
 		return samples
@@ -216,7 +232,7 @@ func (t Trial) add(samples []Sample, subject string, nearness float64) []Sample 
 
 func best(samples []Sample, n int) []Sample {
 	slices.SortStableFunc(samples, func(a, b Sample) int {
-		return cmp.Or(cmp.Compare(b.nearness, a.nearness), b.Times-a.Times, strings.Compare(a.Text, b.Text))
+		return cmp.Or(b.nearness-a.nearness, b.Times-a.Times, strings.Compare(a.Text, b.Text))
 	})
 	return samples[:min(n, len(samples))]
 }
