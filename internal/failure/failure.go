@@ -158,9 +158,32 @@ func (l *line) hiddenError(lines []string) (string, rank) {
 		return "", rankNone
 	}
 	if l.showsText() && len(lines) > 20 { // a program that was misused stops at once
-		lines = lines[:2]
+		rest := slices.DeleteFunc(slices.Clone(lines[2:]), func(s string) bool { return !l.isShellsComplaint(s) })
+		lines = slices.Concat(lines[:2], rest)
 	}
-	return explain(lines, l.reports)
+	return explain(suspects(lines), l.reports)
+}
+
+// suspects returns the lines that are worth a closer look. Most output has few, and it comes after every command.
+func suspects(lines []string) (found []string) {
+	const signs, most = text.Phrases(": |err|fail|no |not |unknown|rejected|lint/|✗|✕|●"), 50
+	for _, line := range lines {
+		if signs.In(strings.ToLower(line[:min(len(line), widest)])) {
+			found = append(found, line)
+		}
+	}
+	if len(found) > 2*most {
+		return append(found[:most], found[len(found)-most:]...)
+	}
+	return found
+}
+
+// isShellsComplaint reports whether a line is the shell's own message about one of the commands.
+func (l *line) isShellsComplaint(s string) bool {
+	message := withoutShell(s)
+	return message != s && slices.ContainsFunc(l.commands, func(c command) bool {
+		return slices.Contains(strings.FieldsFunc(message, isSeparator), c.words[0])
+	})
 }
 
 func (l *line) onlyLooks() bool {

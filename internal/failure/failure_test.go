@@ -48,6 +48,7 @@ func TestCauseAndTheLineThatSaysIt(t *testing.T) {
 	}{
 		{"python x.py ⇒ Exit code 127\n/bin/bash: line 1: python: command not found", Misuse, "python: command not found"},
 		{"gh pr diff 1 --stat 2>&1 | head ⇒ unknown flag: --stat\n\nUsage: gh pr diff", Misuse, "unknown flag"},
+		{"cat a; jq . b | head ⇒ " + noise + "zsh: command not found: jq", Misuse, "jq"},
 		{"git diff --no-stat ⇒ Exit code 129\nusage: git diff [<options>]", Misuse, "usage"},
 		{"grep -r x --include=*.go . ⇒ Exit code 1\nzsh: no matches found: --include=*.go", Misuse, "no matches"},
 		{"npm run tests ⇒ Exit code 1\nnpm error Missing script: \"tests\"\nnpm error A complete log is in x", Misuse, "Missing script"},
@@ -78,6 +79,7 @@ func TestSignature(t *testing.T) {
 		{"gh pr diff 1 --stat ⇒ Exit code 1\nunknown flag: --stat", "gh pr diff 204 --stat ⇒ Exit code 1\r\nunknown flag: --stat\r\n", true},
 		{"make lint ⇒ Exit code 2\na.go:1:2: f is not checked (errcheck)", "make lint ⇒ Exit code 2\nb.go:9:1: g is not checked (errcheck)", true},
 		{"npm run lint ⇒ Exit code 1\nFound 1 error.", "npm run lint ⇒ Exit code 1\nSome errors were emitted", true},
+		{"git push ⇒ Exit code 1\n! [rejected] a -> a (fetch first)", "git push ⇒ Exit code 1\n! [rejected] me/b -> me/b (fetch first)", true},
 		{"gh pr diff --stat ⇒ Exit code 1\nunknown flag: --stat", "gh pr diff --raw ⇒ Exit code 1\nunknown flag: --raw", false},
 		{"python a ⇒ Exit code 1\nImportError: No module named yaml", "python a ⇒ Exit code 1\nImportError: No module named toml", false},
 		{"./a.sh ⇒ Exit code 1", "./b.sh ⇒ Exit code 1", false},
@@ -142,6 +144,48 @@ func TestWhatGetsTheCredit(t *testing.T) {
 		if outcomes = append(outcomes, tracker.Close()...); len(outcomes) == 0 || outcomes[0].Worked != c.want {
 			t.Errorf("%q gave %+v, want %q", c.steps, outcomes, c.want)
 		}
+	}
+}
+
+func TestFixesInOtherEcosystems(t *testing.T) {
+	const collection = "Exit code 2\n==== ERRORS ====\ntests/test_a.py:1: in <module>\nE   ModuleNotFoundError: No module named 'app'\nERROR tests/test_a.py\n=== 1 error in 0.1s ==="
+	for _, c := range [][2]string{
+		{"pip install rich ⇒ Exit code 1\nerror: externally-managed-environment", "uv pip install rich"},
+		{"pip install rich ⇒ Exit code 127\nbash: pip: command not found", "uv add rich"},
+		{"pytest ⇒ " + collection, "PYTHONPATH=src pytest"},
+		{"pytest tests -q ⇒ " + collection, "python -m pytest tests -q"},
+		{"pytest --cov ⇒ Exit code 4\nERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --cov", "pytest"},
+		{"python3 -m pytest 2>&1 | tail ⇒ /usr/bin/python3: No module named pytest", ".venv/bin/pytest"},
+		{"cargo test ⇒ Exit code 101\nerror: could not find `Cargo.toml` in `/a` or any parent directory", "cd core && cargo test"},
+		{"cargo test ⇒ Exit code 101\nerror: could not find `Cargo.toml` in `/a` or any parent directory", "cargo test --manifest-path core/Cargo.toml"},
+		{"docker-compose up -d ⇒ Exit code 127\nsh: 1: docker-compose: not found", "docker compose up -d"},
+		{"./gradlew build ⇒ Exit code 126\nbash: ./gradlew: Permission denied", "sh gradlew build"},
+		{"mvn test ⇒ Exit code 127\nbash: mvn: command not found", "./mvnw test"},
+		{"rspec spec/a_spec.rb ⇒ Exit code 1\ncannot load such file -- rails (LoadError)", "bundle exec rspec spec/a_spec.rb"},
+		{"npm test ⇒ Exit code 254\nnpm error enoent Could not read package.json", "npm --prefix web test"},
+		{"npm test ⇒ Exit code 1\nnpm error Missing script: \"test\"", "npm run test:unit"},
+		{"npm test ⇒ Exit code 1\nnpm error Missing script: \"test\"", "npx vitest run"},
+		{"npm test ⇒ Exit code 1\nThis project uses pnpm.", "pnpm test"},
+		{"make test ⇒ Exit code 2\nmake: *** No rule to make target 'test'.  Stop.", "make check"},
+		{"make test ⇒ Exit code 2\nmake: *** No targets specified and no makefile found.", "just test"},
+		{"timeout 5 ./a ⇒ Exit code 127\nzsh: command not found: timeout", "gtimeout 5 ./a"},
+		{"./test.sh ⇒ Exit code 1\nerror: DATABASE_URL is missing", "DATABASE_URL=sqlite: ./test.sh"},
+		{"./deploy.sh prod ⇒ Exit code 1\nerror: no such stage", "./deploy.sh --stage production"},
+		{"go test ./... ⇒ Exit code 1\ngo: -race requires cgo", "CGO_ENABLED=1 go test ./..."},
+	} {
+		var tracker Tracker
+		tracker.Ran(run(c[0]).Command, of(c[0]))
+		if outcomes := tracker.Ran(c[1], nil); len(outcomes) != 1 || outcomes[0].Worked != c[1] {
+			t.Errorf("%q gave %+v", c, outcomes)
+		}
+	}
+}
+
+// BenchmarkPipedSuccess is what a command which worked pays for the search for a hidden failure.
+func BenchmarkPipedSuccess(b *testing.B) {
+	r := Run{Command: "make 2>&1 | tail -500", Output: strings.Repeat("Compiling example/internal/package (build 12) in 0.41s\n", 500)}
+	for b.Loop() {
+		Of(r, strings.Clone)
 	}
 }
 

@@ -110,15 +110,10 @@ func (o *Open) isReplacement(culprit, c *command) bool {
 
 // sameJob is false for two commands that run different checks, such as the tests and the linter.
 func sameJob(a, b *command) bool {
-	job := func(c *command) string {
-		words := text.Parts(strings.Join(c.words, " "))
-		if i := slices.IndexFunc(words, checks.Has); i >= 0 {
-			return words[i]
-		}
-		return ""
-	}
-	isTest := func(c *command) bool { return strings.Contains(job(c), "test") }
-	return job(a) == "" || job(b) == "" || isTest(a) == isTest(b)
+	const linters text.Words = "lint typecheck vet"
+	lints := func(c *command) bool { return linters.HasAny(text.Parts(strings.Join(c.words, " "))) }
+	tests := func(c *command) bool { return c.tests() || slices.Contains(c.words, "test") }
+	return lints(a) == lints(b) || tests(a) == tests(b)
 }
 
 func (o *Open) resemblesRest(c *command) bool {
@@ -170,7 +165,8 @@ func sharedWords(culprit, other *command) float64 {
 	theirs := text.Parts(strings.Join(other.words, " "))
 	shared := 0
 	for _, word := range mine {
-		if slices.Contains(theirs, word) {
+		spellsOut := func(w string) bool { return len(word) > 3 && strings.HasPrefix(w, word) }
+		if slices.Contains(theirs, word) || slices.ContainsFunc(theirs, spellsOut) {
 			shared++
 		}
 	}

@@ -1,6 +1,7 @@
 package failure
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -35,7 +36,11 @@ func Signature(tool, message string) string {
 // generalize drops what differs between two occurrences of an error: numbers, ids, folders, and perhaps file names.
 func generalize(message string, keepNames bool) string {
 	var words []string
-	for _, word := range strings.FieldsFunc(message, isSeparator) {
+	all := strings.FieldsFunc(message, isSeparator)
+	for i, word := range all {
+		if slices.Contains(all[max(0, i-1):min(len(all), i+2)], "->") { // the branches of a push
+			continue
+		}
 		folder := strings.LastIndexAny(strings.TrimRight(word, `/\`), `/\`)
 		word = strings.TrimRight(word[folder+1:], "./")
 		isStatus := len(words) > 0 && text.Words("http code").Has(words[len(words)-1])
