@@ -40,6 +40,7 @@ type Run struct {
 // Failure is a run that went wrong.
 type Failure struct {
 	Command string `json:"command"` // the line, or the guilty part of a long one
+	Program string `json:"program"` // the one that failed
 	Error   string `json:"error"`   // the line of the output that says why
 	Cause   Cause  `json:"cause"`
 	// Signature is the program and the error without its particulars. It is the same when the failure comes again.
@@ -77,7 +78,10 @@ func diagnose(run Run) *Failure {
 	if message == "" || culprit.onlyFoundNothing(message) {
 		return nil
 	}
-	f := &Failure{Command: l.show(culprit), Error: text.Clip(message, widest), Cause: causeOf(r), Hidden: !run.Failed}
+	f := &Failure{
+		Command: l.show(culprit), Program: culprit.program,
+		Error: text.Clip(message, widest), Cause: causeOf(r), Hidden: !run.Failed,
+	}
 	testsRan := r == rankTrailer && culprit.tests() || slices.ContainsFunc(lines, isPass)
 	if f.Cause == Other && testsRan { // and tests print errors of their own
 		if !run.Failed {

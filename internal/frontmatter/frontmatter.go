@@ -39,6 +39,9 @@ func Parse(content string) (fields []Field, body string, err error) {
 
 // cut keeps the lines above the front matter as blank ones, so that errors have the file's line numbers.
 func cut(content string) (front, body string, err error) {
+	if strings.TrimSpace(content) == "" {
+		return "", "", errors.New("it is empty")
+	}
 	lines := strings.Split(content, "\n")
 	open := -1
 	for i, line := range lines {

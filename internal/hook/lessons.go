@@ -70,7 +70,7 @@ func (h *handler) lessonsOnResult(ctx context.Context) {
 		h.answer.Tell(h.lessons(false).OnError(ctx, h.Result.Text))
 	}
 	if failed != nil && failed.Cause.OfCommand() {
-		h.lessons(false).OnMisuse(ctx, h.Call.Command)
+		h.lessons(false).OnMisuse(ctx, h.Call.Command, failed.Program)
 	}
 	h.trackFailures(ctx, failed)
 }

@@ -45,6 +45,7 @@ func TestFileAsUsersSaveIt(t *testing.T) {
 
 func TestBrokenFileDisablesOnlyItself(t *testing.T) {
 	for content, want := range map[string]string{
+		"":                                        "it is empty",
 		"Just text.":                              "does not start with front matter",
 		"---\ncommand: x\n":                       "no closing",
 		"---\n\nrun: touch x\n---\nText.":         "line 3: field run is unknown",

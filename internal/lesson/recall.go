@@ -3,6 +3,7 @@ package lesson
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -121,10 +122,12 @@ func (r Recall) OnCall(ctx context.Context, p *plan.Plan, stoppedBy func(id stri
 // warnedKey marks a command that was run although its lesson had been shown.
 func (r Recall) warnedKey(l *Lesson, command string) string { return r.key(l) + " " + command }
 
-// OnMisuse counts a recurrence of the lessons that had warned of a command, which then failed by its own fault.
-func (r Recall) OnMisuse(ctx context.Context, command string) {
+// OnMisuse counts a recurrence of the lessons that had warned of a command, in which their program was then at fault.
+func (r Recall) OnMisuse(ctx context.Context, command, program string) {
+	isAbout := func(trigger string) bool { return path.Base(strings.Fields(trigger)[0]) == program }
 	r.count(ctx, Recurred, r.Where(func(l *Lesson) bool {
-		return len(l.Commands) > 0 && !r.marks(seenMarks).Modified(state.Key(r.warnedKey(l, command))).IsZero()
+		mark := state.Key(r.warnedKey(l, command))
+		return slices.ContainsFunc(l.Commands, isAbout) && !r.marks(seenMarks).Modified(mark).IsZero()
 	}))
 }
 
