@@ -39,8 +39,9 @@ func (c *explainCmd) Run(a *app) error {
 	if c.PowerShell {
 		line.Kind = call.PowerShell
 	}
-	g := guard.Guard{Workspace: a.ws, Config: &a.config.Guard, Lessons: a.enforcedLessons(), AgentFiles: client.OwnFiles}
-	r := g.Judge(a.ctx, plan.Make(a.ctx, a.ws, line))
+	p := plan.Make(a.ctx, a.ws, line)
+	g := guard.Guard{Workspace: a.ws, Config: &a.config.Guard, Lessons: a.lessonRules(p), AgentFiles: client.OwnFiles}
+	r := g.Judge(a.ctx, p)
 	e := explanation{
 		Verdict: "silent", ReadOnly: r.ReadOnly, Commands: []string{}, Effects: []pathEffect{}, AtRisk: []string{},
 		Findings: append([]guard.Finding{}, r.Findings...),

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"grapnel/internal/lesson"
+	"grapnel/internal/plan"
 	"grapnel/internal/review"
 	"grapnel/internal/rule"
 	"grapnel/internal/text"
@@ -180,9 +181,17 @@ func (c *recurCmd) Run(a *app) error {
 	return newLessonReport(store, l).done(a, "Counted a recurrence of")
 }
 
-// enforcedLessons returns the lessons that the guard applies, and warns of those that are broken.
-func (a *app) enforcedLessons() []rule.Rule {
+// activeLessons returns the lessons in force, and warns of those that are broken.
+func (a *app) activeLessons() lesson.Active {
 	lessons := lesson.Store{Workspace: a.ws}.Active(true)
 	a.warn(lessons.Problems...)
-	return lessons.Rules()
+	return lessons
+}
+
+// enforcedLessons lists the lessons that are rules of the guard.
+func (a *app) enforcedLessons() []rule.Rule { return a.activeLessons().Rules() }
+
+// lessonRules returns the rules that the guard applies to a call at its first attempt.
+func (a *app) lessonRules(p *plan.Plan) []rule.Rule {
+	return a.activeLessons().RulesFor(a.ws, p, func(*lesson.Lesson) bool { return true })
 }

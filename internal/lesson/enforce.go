@@ -1,6 +1,8 @@
 package lesson
 
 import (
+	"strings"
+
 	"grapnel/internal/plan"
 	"grapnel/internal/rule"
 	"grapnel/internal/workspace"
@@ -19,12 +21,10 @@ func (l *Lesson) rule(t rule.Trigger) rule.Rule {
 	return r
 }
 
-// Rules returns the enforced lessons that the guard can match by itself, a rule for each alternative.
+// Rules describes the enforced lessons, a rule for each. Only [Active.RulesFor] gives rules to judge by.
 func (a Active) Rules() (rules []rule.Rule) {
-	for _, l := range a.Where(func(l *Lesson) bool { return l.Enforce != "" && l.Content == "" }) {
-		for _, selector := range l.selectors() {
-			rules = append(rules, l.rule(selector))
-		}
+	for _, l := range a.Where(func(l *Lesson) bool { return l.Enforce != "" }) {
+		rules = append(rules, l.rule(rule.Trigger{Command: strings.Join(l.Commands, " or "), Path: l.Path, Tool: l.Tool}))
 	}
 	return rules
 }
