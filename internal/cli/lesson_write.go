@@ -31,11 +31,12 @@ func (f TriggerFlags) given() bool {
 
 // trigger returns the trigger that the flags give, in which repeated values are alternatives.
 func (f TriggerFlags) trigger(a *app) (lesson.Trigger, error) {
-	// A pattern may well describe what a credential looks like.
-	holdsValue := func(s string) bool { return a.secrets().Mask(s) != s }
+	// A pattern may describe what a credential looks like, so only its plain parts are judged by their shape.
+	patterns := strings.Join(slices.Concat(f.Content, f.Prompt, f.Error), "|")
+	plain := strings.FieldsFunc(patterns, func(r rune) bool { return strings.ContainsRune(`\|()[]{}*+?^$`, r) })
 	looksSecret := func(s string) bool { return a.secrets().Redact(s) != s }
-	if slices.ContainsFunc(slices.Concat(f.Content, f.Prompt, f.Error), holdsValue) ||
-		slices.ContainsFunc(slices.Concat(f.Command, f.Path, f.Tool), looksSecret) {
+	holdsValue := a.secrets().Mask(patterns) != patterns
+	if holdsValue || slices.ContainsFunc(slices.Concat(f.Command, f.Path, f.Tool, plain), looksSecret) {
 		return lesson.Trigger{}, errors.New("the trigger holds a secret, and lessons are meant to be shared: leave it out")
 	}
 	if len(f.Path) > 1 || len(f.Tool) > 1 {

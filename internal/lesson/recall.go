@@ -120,7 +120,8 @@ func (r Recall) OnCall(ctx context.Context, p *plan.Plan, stoppedBy func(id stri
 }
 
 // warnedKey marks a command that was run although its lesson had been shown.
-func (r Recall) warnedKey(l *Lesson, command string) string { return r.key(l) + " " + command }
+// A mark's name shows what follows the last slash, which must not be the command: it may hold a secret.
+func (r Recall) warnedKey(l *Lesson, command string) string { return command + "/" + r.key(l) }
 
 // OnMisuse counts a recurrence of the lessons that had warned of a command, in which their program was then at fault.
 func (r Recall) OnMisuse(ctx context.Context, command, program string) {
