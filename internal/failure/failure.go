@@ -100,7 +100,8 @@ func diagnose(run Run) *Failure {
 func (c *command) onlyFoundNothing(message string) bool {
 	_, glob, unmatched := strings.Cut(message, "no matches found: ")
 	unmatched = unmatched && !strings.ContainsAny(glob, "=?") // or it was never meant as a glob
-	return c.looks() && c.program != "cd" && (unmatched || isAboutAbsence(message))
+	absent := unmatched || isAboutAbsence(message)
+	return absent && c.looks() && c.program != "cd"
 }
 
 // mayHide is the quick test that spares most successful runs from being parsed.
@@ -142,7 +143,8 @@ func (l *line) openError(lines []string) (string, rank) {
 	message, r := explain(lines, func(lower string, r rank) bool {
 		misused := r == rankUsage && !saysNo
 		earlierFailed := r >= rankSetup && !l.onlyLooks()
-		return !answers || misused || earlierFailed || l.reports(lower, r)
+		evident := misused || earlierFailed
+		return !answers || evident || l.reports(lower, r)
 	})
 	switch {
 	case message != "" || answers:

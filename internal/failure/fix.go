@@ -58,7 +58,8 @@ func (o *Open) mayCure(commands string) bool {
 func (o *Open) credit(before, next *line, again *command) string {
 	prepares := func(c command) bool {
 		idle := c.looks() && !movers.Has(c.program) && !again.filter
-		return c.start < again.start && before.find(&c) == nil && !idle && o.mayCure(strings.Join(c.words, " "))
+		isNew := c.start < again.start && before.find(&c) == nil
+		return isNew && !idle && o.mayCure(strings.Join(c.words, " "))
 	}
 	steps := o.Steps
 	for _, c := range next.commands {
@@ -103,7 +104,8 @@ func (o *Open) isReplacement(culprit, c *command) bool {
 	case sameVerb:
 		return o.Cause.IsPlain() || sharedWords(culprit, c) >= 0.5 || len(culprit.words) == 1
 	case sameProgram && !culprit.looks():
-		return o.Cause == Misuse && o.blames(culprit.verb()) && sameJob(culprit, c) || sharedWords(culprit, c) >= 0.6
+		wrongVerb := o.Cause == Misuse && o.blames(culprit.verb())
+		return wrongVerb && sameJob(culprit, c) || sharedWords(culprit, c) >= 0.6
 	}
 	return o.isOtherProgramFor(culprit, c)
 }
@@ -127,7 +129,8 @@ func (o *Open) isOtherProgramFor(culprit, c *command) bool {
 	onlyShapes := c.filter && !culprit.filter || c.program == "echo"
 	investigates := c.looks() && !o.Cause.IsPlain()
 	handlesFiles := text.Words("rm cp mv ln touch").Has(c.program)
-	if otherPurpose := onlyShapes || investigates || handlesFiles; otherPurpose || !sameJob(culprit, c) {
+	otherPurpose := onlyShapes || investigates || handlesFiles
+	if otherPurpose || !sameJob(culprit, c) {
 		return false
 	}
 	wraps := slices.ContainsFunc(c.words[1:], func(w string) bool { return path.Base(w) == culprit.program })
@@ -149,7 +152,8 @@ func (o *Open) isSlip(culprit, c *command) bool {
 	}
 	sameShape := slices.Equal(shape(culprit), shape(c)) && !slices.Equal(culprit.words, c.words)
 	absent := c.program == culprit.program && isAboutAbsence(o.Error)
-	return culprit.program == "cd" || o.Cause == Other && (sameShape || absent)
+	onlyOperands := sameShape || absent
+	return culprit.program == "cd" || o.Cause == Other && onlyOperands
 }
 
 // blames reports whether the error names a word.

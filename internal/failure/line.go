@@ -194,8 +194,8 @@ const (
 // looks reports whether the command only shows something.
 func (c *command) looks() bool {
 	const verbsAhead = 4 // as in "gh pr diff", or "git -C dir log"
-	return pagers.Has(c.program) || viewers.Has(c.program) || c.asksForHelp() ||
-		viewingVerbs.HasAny(c.words[1:min(verbsAhead, len(c.words))])
+	byProgram := pagers.Has(c.program) || viewers.Has(c.program)
+	return byProgram || c.asksForHelp() || viewingVerbs.HasAny(c.words[1:min(verbsAhead, len(c.words))])
 }
 
 func (c *command) asksForHelp() bool { return text.Words("--help --version").HasAny(c.words) }

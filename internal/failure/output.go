@@ -142,7 +142,7 @@ func isMerits(lower string, words []string) bool {
 	}
 	for i := 1; i < len(words); i++ { // as in "2 failed, 10 passed"
 		count := strings.Trim(words[i-1], "0123456789") == "" && words[i-1] != "0" && len(words[i-1]) < 5
-		tally := i == 1 || strings.Contains(lower, "pass") || strings.Contains(lower, "example") || lower[0] == '='
+		tally := i == 1 || text.Phrases("pass|example").In(lower) || lower[0] == '='
 		if count && tally && text.Words("failed failing fail failure failures").Has(words[i]) {
 			return true
 		}
@@ -161,7 +161,8 @@ func isPass(line string) bool {
 func isException(line string) bool {
 	name, _, found := strings.Cut(strings.ToLower(line[:min(len(line), widest)]), ": ")
 	named := strings.HasSuffix(name, "error") || strings.HasSuffix(name, "exception")
-	return found && named && len(name) > len("error") && !strings.Contains(name, " ")
+	oneWord := len(name) > len("error") && !strings.Contains(name, " ")
+	return found && named && oneWord
 }
 
 // diagnosticOf returns the message of a line that blames a place in a source file, or else "".

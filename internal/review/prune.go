@@ -128,7 +128,8 @@ func deadPaths(ctx context.Context, ws *workspace.Workspace, items []Item) (glob
 		switch {
 		case len(globs) == 0:
 			return fs.SkipAll
-		case err == nil && entry.IsDir() && (entry.Name() == ".git" || loss.IsGenerated(entry.Name())):
+		case err != nil: // what cannot be read has no match
+		case entry.IsDir() && (entry.Name() == ".git" || loss.IsGenerated(entry.Name())):
 			return fs.SkipDir
 		}
 		return nil
