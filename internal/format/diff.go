@@ -3,34 +3,25 @@ package format
 import "slices"
 
 // maxDistance bounds the search for a shortest diff, whose memory grows with its square.
-const maxDistance = 2000
+const maxDistance = 1500
 
-// keptLines says of each line of b whether an edit from a kept it. The usual diff
-// libraries give up after some number of changes and call all between them changed,
-// which here would have lines formatted that nobody touched. This one errs the other way.
+// keptLines says of each line of b whether an edit from a may have kept it. The usual diff libraries
+// pick one of several readings, and after some number of changes call all between them changed.
+// Either would have lines formatted that nobody touched, so this one errs the other way.
 func keptLines(a, b []string) []bool {
 	kept := make([]bool, len(b))
-	sharedA, _ := linesAlsoIn(a, b)
-	sharedB, positions := linesAlsoIn(b, a)
-	common, found := commonLines(sharedA, sharedB)
-	for _, i := range common {
-		kept[positions[i]] = true
+	start := 0
+	for len(a) > 0 && start < len(b) && a[0] == b[start] {
+		a, kept[start] = a[1:], true
+		start++
 	}
-	if len(a) == len(b) { // among repeated lines, a replacement in place is the likeliest reading
-		inPlace, count := make([]bool, len(b)), 0
-		for i := range b {
-			if inPlace[i] = a[i] == b[i]; inPlace[i] {
-				count++
-			}
-		}
-		if found && count >= len(common) || !found && 2*count >= len(sharedB) {
-			return inPlace
-		}
+	for len(a) > 0 && start < len(b) && a[len(a)-1] == b[len(b)-1] {
+		a, b, kept[len(b)-1] = a[:len(a)-1], b[:len(b)-1], true
 	}
-	if !found {
-		for _, i := range positions {
-			kept[i] = true
-		}
+	sharedA, _ := linesAlsoIn(a, b[start:])
+	sharedB, positions := linesAlsoIn(b[start:], a)
+	for i, common := range commonLines(sharedA, sharedB) {
+		kept[start+positions[i]] = common
 	}
 	return kept
 }
@@ -49,51 +40,58 @@ func linesAlsoIn(a, b []string) (lines []string, positions []int) {
 	return lines, positions
 }
 
-// commonLines returns the places in b of a longest common subsequence, by Myers' algorithm.
-// It finds none if the texts are more than maxDistance apart.
-func commonLines(a, b []string) (common []int, found bool) {
-	// reach[d][i] is how far into a one gets with d changes, of which i are deletions.
-	var reach [][]int
+// commonLines says of each line of b whether any shortest diff from a keeps it.
+// If the texts are more than maxDistance apart, it says so of all.
+func commonLines(a, b []string) []bool {
+	forward := reaches(a, b)
+	if forward == nil {
+		return slices.Repeat([]bool{true}, len(b))
+	}
+	backward, common := reaches(reversed(a), reversed(b)), make([]bool, len(b))
+	distance := len(forward) - 1
+	deletions := (distance + len(a) - len(b)) / 2
+	// A shortest diff passes wherever some of its changes reach from the start, and the rest from the end.
+	for d, row := range forward {
+		rest := backward[distance-d]
+		for i := max(0, deletions-len(rest)+1); i <= min(d, deletions); i++ {
+			shift := 2*i - d
+			for x := max(0, shift, len(a)-rest[deletions-i]); x < min(row[i], len(a), len(b)+shift); x++ {
+				common[x-shift] = common[x-shift] || a[x] == b[x-shift]
+			}
+		}
+	}
+	return common
+}
+
+// reaches is Myers' algorithm: reach[d][i] is how far into a one gets with d changes,
+// of which i are deletions. Its last row gets to the end. It is nil past maxDistance.
+func reaches(a, b []string) (reach [][]int) {
 	for d := 0; d <= maxDistance; d++ {
-		row := make([]int, d+1)
+		row, done := make([]int, d+1), false
 		for i := range row {
-			x, _ := startOf(reach, d, i)
+			x := 0
+			if i < d {
+				x = reach[d-1][i]
+			}
+			if i > 0 {
+				x = max(x, reach[d-1][i-1]+1)
+			}
 			y := x - (2*i - d)
 			for x < len(a) && y < len(b) && a[x] == b[y] {
 				x, y = x+1, y+1
 			}
 			row[i] = x
-			if x >= len(a) && y >= len(b) {
-				return traceBack(append(reach, row), i), true
-			}
+			done = done || x >= len(a) && y >= len(b)
 		}
-		reach = append(reach, row)
+		if reach = append(reach, row); done {
+			return reach
+		}
 	}
-	return nil, false
+	return nil
 }
 
-// startOf returns where in a the best path with d changes and i deletions
-// stands after its last change, and how many deletions came before that change.
-func startOf(reach [][]int, d, i int) (x, earlier int) {
-	switch {
-	case d == 0:
-		return 0, 0
-	case i == 0:
-		return reach[d-1][0], 0
-	case i == d || reach[d-1][i-1] >= reach[d-1][i]:
-		return reach[d-1][i-1] + 1, i - 1
-	}
-	return reach[d-1][i], i
-}
-
-// traceBack returns the places in b of the lines that the path ending with i deletions matched.
-func traceBack(reach [][]int, i int) (common []int) {
-	for d := range slices.Backward(reach) {
-		start, earlier := startOf(reach, d, i)
-		for x := start; x < reach[d][i]; x++ {
-			common = append(common, x-(2*i-d))
-		}
-		i = earlier
-	}
-	return common
+func reversed(lines []string) []string {
+	lines = slices.Clone(lines)
+	slices.Reverse(lines)
+	return lines
 }

@@ -22,6 +22,7 @@ func formatGo(source string) (string, error) {
 func TestOnlyEdit(t *testing.T) {
 	for _, c := range []struct{ name, before, current, want string }{
 		{"untidy neighbours", "var a=1\nvar b=2\nvar c=3\n", "var a=1\nvar b=9\nvar c=3\n", "var a=1\nvar b = 9\nvar c=3\n"},
+		{"blank lines beside an old one", "var a=1\n\nvar b=2\n", "var a=1\n\n\n\nvar b=2\n", "var a=1\n\nvar b=2\n"},
 		{"a deletion", "var a=1\nvar b=2\n", "var a=1\n", "var a=1\n"},
 		{
 			"unsorted imports elsewhere", "import (\n\"os\"\n\"io\"\n)\n\nvar a=1\n", "import (\n\"os\"\n\"io\"\n)\n\nvar a=2\n",
@@ -120,30 +121,44 @@ func TestOnlyEditedLinesChange(t *testing.T) {
 	})
 }
 
-func TestCommonLinesAreALongestSubsequence(t *testing.T) {
-	sandbox.Property(t, 500, func(t *rapid.T) {
+// longestCommon is the textbook's table, a row at a time.
+func longestCommon(a, b []string) int {
+	row := make([]int, len(b)+1)
+	for _, line := range a {
+		above := slices.Clone(row)
+		for j := range b {
+			if row[j+1] = max(above[j+1], row[j]); line == b[j] {
+				row[j+1] = above[j] + 1
+			}
+		}
+	}
+	return row[len(b)]
+}
+
+func TestCommonLinesAreThoseOfAnyShortestDiff(t *testing.T) {
+	sandbox.Property(t, 1000, func(t *rapid.T) {
 		lines := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "c"}), 0, 12)
 		a, b := lines.Draw(t, "a"), lines.Draw(t, "b")
-		longest := make([]int, len(b)+1) // by the textbook's table, a row at a time
-		for _, line := range a {
-			above := slices.Clone(longest)
+		want := make([]bool, len(b))
+		for i := range a {
 			for j := range b {
-				if longest[j+1] = max(above[j+1], longest[j]); line == b[j] {
-					longest[j+1] = above[j] + 1
-				}
+				through := longestCommon(a[:i], b[:j]) + 1 + longestCommon(a[i+1:], b[j+1:])
+				want[j] = want[j] || a[i] == b[j] && through == longestCommon(a, b)
 			}
 		}
-		common, _ := commonLines(a, b)
-		if len(common) != longest[len(b)] {
-			t.Fatalf("%v, want %d lines", common, longest[len(b)])
-		}
-		slices.Sort(common)
-		for _, j := range common {
-			i := slices.Index(a, b[j])
-			if i < 0 {
-				t.Fatalf("%v is no subsequence", common)
-			}
-			a = a[i+1:]
+		if got := commonLines(a, b); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
+}
+
+func TestEditTooLargeToFollowKeepsEveryOldLine(t *testing.T) {
+	var before []string
+	for n := range 2 * maxDistance {
+		before = append(before, fmt.Sprint(n))
+	}
+	kept := keptLines(before, append(reversed(before), "new"))
+	if slices.Index(kept, false) != len(before) {
+		t.Errorf("line %d counts as edited", slices.Index(kept, false))
+	}
 }
