@@ -126,6 +126,7 @@ const (
 	partial                     // a folder that holds more than its children
 	untracked                   // a folder in which git tracks nothing
 	refused                     // left out for a cause that the next checkpoint would meet again
+	sparse                      // build output, of which only the precious files at its top are covered
 )
 
 func (n *node) has(f flags) bool { return n.flags&f != 0 }

@@ -104,7 +104,7 @@ func TestFilesAreSavedThoughGitHangs(t *testing.T) {
 }
 
 func TestOutputThatBecomesWorkIsCovered(t *testing.T) {
-	box := sandbox.New(t).Write(".gitignore", "dist\n*.log\n", "dist/a", "1", "a.log", "1").Commit()
+	box := sandbox.New(t).Write(".gitignore", "dist\n*.log\n", "dist/a", "1", "dist/dev.db", "1", "a.log", "1").Commit()
 	time.Sleep(30 * time.Millisecond)
 	s := scanner(box)
 	ignored := take(t, s, nil)

@@ -112,7 +112,7 @@ func eachPair(a, b *node, visit func(name string, a, b *node)) {
 			visit(old[0].name, &old[0], absent)
 			old = old[1:]
 		case len(old) == 0 || now[0].name < old[0].name:
-			if !a.has(partial) {
+			if wasHidden := a.has(partial) || a.has(sparse) && !b.has(sparse); !wasHidden {
 				visit(now[0].name, absent, &now[0])
 			}
 			now = now[1:]

@@ -2,8 +2,11 @@ package checkpoint
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"sync"
+
+	"grapnel/internal/secret"
 
 	"grapnel/internal/loss"
 	"grapnel/internal/text"
@@ -20,9 +23,11 @@ func (s *scan) skips(in place, n, old *node) bool {
 	switch {
 	case in.gitDir != "":
 		return isGitCache(in, n.name)
-	case old.has(skipped) && !s.Thorough:
+	case in.inOutput:
+		return n.kind != File
+	case old.has(skipped|sparse) && !s.Thorough:
 		return !in.repo.indexChanged() || !in.repo.tracks(in.join(n.name))
-	case old.kind != Absent && !old.has(skipped):
+	case old.kind != Absent && !old.has(skipped|sparse):
 		return false
 	}
 	full := in.join(n.name)
@@ -31,6 +36,41 @@ func (s *scan) skips(in place, n, old *node) bool {
 	}
 	isScratch := strings.HasSuffix(full, "/.claude/.cc-writes") // Claude Code makes it, and mounts it in its sandbox
 	return isScratch || full == string(s.Workspace.State) || s.isOutput(in, n, full)
+}
+
+// visitOutput covers no more of build output than the env files and databases
+// at its top, as in tmp/dev.sqlite3. Without any, it is skipped whole.
+func (s *scan) visitOutput(in place, n, old *node) {
+	mayHoldWork := n.kind == Folder && in.gitDir == "" && !in.inOutput
+	if !mayHoldWork || loss.IsGenerated(n.name) {
+		n.flags = skipped
+		return
+	}
+	here := in
+	here.path, here.inOutput = in.join(n.name), true
+	var names []string
+	if !sameListing(n, old) {
+		names, _ = readNames(here.path, s.Limits.FolderFiles) // what cannot be listed is skipped
+		names = slices.DeleteFunc(names, func(name string) bool { return !isPrecious(name) })
+	}
+	for _, child := range old.children {
+		names = append(names, child.name)
+	}
+	if len(names) == 0 {
+		n.set(skipped, true)
+		return
+	}
+	n.set(sparse, true)
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		n.children = append(n.children, node{name: name})
+	}
+	s.visitChildren(here, n.children, old)
+}
+
+func isPrecious(name string) bool {
+	const databases text.Words = ".db .db-wal .duckdb .sqlite .sqlite-wal .sqlite3 .sqlite3-wal"
+	return databases.Has(path.Ext(name)) || secret.HoldsEnv(name)
 }
 
 // isGitCache reports whether a name in a .git folder is a lock, or something that git makes or fetches again.

@@ -44,9 +44,10 @@ type allowance struct {
 
 // A place is a folder that is being walked.
 type place struct {
-	path string
-	repo *repo      // nil outside any checkout
-	bulk *allowance // of the topmost folder around it in which git tracks nothing
+	path     string
+	repo     *repo      // nil outside any checkout
+	bulk     *allowance // of the topmost folder around it in which git tracks nothing
+	inOutput bool       // it is build output, so its children are the precious ones
 	// gitDir is the .git folder that it is or lies in, or "".
 	gitDir string
 }
@@ -98,10 +99,12 @@ func (s *scan) visit(in place, n, old *node, info status) {
 		s.changed.Store(true)
 	}
 	if mayBeOutput := n.kind == File || n.kind == Folder; mayBeOutput && s.skips(in, n, old) {
-		n.flags = skipped
+		s.visitOutput(in, n, old)
 		return
 	}
-	old = old.unlessSkipped()
+	if old.has(skipped | sparse) { // it has become work
+		old = &node{children: old.children}
+	}
 	switch n.kind {
 	case File:
 		s.visitFile(in, n, old)

@@ -3,20 +3,14 @@ package hook
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"grapnel/internal/audit"
 	"grapnel/internal/call"
 	"grapnel/internal/checkpoint"
 	"grapnel/internal/config"
-	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
-	"grapnel/internal/shell"
 	"grapnel/internal/state"
-	"grapnel/internal/text"
 	"grapnel/internal/turn"
 	"grapnel/internal/undo"
 	"grapnel/internal/workspace"
@@ -66,88 +60,6 @@ func (h *handler) openChange(ctx context.Context) {
 		h.warnOnce("undo covers only the files that a call names, since " + h.ws.Show(h.store().Root()) +
 			" is too large to watch. Start the agent in a project's folder to cover everything.")
 	}
-}
-
-func (h *handler) describeCall() undo.Call {
-	t := h.turn()
-	c := undo.Call{
-		Key: h.callKey(),
-		Origin: undo.Origin{
-			Session: h.Session, Client: h.Client, Turn: t.Number, Prompt: text.Line(t.Prompt, 200),
-			Tool: text.Line(h.Call.Tool, 64), Command: h.subject(),
-		},
-		Subagent: h.Subagent, FileTool: h.Call.Kind == call.Files && h.Call.Fault == nil,
-		Background: h.Call.Background || startsJob(h.Call),
-		Foreseen:   h.answer.Decision == call.Ask || h.runsOnlyKnownRestorers(),
-	}
-	c.Visited = h.visitedCheckouts()
-	c.Thorough = !c.FileTool && h.session().First("checkpoint")
-	for _, e := range h.plan.Effects {
-		if !e.Local() || !e.Kind.Changes() {
-			continue
-		}
-		// A program may write through a link, or replace it.
-		for _, path := range slices.Compact([]string{e.Path, fspath.RealParent(e.Named)}) {
-			if isFolder := fspath.IsDir(path) && fspath.Real(path) == path; isFolder && !e.Tree {
-				continue
-			}
-			if c.Named = append(c.Named, path); e.Kind != effect.Append && e.Kind != effect.Move {
-				c.Destroyed = append(c.Destroyed, path)
-			}
-		}
-		if e.Kind.Writes() && (c.FileTool || e.Command != nil && e.Authored()) {
-			c.Authored = append(c.Authored, e.Path)
-		}
-	}
-	return c
-}
-
-// visitedCheckouts returns the worktrees and added folders, other than
-// the call's own, in which a command runs or to which an argument points.
-func (h *handler) visitedCheckouts() (roots []string) {
-	const mostPaths = 100
-	own := h.store().Root()
-	elsewhere := map[string]bool{}
-	for _, c := range h.plan.Commands {
-		for _, word := range append([]string{"."}, c.Args...) {
-			path := c.Abs(word)
-			if isHere := c.Remote || fspath.Within(own, path); !isHere && len(elsewhere) < mostPaths {
-				elsewhere[path] = true
-			}
-		}
-	}
-	for path := range elsewhere {
-		if zone, root := h.ws.Locate(path); zone == workspace.Inside && !slices.Contains(roots, root) {
-			roots = append(roots, root)
-		}
-	}
-	return roots
-}
-
-// runsOnlyKnownRestorers reports whether the call runs nothing
-// but git, whose losses the guard has weighed, or undo itself.
-func (h *handler) runsOnlyKnownRestorers() bool {
-	const known text.Words = "git grapnel cd echo head tail true"
-	return len(h.plan.Commands) > 0 && !slices.ContainsFunc(h.plan.Commands, func(c *shell.Command) bool {
-		return !known.Has(c.Program) || c.Script != ""
-	})
-}
-
-// startsJob reports whether a command line leaves something running with &, and does not wait for it.
-func startsJob(c call.Call) (starts bool) {
-	if c.Kind != call.Shell || !strings.Contains(c.Command, "&") || strings.HasSuffix(c.Command, "wait") {
-		return false
-	}
-	file, err := shell.Parse(c.Command)
-	if err != nil {
-		return false
-	}
-	for node := range syntax.Preorder(file) {
-		if statement, ok := node.(*syntax.Stmt); ok && statement.Background {
-			return true
-		}
-	}
-	return false
 }
 
 // observeChange takes the checkpoint after a call, and lists in h.written the files that it made or changed.

@@ -22,7 +22,7 @@ type Call struct {
 	FileTool   bool   // it changes the Named paths and no others
 	// Named lists the paths that it is foreseen to change, wherever they lie.
 	Named []string
-	// Visited lists the other checkouts of the project in which it may change anything.
+	// Visited lists the places outside its checkout in which it may change anything. Less of them is saved.
 	Visited []string
 	// Destroyed lists the Named paths that would lose their content.
 	Destroyed []string

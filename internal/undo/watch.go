@@ -25,7 +25,7 @@ func (u *update) watch(open *openCall, call Call, whole *checkpoint.Checkpoint) 
 	for i, file := range u.toWatch(root, call, whole) {
 		gaps := []checkpoint.Gap{{Path: file, Cause: checkpoint.TooMany}}
 		if i < mostWatched {
-			taken, err := u.namedScanner(room).Take(ctx, file, nil)
+			taken, err := u.watchScanner(open, file, room).Take(ctx, file, nil)
 			if err != nil {
 				gaps[0].Cause = checkpoint.Unreadable
 			} else if err := taken.Write(u.checkpoints(), open.watchFile(len(open.Watched))); err != nil {
@@ -42,6 +42,20 @@ func (u *update) watch(open *openCall, call Call, whole *checkpoint.Checkpoint) 
 		}
 	}
 	return nil
+}
+
+// watchScanner returns the scanner of a watched path. One that is only visited gets
+// little room, since it is copied anew for each call, and most calls destroy nothing.
+func (u *update) watchScanner(call *openCall, file string, room int64) checkpoint.Scanner {
+	const share = 10
+	root := u.rootOf(call.Checkout)
+	isNamed := slices.ContainsFunc(call.Foreseen, func(named checkpoint.Name) bool {
+		return fspath.Within(file, absolute(root, named))
+	})
+	if !isNamed && len(call.Foreseen) < mostWatched {
+		room = min(room, u.maxBytes()/share)
+	}
+	return u.namedScanner(room)
 }
 
 func overlaps(paths []string, other string) bool {
@@ -63,7 +77,11 @@ func (u *update) toWatch(root string, call Call, whole *checkpoint.Checkpoint) [
 			files[i] = path.Dir(file)
 		}
 	}
-	files = append(files, call.Visited...)
+	for _, place := range call.Visited {
+		if u.isWorthWatching(place) {
+			files = append(files, place)
+		}
+	}
 	slices.SortFunc(files, func(a, b string) int { return comparePaths(a+"/", b+"/") })
 	var tops []string
 	for _, file := range files {
@@ -98,7 +116,7 @@ func (r *round) compareWatched(call *openCall, found *checkpoint.Difference) (st
 		if err != nil {
 			continue
 		}
-		after, err := r.namedScanner(r.maxBytes()).Take(ctx, file, before)
+		after, err := r.watchScanner(call, file, r.maxBytes()).Take(ctx, file, before)
 		if err != nil || !after.Changed {
 			continue
 		}

@@ -35,6 +35,7 @@ func TestEveryWayToLoseWork(t *testing.T) {
 		"same size, same time":                 {line: "cp -p draft.sh ../t; echo 'rm -rf abc' > draft.sh; touch -r ../t draft.sh; rm ../t"},
 		"odd names":                            {setup: `mkdir odd; for n in '-r' ':(top)' '*' 'a"b\c' "$(printf 'x\ny')" '한 글'; do echo "$n" > "odd/$n"; done`, line: "rm -r odd"},
 		"an ignore rule added in the call":     {setup: "mkdir out; echo mine > out/a", line: "echo out/ >> .gitignore; rm out/a"},
+		"precious files among build output":    {setup: "echo rows > build/dev.sqlite3; echo A=1 > build/.env", line: "rm build/.env; echo > build/dev.sqlite3; echo x > build/new.db"},
 		"work under the name of build output":  {setup: "mkdir dist tmp; echo a > dist/a; echo b > tmp/b; git add -f build/app.js node_modules; echo y >> build/app.js", line: "rm -r dist tmp build node_modules"},
 
 		"assume-unchanged and skip-worktree": {setup: "git update-index --assume-unchanged README.md; git update-index --skip-worktree tidy.sh; echo x | tee -a README.md tidy.sh", line: "rm README.md tidy.sh"},
