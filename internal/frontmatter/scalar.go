@@ -13,7 +13,7 @@ func (s *scanner) scalar() []string {
 	switch first := s.rest()[:1]; {
 	case first == "|" || first == ">":
 		return []string{s.block()}
-	case strings.Contains(",[]{}%@`", first) || s.atMark("-"):
+	case strings.ContainsAny(first, ",[]{}%@`") || s.atMark("-"):
 		s.fail("put quotes around text that starts with %s", first)
 	}
 	if value := s.plain(); !nulls.Has(value) {
