@@ -4,6 +4,7 @@ package config
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -168,7 +169,7 @@ func (c *Config) At(ws *workspace.Workspace) *Config { return Load(ws, c.builtin
 // against which verdicts are checked; it is called only if a file names a rule.
 func Load(ws *workspace.Workspace, builtin func() []rule.Rule) *Config {
 	c := Default()
-	c.builtin = builtin
+	c.builtin = sync.OnceValue(builtin)
 	if user, _ := c.read(ws, UserFile(ws), false); user != nil {
 		c.overlay(user)
 	}

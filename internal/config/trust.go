@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"grapnel/internal/fspath"
+	"grapnel/internal/rule"
 	"grapnel/internal/state"
 	"grapnel/internal/text"
 	"grapnel/internal/workspace"
@@ -22,11 +23,11 @@ func (c *Config) withoutRelaxing(layer Config) (Config, []string) {
 	g := &layer.Guard
 	g.Verdicts = maps.Clone(g.Verdicts)
 	for _, id := range slices.Sorted(maps.Keys(g.Verdicts)) {
-		for _, r := range slices.Concat(c.builtin(), c.Guard.Custom()) {
-			if verdict, ok := g.Verdicts[id]; ok && r.Answers(id) && c.Guard.Verdict(&r).Stricter(verdict) {
-				note("set rule %s to %q", id, verdict)
-				delete(g.Verdicts, id)
-			}
+		verdict := g.Verdicts[id]
+		isRelaxed := func(r rule.Rule) bool { return r.Answers(id) && c.Guard.Verdict(&r).Stricter(verdict) }
+		if slices.ContainsFunc(c.builtin(), isRelaxed) || slices.ContainsFunc(c.Guard.Custom(), isRelaxed) {
+			note("set rule %s to %q", id, verdict)
+			delete(g.Verdicts, id)
 		}
 	}
 	for _, branch := range c.Guard.ProtectedBranches {

@@ -33,18 +33,27 @@ type Rule struct {
 	run func(*pass)
 }
 
-func builtin() []Rule {
-	return slices.Concat(
+// builtin lists the rules in place, since copying them would cost more than judging most calls.
+func builtin() (rules []*Rule) {
+	for _, family := range [][]Rule{
 		systemRules, secretRules, branchRules, ownRules, fileRules, lossRules, serviceRules,
-		[]Rule{uncheckedRule}, optionalRules,
-	)
+		{uncheckedRule},
+		optionalRules,
+	} {
+		for i := range family {
+			rules = append(rules, &family[i])
+		}
+	}
+	return rules
 }
 
 // Builtin returns the built-in rules, strictest first. The guard's messages,
 // `grapnel rules` and docs/rules.md all come from it, and a test runs every example.
-func Builtin() (rules []rule.Rule) {
+func Builtin() []rule.Rule {
+	all := builtin()
+	rules := make([]rule.Rule, 0, len(all))
 	for _, verdict := range []rule.Verdict{rule.Deny, rule.Ask, rule.Off} {
-		for _, r := range builtin() {
+		for _, r := range all {
 			if r.Verdict == verdict {
 				rules = append(rules, r.Rule)
 			}
@@ -93,10 +102,13 @@ func (g *Guard) judge(ctx context.Context, planned *plan.Plan) *Report {
 	defer cancel()
 	p := g.newPass(ctx, planned)
 	p.failOnUnread()
-	rules := append(builtin(), customRules(slices.Concat(g.Config.Custom(), g.Lessons))...)
+	rules := builtin()
+	for _, custom := range customRules(slices.Concat(g.Config.Custom(), g.Lessons)) {
+		rules = append(rules, &custom)
+	}
 	for _, costly := range []bool{false, true} {
-		for i := range rules {
-			if p.rule = &rules[i]; p.rule.Costly == costly && p.isDue() {
+		for _, p.rule = range rules {
+			if p.rule.Costly == costly && p.isDue() {
 				p.rule.run(p)
 			}
 		}

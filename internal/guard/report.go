@@ -84,7 +84,7 @@ func (r *Report) Raise(id, reason string) {
 
 func find(id string) *Rule {
 	rules := builtin()
-	return &rules[slices.IndexFunc(rules, func(r Rule) bool { return r.ID == id })]
+	return rules[slices.IndexFunc(rules, func(r *Rule) bool { return r.ID == id })]
 }
 
 // Applies reports whether a built-in rule is on.
