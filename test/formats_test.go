@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
 	"grapnel/internal/client"
 	"grapnel/internal/sandbox"
 )
@@ -20,9 +22,7 @@ func TestVersion1StillOpens(t *testing.T) {
 	const config, content = "version = 1\nguard.verdicts.sudo = 'ask'\n", "saved"
 	cli, hook := binaries(t)
 	box := sandbox.New(t)
-	key := fnv.New64a()
-	key.Write([]byte(box.Project))
-	project, blob := fmt.Sprintf("~/.local/state/grapnel/projects/shop_%016x/", key.Sum64()), fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
+	project, blob := "~/.local/state/grapnel/projects/"+firstReleaseKey(box)+"/", fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
 	fill := strings.NewReplacer("ROOT", box.Project, "NOW", time.Now().Format(time.RFC3339), "BLOB", blob).Replace
 	box.Write(".claude/grapnel.toml", config,
 		".claude/lessons/pnpm.md", "---\nversion: 1\ncommand: npm install\nenforce: deny\nhit: npm install x\nmiss: npm test\n---\nUse pnpm.\n\nWhy: One lock file.\n",
@@ -41,4 +41,31 @@ func TestVersion1StillOpens(t *testing.T) {
 	sandbox.Contains(t, box.Run(cli, "lesson", "show", "pnpm"), "One lock file.", "npm install (deny)", "shown 3, stopped 2, recurred 1")
 	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, client.PreToolUse, "sudo id")), asked)
 	sandbox.Contains(t, fire(t, box, hook, client.ClaudeEvent{Name: client.SessionStart, Cwd: box.Project}), "Mend it.", "1234567 Mend")
+}
+
+func TestFilesOfTheFirstReleaseOpen(t *testing.T) {
+	cli, hook := binaries(t)
+	box := sandbox.New(t).Commit()
+	archive, err := txtar.ParseFile("testdata/release-0.1.0.txtar")
+	box.Must(err)
+	fill := strings.NewReplacer("HOME", box.Home, "PROJECT", firstReleaseKey(box), "NOW", time.Now().Format(time.RFC3339)).Replace
+	for _, file := range archive.Files {
+		box.Write("~/"+fill(file.Name), fill(string(file.Data)))
+	}
+
+	start := fire(t, box, hook, client.ClaudeEvent{Name: client.SessionStart, SessionID: "s1", Cwd: box.Project})
+	sandbox.Contains(t, start, "Tidy the notes.", "Keep answers short.", "!systemMessage")
+	sandbox.Contains(t, box.Run(cli, "lesson", "show", "use-pnpm"), "One lock file.", "stopped 1")
+	sandbox.Contains(t, box.Run(cli, "log"), "lesson:use-pnpm", "sudo make", "undo 1")
+	sandbox.Contains(t, fire(t, box, hook, shellEvent(box, client.PreToolUse, "npm install x")), denied)
+	sandbox.Contains(t, box.Run(cli, "explain", "sudo id"), "ask ") // so the trust holds
+	box.Run(cli, "undo", "--yes")
+	sandbox.Contains(t, box.Read("notes.txt"), "saved")
+}
+
+// firstReleaseKey returns the name that release 0.1.0 gave to the project's state folder.
+func firstReleaseKey(box *sandbox.Box) string {
+	key := fnv.New64a()
+	key.Write([]byte(box.Project))
+	return fmt.Sprintf("shop_%016x", key.Sum64())
 }

@@ -40,7 +40,10 @@ func (c *explainCmd) Run(a *app) error {
 		line.Kind = call.PowerShell
 	}
 	p := plan.Make(a.ctx, a.ws, line)
-	g := guard.Guard{Workspace: a.ws, Config: &a.config.Guard, Lessons: a.lessonRules(p), AgentFiles: client.OwnFiles}
+	g := guard.Guard{
+		Workspace: a.ws, Config: &a.config.Guard, AgentFiles: client.OwnFiles,
+		Lessons: a.lessonRules(p), IsAdvice: a.activeLessons().IsAdvice,
+	}
 	r := g.Judge(a.ctx, p)
 	e := explanation{
 		Verdict: "silent", ReadOnly: r.ReadOnly, Commands: []string{}, Effects: []pathEffect{}, AtRisk: []string{},

@@ -107,8 +107,9 @@ type Effect struct {
 	IfTracked bool     // it is read only if git tracks it
 	Names     bool     // of what is read, only the part of each line before "=" is shown
 
-	Realm Realm
-	Git   *Git
+	Realm  Realm
+	Lesson string // the id of the lesson that is reconfigured, if it is one of those in force here
+	Git    *Git
 	// Detail names the variable of a Print and the origin of a Run. Otherwise it ends the sentence "this …", or is "".
 	Detail string
 	// Gentler is a command that does a harmless part of the same job, or "".

@@ -68,6 +68,8 @@ type Guard struct {
 	Config    *config.Guard
 	// Lessons are the enforced ones. One with no trigger has been matched already.
 	Lessons []rule.Rule
+	// IsAdvice reports whether a lesson is in force, but stops no call.
+	IsAdvice func(lesson string) bool
 	// AgentFiles lists the agents' own settings.
 	AgentFiles func(*workspace.Workspace) []string
 	// IsOwnWork reports whether a file holds no unsaved work but what the agent did in this turn.

@@ -2,9 +2,11 @@ package guard_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"grapnel/internal/client"
+	"grapnel/internal/guard"
 	"grapnel/internal/rule"
 	"grapnel/internal/sandbox"
 )
@@ -161,5 +163,17 @@ func TestSaferWaysPass(t *testing.T) {
 	}
 	if offered == 0 {
 		t.Error("no case offers a command")
+	}
+}
+
+func TestTheFirstReleasesRulesRemain(t *testing.T) {
+	const ids = `delete-protected disk sudo world-writable protected-branch secret-file secret-variable masked-value commit-check
+		delete-unsaved git-discard git-history force-push delete-outside unresolved-target system-config halt-machine database
+		container cluster infrastructure cloud registry http-delete download-to-shell own-config no-undo unchecked
+		commit-on-protected-branch rm-recursive write-outside-project`
+	for id := range strings.FieldsSeq(ids) {
+		if rule.Find(guard.Builtin(), id) == nil {
+			t.Errorf("%s is gone", id)
+		}
 	}
 }

@@ -65,7 +65,11 @@ func (p *pass) failOnUnread() {
 }
 
 func changeOwnConfig(p *pass) {
-	p.objectToAll(effect.Reconfigure)
+	for e := range p.effects(effect.Reconfigure) {
+		if p.IsAdvice == nil || !p.IsAdvice(e.Lesson) {
+			p.objectToAct(e, "")
+		}
+	}
 	for e := range p.effects(effect.Permit) {
 		if p.LastStopped != nil && p.LastStopped() != "" {
 			e.Detail += ": `" + text.Line(p.LastStopped(), 200) + "`"

@@ -29,6 +29,7 @@ func (h *handler) judge(ctx context.Context) {
 	})
 	g := guard.Guard{
 		Workspace: h.ws, Config: &h.config.Guard, Lessons: h.enforcedLessons(), AgentFiles: client.OwnFiles,
+		IsAdvice:   h.lessons(false).IsAdvice,
 		IsOwnWork:  h.ownWork(ctx),
 		IsApproved: func(approval string) bool { return approved()(approval) },
 		LastStopped: func() string {
@@ -50,6 +51,9 @@ func (h *handler) decide() {
 		return
 	}
 	h.answer.Decision, h.answer.Reason = call.Decision(report.Verdict()), report.Message()
+	if f := report.Deciding(); f.Verdict == rule.Deny && f.Safer == "" && !strings.HasPrefix(f.Rule, rule.LessonPrefix) {
+		h.answer.Reason += " If it must run, ask the user to run `grapnel allow`."
+	}
 	h.answer.Reason = h.secrets().Mask(strings.TrimSpace(h.answer.Reason + "\n" + h.guarding.output))
 }
 

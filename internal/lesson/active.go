@@ -80,3 +80,15 @@ func (a Active) Where(test func(*Lesson) bool) (found []*Lesson) {
 
 // Standing returns the lessons without a trigger.
 func (a Active) Standing() []*Lesson { return a.Where((*Lesson).Always) }
+
+// IsAdvice reports whether a lesson is in force, and no lesson of that id stops calls.
+func (a Active) IsAdvice(id string) bool {
+	found := false
+	for _, l := range a.Lessons {
+		if l.ID == id && l.Enforce != "" {
+			return false
+		}
+		found = found || l.ID == id
+	}
+	return found
+}

@@ -5,10 +5,11 @@ import (
 
 	"grapnel/internal/argv"
 	"grapnel/internal/effect"
+	"grapnel/internal/text"
 )
 
 var agentPrograms = []Program{
-	{Names: "grapnel", Flags: argv.Grammar{Valued: "-C"}, Sub: []Program{
+	{Names: "grapnel", Sub: []Program{
 		{Names: "trust", Effects: func(c *Call) {
 			if !c.Has("--show --revoke") {
 				c.reconfigure("trusts the project's configuration, which may relax the guard")
@@ -17,9 +18,10 @@ var agentPrograms = []Program{
 		{Names: "allow", Effects: func(c *Call) {
 			c.emit(effect.Effect{Kind: effect.Permit, Detail: "lets a call through that the guard stopped"})
 		}},
+		{Names: "install", Effects: func(c *Call) { c.reconfigure("changes an agent's settings") }},
 		{Names: "uninstall", Effects: func(c *Call) { c.reconfigure("takes Grapnel out of an agent") }},
 		{Names: "lesson", Sub: []Program{
-			{Names: "archive", Effects: func(c *Call) { c.reconfigure("retires a lesson") }},
+			{Names: "archive", Flags: lessonFlags, Effects: func(c *Call) { c.relaxLesson("retires the lesson ") }},
 			{Names: "edit", Flags: lessonFlags, Effects: editLesson},
 		}},
 	}},
@@ -28,7 +30,9 @@ var agentPrograms = []Program{
 	}},
 }
 
-var lessonFlags = argv.Grammar{Valued: "--enforce --command --path --error --content --prompt --tool --text --why"}
+var lessonFlags = argv.Grammar{
+	Valued: "--enforce --command --path --error --content --prompt --tool --text --why --hit --miss --scope --project",
+}
 
 func (c *Call) reconfigure(how string) {
 	if !c.isTrial() {
@@ -36,11 +40,19 @@ func (c *Call) reconfigure(how string) {
 	}
 }
 
+func (c *Call) relaxLesson(how string) {
+	e := effect.Effect{Kind: effect.Reconfigure, Detail: how + text.Line(c.Operand(0), 80)}
+	if !c.Has("--scope --project") && c.Dir == c.Setting.Dir {
+		e.Lesson = c.Operand(0)
+	}
+	c.emit(e)
+}
+
 // editLesson records a change that may keep a lesson from stopping what it stops now.
 func editLesson(c *Call) {
 	relaxes := c.Has("--enforce") && !strings.EqualFold(c.Value("--enforce"), "deny")
 	opensEditor := !c.Has("--text --why --hit --miss --enforce")
 	if relaxes || opensEditor || c.Has("--command --path --error --content --prompt --tool") {
-		c.reconfigure("may relax a lesson")
+		c.relaxLesson("may relax the lesson ")
 	}
 }
