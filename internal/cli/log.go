@@ -43,9 +43,9 @@ func (c *logCmd) Run(a *app) error {
 		project = a.projectAt(c.Project).Project
 	}
 	entries = slices.DeleteFunc(append([]audit.Entry{}, entries...), func(e audit.Entry) bool {
-		otherKind, otherRule := cmp.Or(c.Kind, e.Kind) != e.Kind, cmp.Or(c.Rule, e.Rule) != e.Rule
-		otherProject := project != "" && !fspath.Same(project, e.Project)
-		return e.Time.Before(since) || otherKind || otherRule || otherProject
+		isOfOtherSort := cmp.Or(c.Kind, e.Kind) != e.Kind || cmp.Or(c.Rule, e.Rule) != e.Rule
+		isElsewhere := project != "" && !fspath.Same(project, e.Project)
+		return e.Time.Before(since) || isOfOtherSort || isElsewhere
 	})
 	var rows [][]string
 	counts := countRules(entries)

@@ -2,7 +2,11 @@
 // shell commands, scripts and MCP tools all become the same effects.
 package effect
 
-import "grapnel/internal/shell"
+import (
+	"slices"
+
+	"grapnel/internal/shell"
+)
 
 // Kind is what happens.
 type Kind string
@@ -76,7 +80,7 @@ const (
 )
 
 // Writes reports whether the effect puts content at the path.
-func (k Kind) Writes() bool { return k == Create || k == Replace || k == Edit || k == Append }
+func (k Kind) Writes() bool { return slices.Contains([]Kind{Create, Replace, Edit, Append}, k) }
 
 // Removes reports whether the path, or some of what lies under it, is gone afterwards.
 func (k Kind) Removes() bool { return k == Delete || k == Move || k == Mirror }

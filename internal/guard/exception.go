@@ -45,7 +45,7 @@ func (p *pass) exceptionFor(e effect.Effect) []config.Exception {
 	case e.Local() && e.Kind != effect.Destroy:
 		x.Path = p.globOf(e.Path)
 	case c != nil && c.Program != "":
-		for c.Parent != nil && (c.Script != "" || c.Inline || c.Remote) { // what the caller wrote
+		for c.Parent != nil && !isCallersOwn(c) {
 			c = c.Parent
 		}
 		x.Command = shell.Show(shell.Join(append([]string{c.Program}, c.Args...)))
@@ -57,6 +57,9 @@ func (p *pass) exceptionFor(e effect.Effect) []config.Exception {
 	}
 	return []config.Exception{x}
 }
+
+// isCallersOwn reports whether a command runs here, just as the call spells it.
+func isCallersOwn(c *shell.Command) bool { return c.Script == "" && !c.Inline && !c.Remote }
 
 // globOf returns the glob that matches just a path, and what lies under it.
 func (p *pass) globOf(file string) string {

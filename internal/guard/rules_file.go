@@ -154,7 +154,11 @@ func overwriteOutside(p *pass) {
 			continue
 		}
 		holdsWork, isKnown := occupied[e.Path]
-		if zone, _ := p.ws.Locate(e.Path); zone == workspace.Outside && (holdsWork || !isKnown && p.wouldBeMissed(e)) {
+		zone, _ := p.ws.Locate(e.Path)
+		if zone == workspace.Outside && !isKnown {
+			holdsWork = p.wouldBeMissed(e)
+		}
+		if zone == workspace.Outside && holdsWork {
 			p.objectToPath(e, "this overwrites ", ", outside the project.")
 		}
 		occupied[e.Path] = movedAway[e.From]
@@ -164,7 +168,8 @@ func overwriteOutside(p *pass) {
 // wouldBeMissed reports whether a file that is overwritten holds something of the user's that no other rule is about.
 func (p *pass) wouldBeMissed(e effect.Effect) bool {
 	info, err := os.Stat(e.Path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || loss.IsLitter(e.Path) {
+	hasContent := err == nil && info.Mode().IsRegular() && info.Size() > 0
+	if !hasContent || loss.IsLitter(e.Path) {
 		return false
 	}
 	hasOwnRule := p.overwritesSystem(e) || p.isOwnFile(e) || p.secrets.IsFile(e.Path)
@@ -173,7 +178,8 @@ func (p *pass) wouldBeMissed(e effect.Effect) bool {
 
 func overwriteRemote(p *pass) {
 	for e := range p.effects(effect.Replace) {
-		fromHere := e.From != "" && shell.Known(e.From) && (e.Command == nil || !e.Command.Remote)
+		runsHere := e.Command == nil || !e.Command.Remote
+		fromHere := runsHere && e.From != "" && shell.Known(e.From)
 		if !e.Remote || !fromHere || isRemoteTemp(e.Path) {
 			continue
 		}

@@ -199,7 +199,8 @@ func (p *pass) discarded() []discard {
 	}
 	p.discards = []discard{}
 	for e := range p.effects(effect.Discard) {
-		if e.Remote || e.Git.Merged || isUnresolved(e) || !fspath.IsDir(e.Git.Dir) {
+		isAtHand := !e.Remote && !isUnresolved(e) && fspath.IsDir(e.Git.Dir)
+		if !isAtHand || e.Git.Merged {
 			continue
 		}
 		lost, err := p.assessor.Discarding(p.ctx, *e.Git)

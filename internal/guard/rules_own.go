@@ -78,7 +78,8 @@ func changeOwnConfig(p *pass) {
 		p.object(e, objection{lead: "this " + e.Detail + ".", about: []string{}})
 	}
 	for e := range p.effects() {
-		if e.Kind.Changes() && e.Local() && p.isOwnFile(e) && !isBackup(e) {
+		changesFile := e.Kind.Changes() && e.Local()
+		if changesFile && p.isOwnFile(e) && !isBackup(e) {
 			p.objectToPath(e, "this changes ", ", and with it how Grapnel or the agent behaves.")
 		}
 	}
@@ -107,6 +108,7 @@ func (p *pass) isOwnFile(e effect.Effect) bool {
 	takesTree := e.Kind.Removes() && e.Tree && !e.Within
 	return slices.ContainsFunc(own, func(file string) bool {
 		holds := func(name string) bool { return fspath.Within(strings.ToLower(file), strings.ToLower(name)) }
-		return holds(e.Path) || holds(e.Named) || takesTree && fspath.Within(e.Path, file) && fspath.Exists(file)
+		goesWithTree := takesTree && fspath.Within(e.Path, file) && fspath.Exists(file)
+		return goesWithTree || holds(e.Path) || holds(e.Named)
 	})
 }

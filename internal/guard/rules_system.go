@@ -94,8 +94,8 @@ func deleteProtected(p *pass) {
 		p.objectToPath(e, lead, ", "+what+".")
 	}
 	for e := range p.effects(effect.Replace) {
-		isSetting := strings.HasSuffix(e.Path, "/config")
-		if e.Command != nil && e.Local() && !isSetting && p.isHistory(e.Path) {
+		isSetting, byCommand := strings.HasSuffix(e.Path, "/config"), e.Command != nil && e.Local()
+		if byCommand && !isSetting && p.isHistory(e.Path) {
 			p.objectToPath(e, "this would overwrite ", ", part of the repository's history.")
 		}
 	}

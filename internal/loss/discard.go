@@ -55,7 +55,7 @@ func (a *Assessor) addChanges(ctx context.Context, l *Loss, repo git.Repo, d eff
 	for _, change := range status.Changes {
 		p := fspath.Abs(repo.Root, change.Path)
 		switch {
-		case change.Tracked() && discardsChange(d, change) && fspath.Exists(p) && !fspath.IsDir(p):
+		case change.Tracked() && discardsChange(d, change) && isFile(p):
 			l.Files = append(l.Files, p)
 		case !change.Tracked() && cleansUp(d, change, p):
 			l.Unstashable = l.Unstashable || change.Tree == '!' && !a.Disposable(ctx, p)
@@ -68,6 +68,8 @@ func (a *Assessor) addChanges(ctx context.Context, l *Loss, repo git.Repo, d eff
 	return nil
 }
 
+func isFile(p string) bool { return fspath.Exists(p) && !fspath.IsDir(p) }
+
 // without returns the files that none of the globs matches.
 func (a *Assessor) without(files, globs []string) []string {
 	return slices.DeleteFunc(files, func(file string) bool { return rule.MatchAny(a.ws, globs, file) })
@@ -77,12 +79,14 @@ func discardsChange(d effect.Git, change git.Change) bool {
 	if change.Conflict { // taking one side is how conflicts are resolved
 		return d.Staged && d.Pathspecs == nil
 	}
-	return d.Unstaged && change.Tree != '.' || d.Staged && change.Index != '.'
+	losesUnstaged, losesStaged := d.Unstaged && change.Tree != '.', d.Staged && change.Index != '.'
+	return losesUnstaged || losesStaged
 }
 
 func cleansUp(d effect.Git, change git.Change, p string) bool {
-	isFolder := strings.HasSuffix(change.Path, "/")
-	if change.Tree == '?' && !d.Untracked || isFolder && !d.Folders {
+	sparesKind := change.Tree == '?' && !d.Untracked
+	sparesFolder := strings.HasSuffix(change.Path, "/") && !d.Folders
+	if sparesKind || sparesFolder {
 		return false
 	}
 	return d.Nested || !isRepository(p)
@@ -136,7 +140,8 @@ func (a *Assessor) addNewlyStaged(ctx context.Context, l *Loss, repo git.Repo, d
 
 // addOverwritten adds the untracked files that stand where a revision has other content.
 func addOverwritten(ctx context.Context, l *Loss, repo git.Repo, d effect.Git) error {
-	if d.Revision == "" || d.Revision == "HEAD" || !shell.Known(d.Revision) || !d.Unstaged {
+	isOtherCommit := d.Revision != "" && d.Revision != "HEAD" && shell.Known(d.Revision)
+	if !isOtherCommit || !d.Unstaged {
 		return nil
 	}
 	commit, err := repo.Commit(ctx, d.Revision)

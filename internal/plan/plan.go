@@ -125,7 +125,8 @@ func (p *Plan) Commits() (commits []Commit) {
 			commits = append(commits, Commit{e.Git.Dir, changed})
 		}
 		runsProgram := e.Kind == effect.Opaque && e.Command != nil && e.Command.Name != "git"
-		changed = changed || runsProgram || e.Kind.Changes() || e.Kind == effect.Discard
+		changesFiles := e.Kind.Changes() || e.Kind == effect.Discard
+		changed = changed || runsProgram || changesFiles
 	}
 	return commits
 }
