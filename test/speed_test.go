@@ -8,19 +8,36 @@ import (
 	"strings"
 	"testing"
 
+	neutral "grapnel/internal/call"
 	"grapnel/internal/client"
+	"grapnel/internal/plan"
 	"grapnel/internal/sandbox"
+	"grapnel/internal/text"
 )
 
+// everyday commands change nothing, so they take no checkpoint. BenchmarkCheckpoint times the others.
 var everyday = []string{
-	"ls -la", "git status", "git diff --stat HEAD~1", "go test ./... 2>&1 | tail -20", "cat src/main.go", "grep -rn TODO src | head",
-	"npm test", "cd src && wc -l *.go", "find . -name '*.go' -newer README.md", `python3 -c 'import json; print(json.dumps([1]))'`,
-	"git log --oneline -5 && git branch", "sed -n 1,40p README.md", "curl -s localhost:3000/health | jq .", "docker compose ps",
+	"ls -la", "git status", "git diff --stat HEAD~1", "cat src/main.go", "grep -rn TODO src | head", "cd src && wc -l *.go",
+	"find . -name '*.go' -newer README.md", "git log --oneline -5 && git branch", "sed -n 1,40p README.md", "jq .scripts package.json",
+}
+
+func TestEverydayCommandsAreReadOnly(t *testing.T) {
+	ws := sandbox.New(t).Populate().Workspace()
+	for _, command := range everyday {
+		if !plan.Make(t.Context(), ws, neutral.Line(command)).ReadOnly {
+			t.Errorf("%s is not read-only", command)
+		}
+	}
 }
 
 // featured returns a project that uses every feature, and a maker of contenders for its hook.
 func featured(b *testing.B) (*sandbox.Box, func(name, want string, event client.ClaudeEvent) contender) {
 	cli, hook := binaries(b)
+	box := featuredBy(b, cli)
+	return box, hookIn(box, hook)
+}
+
+func featuredBy(b *testing.B, cli string) *sandbox.Box {
 	box := sandbox.New(b).Populate().Write(".claude/grapnel.toml", `
 		guard.secret_paths = ["config/prod.yml"]
 		guard.verdicts.sudo = "ask"
@@ -28,7 +45,7 @@ func featured(b *testing.B) (*sandbox.Box, func(name, want string, event client.
 		check = [{on = "commit", command = ["go", "test", "./..."]}]
 		context.timezone = "Asia/Seoul"`)
 	box.Run(cli, "trust")
-	return addLessons(box, 5), hookIn(box, hook)
+	return addLessons(box, 5)
 }
 
 func hookIn(box *sandbox.Box, hook string) func(name, want string, event client.ClaudeEvent) contender {
@@ -67,15 +84,37 @@ func BenchmarkEveryday(b *testing.B) {
 	release := box.Path("~/release")
 	box.Must(os.CopyFS(release+"/bin", os.DirFS(plugin(b)+"/bin")))
 	box.Must(os.CopyFS(release+"/libexec", os.DirFS(plugin(b)+"/libexec")))
+	box.Write("~/through-sh", "#!/bin/sh\nexec "+text.Quote(empty(box).args[0])+"\n")
 	race(b, 700, empty(box), guard,
 		contender{name: "the hook's start-up alone", box: box, args: []string{program, client.Stop}},
 		hookIn(sandbox.New(b).Populate(), program)("guard, no configuration or lessons", "!{", client.ClaudeEvent{Name: client.PreToolUse}),
+		empty(box).with("empty Go program, through sh", box.Path("~/through-sh")),
 		guard.with("guard, launcher of a release", release+"/bin/grapnel-hook", client.PreToolUse),
 		guard.with("guard, launcher of a clone", plugin(b)+"/bin/grapnel-hook", client.PreToolUse),
 		hook("UserPromptSubmit", "KST", client.ClaudeEvent{Name: client.UserPromptSubmit, Prompt: "Go on."}),
 		hook("PostToolUse", "!{", client.ClaudeEvent{Name: client.PostToolUse, Response: output(strings.Repeat("ordinary output\n", 20))}),
 		hook("PostToolUseFailure", "!{", client.ClaudeEvent{Name: client.PostToolUseFailure, Error: "Exit code 1"}),
 	)
+}
+
+// BenchmarkBaseline sets this checkout beside the built one that GRAPNEL_BASELINE names.
+func BenchmarkBaseline(b *testing.B) {
+	other := os.Getenv("GRAPNEL_BASELINE")
+	if other == "" {
+		b.Skip("GRAPNEL_BASELINE names no checkout")
+	}
+	contenders := []contender{empty(sandbox.New(b))}
+	for _, build := range [][2]string{{"baseline", other}, {"this checkout", plugin(b)}} {
+		name, root := build[0], build[1]
+		box := featuredBy(b, native(root, "grapnel"))
+		// How a program was written decides how the kernel maps it, so both are copied alike.
+		box.Run("cp", native(root, "grapnel-hook"), box.Path("~/hook"))
+		hook := hookIn(box, box.Path("~/hook"))
+		contenders = append(contenders,
+			hook(name+", before a call", "!{", client.ClaudeEvent{Name: client.PreToolUse}),
+			hook(name+", after it", "!{", client.ClaudeEvent{Name: client.PostToolUse, Response: output(strings.Repeat("ordinary output\n", 20))}))
+	}
+	race(b, 1500, contenders...)
 }
 
 func BenchmarkOtherEvents(b *testing.B) {

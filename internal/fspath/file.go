@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/rogpeppe/go-internal/robustio"
 )
@@ -24,7 +25,7 @@ func Read(p string, limit int64) ([]byte, error) {
 	if !info.Mode().IsRegular() || info.Size() > limit {
 		return nil, fmt.Errorf("%w (the limit is %d KiB)", ErrUnfit, limit>>10)
 	}
-	return os.ReadFile(p)
+	return ReadAll(p)
 }
 
 // TempPrefix starts the name of every file that is still being written.
@@ -56,4 +57,14 @@ func WriteTemp(dir string, content io.Reader, mode fs.FileMode) (string, error) 
 		return "", errors.Join(err, os.Remove(file.Name()))
 	}
 	return file.Name(), nil
+}
+
+// ReadAll is os.ReadFile in half the system calls, which go to making a file non-blocking and back again.
+func ReadAll(p string) ([]byte, error) {
+	file, err := os.OpenFile(p, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
 }

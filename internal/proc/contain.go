@@ -10,5 +10,6 @@ func Contain(work func() error) (err error) {
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
+	reserveStack(false)
 	return work()
 }

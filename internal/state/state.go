@@ -66,7 +66,7 @@ func decode[T any](data []byte) (T, error) {
 
 // Read returns the record in a file. A missing file gives fs.ErrNotExist.
 func Read[T any](d Dir, name string) (T, error) {
-	data, err := os.ReadFile(d.Path(name))
+	data, err := fspath.ReadAll(d.Path(name))
 	if err != nil {
 		return *new(T), err
 	}
