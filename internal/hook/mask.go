@@ -50,7 +50,7 @@ func (h *handler) reportMasked(output string) {
 	if h.session().First("markers explained to " + h.Subagent) {
 		h.answer.Tell("Grapnel: " + secret.Marker(names[0]) + " stands for a secret that is hidden from you. " +
 			"Files and programs have the real value. To edit such a file, replace only text that has no marker in it, " +
-			"and never write a marker.")
+			"or match the secret by a pattern, as with sed. Never write a marker.")
 	}
 }
 

@@ -28,7 +28,7 @@ var programs = [...]program{
 	{names: "smbclient rpcclient", flags: "-U --user", divider: "%"},
 	{names: "redis-cli valkey-cli", flags: "-a"},
 	{names: "redis-server", flags: "--requirepass --masterauth"},
-	{names: "sqlcmd bcp zip unzip ipmitool mosquitto_pub mosquitto_sub", flags: "-P"},
+	{names: "sqlcmd bcp zip unzip ipmitool mosquitto_pub mosquitto_sub", flags: "-P"}, //nolint:misspell // its name
 	{names: "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", flags: "-w"},
 	{names: "openssl", flags: "-pass -passin -passout -password", divider: "pass:"},
 	{names: "openssl", flags: "-k"},
