@@ -119,6 +119,16 @@ func TestMaskedFileCanBeEdited(t *testing.T) {
 	}
 }
 
+func TestSecretIsNotCommitted(t *testing.T) {
+	c := withPlugin(t)
+	c.Populate().Write("conf.py", "TOKEN = '"+madeUpToken()+"'\n")
+	head := c.Git("rev-parse HEAD")
+	s := c.run("", read(c.Path(".env")), bash("git add -A && git commit -m conf"))
+	sandbox.Contains(t, s.messages, "It sets API_KEY, PORT.", "conf.py:1 (github-token)", "Rule: secret-commit")
+	sandbox.Contains(t, strings.Join(s.requests, ""), "!"+sandbox.Secret, "!"+madeUpToken())
+	sandbox.Contains(t, c.Git("rev-parse HEAD"), head)
+}
+
 func BenchmarkMasking(b *testing.B) {
 	box, hook := featured(b)
 	source, err := os.ReadFile("mask_test.go")

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"grapnel/internal/secret"
 	"grapnel/internal/text"
@@ -39,7 +37,7 @@ func (c *keysCmd) Run(a *app) error {
 	}
 	keys := []key{}
 	var rows [][]string
-	for _, name := range slices.Sorted(maps.Keys(env.Values)) {
+	for _, name := range env.Names() {
 		k := key{Name: name, Set: env.Values[name] != ""}
 		keys = append(keys, k)
 		rows = append(rows, []string{k.Name, k.status()})

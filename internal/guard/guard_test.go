@@ -119,7 +119,7 @@ func TestFileTools(t *testing.T) {
 		{"Read", client.ClaudeInput{FilePath: box.Path(".env")}, "deny secret-file"},
 		{"Read", client.ClaudeInput{FilePath: box.Path("certs/Server.PEM")}, "deny secret-file"},
 		{"Read", client.ClaudeInput{FilePath: box.Path(".env.example")}, "silent"},
-		{"Write", client.ClaudeInput{FilePath: box.Path(".env.local"), Content: "A=1"}, "deny secret-file"},
+		{"Write", client.ClaudeInput{FilePath: box.Path(".env.local"), Content: "A=1"}, "ask env-write"},
 		{"Write", client.ClaudeInput{FilePath: box.Path("secrets/README.md")}, "silent"},
 		{"Write", client.ClaudeInput{FilePath: box.Path("big.txt"), Content: strings.Repeat("x", 10<<20)}, "silent"},
 		{"Write", client.ClaudeInput{FilePath: box.Path("a.ini"), Content: "[grapnel:masked API_KEY]"}, "deny masked-value"},
@@ -225,7 +225,8 @@ func TestRealState(t *testing.T) {
 		box := sandbox.New(t).Populate()
 		box.Must(cmp.Or(os.Symlink(".env", box.Path("settings")), os.Symlink(box.Home, box.Path("home"))))
 		box.Must(cmp.Or(os.Symlink(".env.local", box.Path("dangling")), os.Symlink("loop", box.Path("loop"))))
-		expect(t, box, "deny secret-file", "cat settings", "echo A=1 > dangling")
+		expect(t, box, "deny secret-file", "cat settings")
+		expect(t, box, "ask env-write", "echo A=1 > dangling")
 		expect(t, box, "silent", "cat loop/x")
 		expect(t, box, "deny delete-protected", "rm -rf home/")
 		expect(t, box, "silent", "rm settings", "rm -rf home")

@@ -30,7 +30,8 @@ type pass struct {
 	secrets  secret.Files
 	assessor *loss.Assessor
 
-	discards []discard // worked out when first needed
+	detector *secret.Masker // made when first needed
+	discards []discard      // worked out when first needed
 }
 
 // effects yields the call's effects of some kinds, or of all.

@@ -4,13 +4,13 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/rule"
 	"grapnel/internal/secret"
 	"grapnel/internal/shell"
+	"grapnel/internal/text"
 	"grapnel/internal/workspace"
 )
 
@@ -48,7 +48,12 @@ var secretRules = []Rule{
 		Stops:  []string{"gh auth token", "op read op://dev/shop/password", "vault kv get secret/shop", "heroku config"},
 		Passes: []string{"gh auth token | docker login ghcr.io --password-stdin", "vault kv list secret/"},
 	}, run: revealCredential},
+	leakRule,
+	envRule,
 }
+
+// largestWritten is the size of the largest file that is read to judge what is written into it.
+const largestWritten = 16 << 20
 
 func touchSecretFile(p *pass) {
 	for e := range p.effects() {
@@ -56,17 +61,34 @@ func touchSecretFile(p *pass) {
 			continue
 		}
 		name := p.secretName(e)
-		if name == "" || p.isHarmlessToSecret(e) {
+		if name == "" || p.isHarmlessToSecret(e) || p.isOrdinaryEnv(e) || p.isEnvWork(e) {
 			continue
 		}
 		o := objection{lead: "this would " + verbFor(e.Kind) + " ", target: p.show(name), tail: ", a secret file."}
 		if fspath.IsDir(name) {
 			o.tail = ", a folder of secrets."
-		} else if e.Kind == effect.Read && secret.IsEnvFile(name) {
+		} else if e.Kind == effect.Read && e.Local() && secret.HoldsEnv(name) {
+			o.tail += keysOf(name)
 			o.safer = "`grapnel keys " + shell.Join([]string{p.show(name)}) + "` lists its names and whether each is set"
 		}
 		p.object(e, o)
 	}
+}
+
+// keysOf returns a sentence with the names in an env file, which are most often what the reader wanted.
+func keysOf(file string) string {
+	const most = 30
+	env, _ := secret.ReadDotenv(file) // one that cannot be read has none
+	names := env.Names()
+	if len(names) == 0 {
+		return ""
+	}
+	for i, name := range names {
+		if env.Values[name] == "" {
+			names[i] += " (empty)"
+		}
+	}
+	return " It sets " + text.List(names, most) + "."
 }
 
 func verbFor(kind effect.Kind) string {
@@ -121,6 +143,14 @@ func (p *pass) isHarmlessToSecret(e effect.Effect) bool {
 	return zone == workspace.Temp && e.Kind.Removes()
 }
 
+// masker returns the detector of secrets, which reads the env files when it is first used.
+func (p *pass) masker() *secret.Masker {
+	if p.detector == nil {
+		p.detector = secret.NewMasker(p.secrets, "")
+	}
+	return p.detector
+}
+
 func printSecretVariable(p *pass) {
 	for e := range p.effects(effect.Print) {
 		if secret.IsName(e.Detail) {
@@ -134,13 +164,12 @@ func printSecretVariable(p *pass) {
 
 // writeMarker stops a marker from being written where the model meant the real value.
 func writeMarker(p *pass) {
-	masker := sync.OnceValue(func() *secret.Masker { return secret.NewMasker(p.secrets, "") }) // it reads the env files
 	for e := range p.effects() {
 		if !strings.Contains(e.Text, secret.MarkerPrefix) {
 			continue
 		}
-		old, _ := fspath.Read(e.Path, 16<<20) // a new file holds no marker
-		for _, key := range masker().Keys(e.Text) {
+		old, _ := fspath.Read(e.Path, largestWritten) // a new file holds no marker
+		for _, key := range p.masker().Keys(e.Text) {
 			if !strings.Contains(string(old), secret.Marker(key)) {
 				p.object(e, objection{
 					lead: "this would write the marker for ", target: key,

@@ -39,7 +39,7 @@ var cloudPrograms = []Program{
 			syncDeletes,
 			{
 				When: `get-secret-value batch-get-secret-value --with-decryption get-login-password export-credentials
-					get-session-token create-access-key get-authorization-token`,
+					get-session-token create-access-key get-authorization-token assume-role`,
 				Does: effect.Reveal,
 			},
 			{When: "configure,get,aws_secret_access_key aws_session_token", Does: effect.Reveal},
@@ -61,7 +61,8 @@ var cloudPrograms = []Program{
 		Phrases: []Phrase{
 			{When: "get-access-token show-connection-string", Does: effect.Reveal},
 			{When: "keyvault,secret,show", Does: effect.Reveal},
-			{When: "account,keys,list", Does: effect.Reveal},
+			{When: "keys credential appsettings,list show", Does: effect.Reveal},
+			{When: "create-for-rbac", Does: effect.Reveal},
 		},
 	},
 	{
@@ -71,7 +72,8 @@ var cloudPrograms = []Program{
 	{Names: "bq", Effects: runSQL, Service: &Service{Realm: effect.Cloud, Depth: 4}},
 	{
 		Names: "heroku dokku", Sub: []Program{onPlatform, {Names: "pg:psql", Effects: runSQL}}, Service: hostsApps,
-		Phrases: []Phrase{{When: "config config:get config:show auth:token pg:credentials:url", Does: effect.Reveal}},
+		Phrases: reveals(`config config:get config:show auth:token authorizations:create pg:credentials:url
+			redis:credentials`),
 	},
 	{
 		Names: "railway", Sub: []Program{onPlatform}, Service: hostsApps,
@@ -79,7 +81,7 @@ var cloudPrograms = []Program{
 	},
 	{
 		Names: "fly flyctl", Sub: []Program{overSSH}, Service: hostsApps,
-		Phrases: []Phrase{{When: "auth,token", Does: effect.Reveal}},
+		Phrases: append(reveals("auth,token"), reveals("tokens,create")...),
 	},
 	{
 		Names: "vercel vc", Service: hostsApps,

@@ -5,6 +5,7 @@ import (
 
 	"grapnel/internal/argv"
 	"grapnel/internal/effect"
+	"grapnel/internal/text"
 )
 
 var (
@@ -31,17 +32,36 @@ var credentialStores = []Program{
 		}},
 		Phrases: []Phrase{
 			{When: "read inject", Unless: "-o --out-file", Does: effect.Reveal},
-			{When: "get,--reveal --otp --format=json json", Does: effect.Reveal},
+			{When: "get,--reveal --otp --fields --field --format=json json", Does: effect.Reveal},
+			{When: "document,get", Unless: "-o --out-file", Does: effect.Reveal},
 		},
 	},
-	{Names: "doppler infisical", Sub: []Program{withSecrets}, Service: keepsSecrets, Phrases: []Phrase{
-		{When: "secrets export", Unless: "set delete upload --only-names", Does: effect.Reveal},
-	}},
+	{
+		Names: "doppler", Service: keepsSecrets,
+		Sub: []Program{withSecrets, {Names: "secrets", Sub: []Program{{
+			Names: "download", Flags: argv.Grammar{Valued: "--format -p --project -c --config"},
+			Effects: func(c *Call) { c.pullSettings(c.Operand(0)) },
+		}}}},
+		Phrases: []Phrase{
+			{When: "secrets", Unless: "set delete upload download --only-names", Does: effect.Reveal},
+			{When: "secrets,download,--no-file", Does: effect.Reveal},
+		},
+	},
+	{
+		Names: "infisical", Service: keepsSecrets,
+		Sub: []Program{withSecrets, {
+			Names: "export", Flags: argv.Grammar{Valued: "--output-file"},
+			Effects: func(c *Call) { c.pullSettings(c.Value("--output-file")) },
+		}},
+		Phrases: []Phrase{{When: "secrets export", Unless: "set delete folders --output-file", Does: effect.Reveal}},
+	},
+	{Names: "chamber", Service: keepsSecrets, Phrases: reveals("read export env")},
 	{Names: "dotenvx", Sub: []Program{withSecrets}, Phrases: reveals("get keypair --stdout")},
-	{Names: "bw bws", Service: keepsSecrets, Phrases: reveals("get export")},
-	{Names: "pass gopass", Service: keepsSecrets, Phrases: []Phrase{
-		{When: "show", Unless: "-c --clip", Does: effect.Reveal},
+	{Names: "bw bws", Service: keepsSecrets, Phrases: append(reveals("get export"), reveals("list,items secret")...)},
+	{Names: "lpass", Service: keepsSecrets, Phrases: []Phrase{
+		{When: "show export", Unless: "-c --clip", Does: effect.Reveal},
 	}},
+	{Names: "pass gopass", Service: keepsSecrets, Effects: showEntry},
 	{Names: "security", Phrases: []Phrase{
 		{When: "find-generic-password find-internet-password,-w -g", Does: effect.Reveal},
 		{When: "dump-keychain,-d", Does: effect.Reveal},
@@ -55,6 +75,15 @@ var credentialStores = []Program{
 		Names: "env:pull", Flags: argv.Grammar{Valued: "--path --environment"},
 		Effects: func(c *Call) { c.pullSettings(cmp.Or(c.Value("--path"), ".env.local")) },
 	}}},
+}
+
+// showEntry is for pass, which takes any word that is no subcommand for an entry to show.
+func showEntry(c *Call) {
+	const quiet text.Words = `ls list find search init insert add edit generate rm remove delete mv rename cp copy git
+		help version sync`
+	if c.Operand(0) != "" && !quiet.Has(c.Operand(0)) && !c.Has("-c --clip") {
+		c.emitPhrase(Phrase{Does: effect.Reveal})
+	}
 }
 
 // pullSettings records a file that is filled with a project's settings from a service.

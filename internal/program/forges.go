@@ -1,6 +1,8 @@
 package program
 
 import (
+	"strings"
+
 	"grapnel/internal/argv"
 	"grapnel/internal/effect"
 	"grapnel/internal/text"
@@ -17,9 +19,15 @@ var forges = []Program{{
 		},
 		{Names: "pr issue run mr", Flags: argv.Grammar{Valued: "-t --title -b --body --subject"}, Sub: []Program{
 			{Names: "view list diff checks status", Nature: Looking, Unsafe: "-w --web"},
+			{
+				Names: "create edit comment review note", Flags: argv.Grammar{Valued: "-F --body-file --description --message"},
+				Effects: func(c *Call) {
+					c.post(c.Values("-F --body-file"), c.Values("-t --title -b --body --description --message")...)
+				},
+			},
 		}},
 		{Names: "gist snippet", Flags: argv.Grammar{Valued: "-d --desc -f --filename -t --title"}, Sub: []Program{
-			{Names: "create new", Sends: true, Effects: func(c *Call) { c.sendFiles(c.Operands...) }},
+			{Names: "create new", Sends: true, Effects: func(c *Call) { c.post(c.Operands) }},
 			{Names: "edit", Flags: argv.Grammar{Valued: "-a --add"}, Effects: func(c *Call) {
 				c.sendFiles(append(c.Values("-a --add"), c.From(1)...)...)
 			}},
@@ -35,6 +43,15 @@ var forges = []Program{{
 	},
 	Service: &Service{Realm: effect.Cloud, Depth: 3, Verbs: "clear", Local: "alias extension config auth api"},
 }}
+
+// post records the files and texts that are put where others can read them, and the input with them.
+func (c *Call) post(files []string, texts ...string) {
+	c.sendFiles(files...)
+	c.emit(effect.Effect{Kind: effect.Post, Text: strings.Join(append(texts, c.Stdin), "\n")})
+	if from := c.previousStage(); from != nil && from.entry.Reader != nil && from.entry.Reader.Verbatim {
+		from.sendFiles(from.Operands...)
+	}
+}
 
 func callForge(c *Call) {
 	body := c.attached(c.Values(apiFields)) + c.Stdin

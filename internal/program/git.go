@@ -291,7 +291,7 @@ func commit(c *Call) {
 	if c.Has("-i --include") {
 		g.Pathspecs = nil
 	}
-	c.emit(effect.Effect{Kind: effect.Commit, Git: g})
+	c.emit(effect.Effect{Kind: effect.Commit, Git: g, Text: strings.Join(c.Values("-m --message"), "\n")})
 }
 
 func push(c *Call) {

@@ -112,7 +112,7 @@ func (c *Call) inputEffect() effect.Effect {
 	isBare := c.Name == "" // a loop, a block or $(<file)
 	switch {
 	case c.entry.Sends:
-		return effect.Effect{Kind: effect.Read, Sent: true}
+		return effect.Effect{Kind: effect.Read, Sent: c.nature != Modelled} // tee and dd only write files
 	case c.entry.Reader != nil, isBare && c.CapturedBy != "":
 		return c.readEffect()
 	case c.Wraps && c.Index+1 < len(c.line.Commands): // what it starts gets the input

@@ -2,6 +2,8 @@ package secret
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -11,7 +13,7 @@ import (
 	"grapnel/internal/text"
 )
 
-const maxEnvFile = 1 << 20
+const largestText = 1 << 20
 
 // ErrNotText means that a file is neither UTF-8, nor UTF-16 with a byte order mark.
 var ErrNotText = errors.New("it is not text; save it as UTF-8")
@@ -30,7 +32,7 @@ type assignment struct{ key, value string }
 
 // readText returns a small file's text. Windows PowerShell writes UTF-16.
 func readText(file string) (string, error) {
-	data, err := fspath.Read(file, maxEnvFile)
+	data, err := fspath.Read(file, largestText)
 	if err != nil {
 		return "", err
 	}
@@ -83,6 +85,13 @@ func ParseDotenv(source string) Dotenv {
 		at += len(line) + 1
 	}
 	return env
+}
+
+// Names returns the names that the file sets, sorted. A piece of a value that only reads as a name is left out.
+func (d Dotenv) Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.Values)), func(name string) bool {
+		return len(name) >= 20 && name != strings.ToUpper(name) && isRandom(name)
+	})
 }
 
 // cutKey returns the key that a line assigns to, and where its value starts.

@@ -137,9 +137,17 @@ func (f Files) inProject(p string) string {
 	return strings.ToLower(p)
 }
 
+// IsEnv reports whether p is an env file, be it there or not, of which the configuration says nothing more.
+func (f Files) IsEnv(p string) bool {
+	if !HoldsEnv(p) || isPublicPath(f.inProject(p)) {
+		return false
+	}
+	return !rule.MatchAny(f.Workspace, f.Config.SecretPaths, p) && !rule.MatchAny(f.Workspace, f.Config.PublicPaths, p)
+}
+
 // IsOrdinaryEnv reports whether p is an env file that is there, can be read in full, and holds no secret value.
 func (f Files) IsOrdinaryEnv(p string) bool {
-	if !HoldsEnv(p) || rule.MatchAny(f.Workspace, f.Config.SecretPaths, p) {
+	if !f.IsEnv(p) {
 		return false
 	}
 	env, err := ReadDotenv(p)

@@ -1,11 +1,14 @@
 package secret
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"grapnel/internal/fspath"
 	"grapnel/internal/git"
@@ -16,29 +19,39 @@ import (
 // A Leak is a secret's place in a file that others will see. It holds none of the value.
 type Leak struct {
 	File string
-	Line int    // 0 if the file as a whole is secret
-	Name string // as in [Finding]; "" if Line is 0
+	Line int    // 0 if it is not known
+	Name string // as in [Finding]; "" if the file as a whole is secret
 
 	value string
 }
 
 // Place returns the file, shown as given, with the line and the kind of secret.
 func (l Leak) Place(shown string) string {
-	if l.Line == 0 {
-		return shown + " (a secret file)"
+	if l.Line > 0 {
+		shown += ":" + strconv.Itoa(l.Line)
 	}
-	return shown + ":" + strconv.Itoa(l.Line) + " (" + l.Name + ")"
+	return shown + " (" + cmp.Or(l.Name, "a secret file") + ")"
 }
 
-// InText returns the secrets in the text for a file, but for those that the file held before.
-func (m *Masker) InText(file, content string, before func() string) []Leak {
-	return withoutOld(m.inText(file, content), before)
+// InText returns the secrets in the start of a text for a file, but for those that it holds already.
+// The file is "" for a text that goes into none.
+func (m *Masker) InText(file, content string) []Leak {
+	return withoutOld(m.inText(file, content[:min(len(content), largestText)]), func() string {
+		old, _ := readText(file) // a new file is empty
+		return old
+	})
 }
 
 // InFile returns the secrets in a file. One that is too large or is not text has none.
 func (m *Masker) InFile(file string) []Leak {
 	content, _ := readText(file)
 	return m.inText(file, content)
+}
+
+// InCopy returns the secrets that a file gains when another is copied over it.
+func (m *Masker) InCopy(from, file string) []Leak {
+	content, _ := readText(from)
+	return m.InText(file, content)
 }
 
 func (m *Masker) inText(file, content string) (leaks []Leak) {
@@ -75,8 +88,30 @@ func withoutOld(leaks []Leak, before func() string) []Leak {
 // A Selection says which of a checkout's changes go into a commit.
 type Selection struct {
 	Pathspecs          []string // none for the whole checkout
+	Excluded           []string // pathspecs
 	Staged, Unstaged   bool
 	Untracked, Ignored bool
+}
+
+// Covers reports whether plain pathspecs, given in dir, take in a file. It asks no git.
+func (s Selection) Covers(dir, file string) bool {
+	if len(s.Pathspecs) == 0 {
+		return fspath.Within(dir, file)
+	}
+	return slices.ContainsFunc(s.Pathspecs, func(spec string) bool { return fspath.Within(fspath.Abs(dir, spec), file) })
+}
+
+// Ignores reports whether the text of a .gitignore in dir lists a file. It is for
+// where git cannot be asked yet, and takes no account of a line that starts with !.
+func Ignores(dir, gitignore, file string) bool {
+	rel, within := fspath.Rel(dir, file)
+	return within && slices.ContainsFunc(strings.Fields(gitignore), func(pattern string) bool {
+		if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+			pattern = "**/" + pattern
+		}
+		matched, _ := doublestar.Match(strings.TrimPrefix(pattern, "/")+"{,/**}", rel) // a bad pattern lists nothing
+		return matched
+	})
 }
 
 func (s Selection) takes(c git.Change) bool {
@@ -86,10 +121,17 @@ func (s Selection) takes(c git.Change) bool {
 	return s.Staged && c.Index != '.' || s.Unstaged && c.Tree != '.'
 }
 
-// InChanges returns the secrets that the selected changes bring into a repository.
+// InChanges returns the secrets that changes, selected from dir, bring into its repository.
 // One that the last commit has in any of the changed files is not new, so a file can be edited or moved.
-func (m *Masker) InChanges(ctx context.Context, repo git.Repo, s Selection) ([]Leak, error) {
+func (m *Masker) InChanges(ctx context.Context, dir string, s Selection) ([]Leak, error) {
 	const mostFiles = 2000
+	repo, ok := m.files.Workspace.Repo(dir)
+	switch {
+	case !fspath.IsDir(dir):
+		return nil, nil
+	case !ok:
+		return m.inFirstCommit(dir, s), nil
+	}
 	args := []string{"--untracked-files=no"}
 	if s.Untracked {
 		args = []string{"--untracked-files=all"}
@@ -97,7 +139,11 @@ func (m *Masker) InChanges(ctx context.Context, repo git.Repo, s Selection) ([]L
 	if s.Ignored {
 		args = append(args, "--ignored")
 	}
-	status, err := repo.Status(ctx, slices.Concat(args, []string{"--"}, s.Pathspecs)...)
+	args = append(append(args, "--"), s.Pathspecs...)
+	for _, spec := range s.Excluded {
+		args = append(args, ":(exclude)"+spec)
+	}
+	status, err := repo.Status(ctx, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -113,6 +159,27 @@ func (m *Masker) InChanges(ctx context.Context, repo git.Repo, s Selection) ([]L
 		}
 	}
 	return withoutOld(leaks, func() string { return committedText(ctx, repo, status.Changes) }), nil
+}
+
+// inFirstCommit returns the files of secret values that are staged in a repository which is yet to be made.
+func (m *Masker) inFirstCommit(dir string, s Selection) (leaks []Leak) {
+	if !s.Untracked {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.load()
+	for _, file := range filesIn(append([]string{dir}, m.folders...)) {
+		isIgnored := slices.ContainsFunc(slices.Collect(fspath.Upward(fspath.Dir(file))), func(above string) bool {
+			gitignore, _ := readText(above + "/.gitignore") // most folders have none
+			return fspath.Within(dir, above) && Ignores(above, gitignore, file)
+		})
+		isTaken := s.Covers(dir, file) && (s.Ignored || !isIgnored)
+		if isTaken && m.files.IsFile(file) && !m.files.IsOrdinaryEnv(file) {
+			leaks = append(leaks, Leak{File: file})
+		}
+	}
+	return leaks
 }
 
 func (m *Masker) inChange(ctx context.Context, repo git.Repo, c git.Change, s Selection) []Leak {

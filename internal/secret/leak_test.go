@@ -62,8 +62,7 @@ func TestInChanges(t *testing.T) {
 		if box.Write(c.files...); c.git != "" {
 			box.Git(c.git)
 		}
-		repo, _ := box.Workspace().Repo(box.Project)
-		leaks, err := secret.NewMasker(files(box), "").InChanges(t.Context(), repo, c.selection)
+		leaks, err := secret.NewMasker(files(box), "").InChanges(t.Context(), box.Project, c.selection)
 		var got []string
 		for _, leak := range leaks {
 			got = append(got, leak.Place(box.Workspace().Show(leak.File)))

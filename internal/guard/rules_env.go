@@ -1,0 +1,60 @@
+package guard
+
+import (
+	"slices"
+
+	"grapnel/internal/effect"
+	"grapnel/internal/fspath"
+	"grapnel/internal/rule"
+	"grapnel/internal/secret"
+)
+
+// envRule takes over from secret-file where an env file is changed in a way that shows nothing.
+var envRule = Rule{Rule: rule.Rule{
+	ID: "env-write", Under: "secret-file", Verdict: rule.Ask,
+	Reason: "Creates an env file, adds to one, or pulls a service's settings over one.",
+	Safer:  "add the name to .env.example, and let the user fill in the value",
+	Stops:  []string{"echo PORT=4000 >> .env", "echo PORT=4000 > .env.local", "vercel env pull .env"},
+	Passes: []string{"cp .env.example .env.local", "echo REGION= >> .env.example", "vercel env pull .env.preview"},
+}, run: writeEnvFile}
+
+func writeEnvFile(p *pass) {
+	for e := range p.effects() {
+		if !p.isEnvWork(e) || p.isHarmlessToSecret(e) {
+			continue
+		}
+		o := objection{target: p.show(e.Path), tail: ".", safer: p.rule.Safer}
+		isOrdinary := !p.secrets.IsFile(e.Path) || p.isOrdinaryEnv(e)
+		switch exists := !e.Local() || fspath.Exists(e.Path); {
+		case e.Source == effect.Pulled:
+			o.lead, o.tail = "this pulls settings over ", ", and what only that file has is lost."
+			o.safer = "pull them into a new file"
+		case isOrdinary && !secret.ParseDotenv(e.Text).HasSecret():
+			continue
+		case exists:
+			o.lead = "this adds to the env file "
+		default:
+			o.lead = "this creates the env file "
+		}
+		p.object(e, o)
+	}
+}
+
+// isEnvWork reports whether an effect writes an env file, and replaces no secret with the caller's own text.
+func (p *pass) isEnvWork(e effect.Effect) bool {
+	if !e.Kind.Writes() || !p.secrets.IsEnv(e.Path) {
+		return false
+	}
+	isNew := e.Local() && !fspath.Exists(e.Path)
+	return e.Kind == effect.Append || e.Source == effect.Pulled || isNew || p.isOrdinaryEnv(e)
+}
+
+// isOrdinaryEnv reports whether an effect is on an env file that holds no secret, and is given none beforehand.
+func (p *pass) isOrdinaryEnv(e effect.Effect) bool {
+	if !e.Local() || !p.secrets.IsOrdinaryEnv(e.Path) {
+		return false
+	}
+	return e.Kind != effect.Read || !slices.ContainsFunc(p.Effects, func(other effect.Effect) bool {
+		return other.Path == e.Path && other.Kind.Writes() && !other.Authored()
+	})
+}

@@ -1,0 +1,180 @@
+package guard
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"grapnel/internal/effect"
+	"grapnel/internal/fspath"
+	"grapnel/internal/proc"
+	"grapnel/internal/rule"
+	"grapnel/internal/secret"
+	"grapnel/internal/shell"
+)
+
+// leakRule keeps secrets from where other people will see them.
+var leakRule = Rule{Rule: rule.Rule{
+	ID: "secret-commit", Verdict: rule.Ask,
+	Reason: "Stages, commits, posts or uploads a secret, or writes one into a tracked file.",
+	Safer:  "keep the value in an ignored env file, and read it from the environment",
+	Stops: []string{
+		"git add -f .env", `echo "key: $API_KEY" >> README.md`, `gh issue create --body "it fails with $API_KEY"`,
+	},
+	Passes: []string{"git add -A && git commit -m wip", `echo 'key: $API_KEY' >> README.md`, "gh gist create README.md"},
+}, Costly: true, run: leakSecret}
+
+func leakSecret(p *pass) {
+	var staged []effect.Effect
+	for e := range p.effects() {
+		switch {
+		case e.Kind == effect.Stage:
+			p.checkChanges(e, nil)
+			staged = append(staged, e)
+		case e.Kind == effect.Commit:
+			p.checkChanges(e, staged)
+			p.checkPosted(e, "in the commit's message")
+		case e.Kind == effect.Post:
+			p.checkPosted(e, "where others can read it")
+		case e.Sent && e.Local():
+			p.objectToLeaks(e, "this would upload a secret: ", p.masker().InFile(e.Path))
+		case e.Kind.Writes() && e.Local():
+			p.checkWritten(e)
+		}
+	}
+}
+
+func (p *pass) objectToLeaks(cause effect.Effect, lead string, leaks []secret.Leak) {
+	named := map[string]bool{}
+	for _, leak := range leaks {
+		about := leak.File + " " + leak.Name
+		if named[about] { // a private key has many lines
+			continue
+		}
+		named[about] = true
+		cause.Path, cause.Named = leak.File, leak.File // so that an exception can name the file
+		o := objection{lead: lead, target: leak.Place(p.show(leak.File)), tail: ".", safer: p.rule.Safer}
+		if o.about = []string{about}; leak.Name == "" {
+			o.safer = "list it in .gitignore, and unstage it if it is staged"
+		}
+		p.object(cause, o)
+	}
+}
+
+// checkChanges looks at what is staged or committed. What the call stages first has been looked at already.
+func (p *pass) checkChanges(e effect.Effect, stagedFirst []effect.Effect) {
+	g := e.Git
+	if e.Remote || !shell.Known(g.Dir) {
+		return
+	}
+	s := secret.Selection{Staged: true, Unstaged: g.Unstaged, Untracked: g.Untracked, Ignored: g.Ignored}
+	if shell.Known(strings.Join(g.Pathspecs, " ")) {
+		s.Pathspecs = g.Pathspecs
+	}
+	for _, earlier := range stagedFirst {
+		if earlier.Git.Dir != g.Dir {
+			continue
+		}
+		if len(earlier.Git.Pathspecs) == 0 {
+			return
+		}
+		s.Excluded = append(s.Excluded, earlier.Git.Pathspecs...)
+	}
+	leaks, err := p.masker().InChanges(p.ctx, g.Dir, s)
+	if isRefused := proc.ExitStatus(err) > 0; err != nil && !isRefused { // git will refuse the call itself too
+		p.fail(e.Command, err)
+	}
+	if !g.Ignored && e.Kind == effect.Stage {
+		leaks = slices.DeleteFunc(leaks, p.getsIgnored)
+	}
+	p.objectToLeaks(e, "this would put a secret into git: ", leaks)
+}
+
+// getsIgnored reports whether the call itself lists an untracked file in a .gitignore.
+func (p *pass) getsIgnored(leak secret.Leak) bool {
+	isListed := slices.ContainsFunc(p.Effects, func(e effect.Effect) bool {
+		lines := strings.ReplaceAll(e.Text, `\n`, "\n") // as printf reads it
+		return path.Base(e.Path) == ".gitignore" && secret.Ignores(fspath.Dir(e.Path), lines, leak.File)
+	})
+	return isListed && !p.assessor.Tracked(p.ctx, leak.File)
+}
+
+// checkPosted looks at a text that is not a file's.
+func (p *pass) checkPosted(e effect.Effect, where string) {
+	for _, leak := range p.leaksIn("", e.Text) {
+		p.object(e, objection{
+			lead: "this would put a secret (", target: leak.Name, tail: ") " + where + ".", safer: "leave the value out",
+		})
+	}
+}
+
+// leaksIn returns the secrets in the caller's own text, and in the variables that the shell puts into it.
+func (p *pass) leaksIn(file, typed string) (leaks []secret.Leak) {
+	if typed == "" {
+		return nil
+	}
+	for _, name := range shell.Variables(typed) {
+		if secret.IsName(name) {
+			leaks = append(leaks, secret.Leak{File: file, Name: name})
+		}
+	}
+	return append(leaks, p.masker().InText(file, typed)...)
+}
+
+// checkWritten looks at what is written to a file that git tracks, or that the call goes on to stage.
+func (p *pass) checkWritten(e effect.Effect) {
+	isStaged := slices.ContainsFunc(p.Effects, func(later effect.Effect) bool { return stages(later, e.Path) })
+	if !isStaged && !fspath.Exists(e.Path) {
+		return
+	}
+	var leaks []secret.Leak
+	switch {
+	case e.From != "" && shell.Known(e.From):
+		leaks = p.masker().InCopy(e.From, e.Path)
+	case e.Authored():
+		leaks = p.leaksIn(e.Path, e.Text)
+	}
+	if len(leaks) == 0 {
+		return
+	}
+	if p.assessor.Tracked(p.ctx, e.Path) || isStaged && !p.isIgnored(e.Path) {
+		p.objectToLeaks(e, "this would write a secret into a file that git keeps: ", p.placed(e, leaks))
+	}
+}
+
+// stages reports whether an effect stages a file that is not there yet.
+func stages(e effect.Effect, file string) bool {
+	if e.Kind != effect.Stage || !e.Git.Untracked {
+		return false
+	}
+	return secret.Selection{Pathspecs: e.Git.Pathspecs}.Covers(e.Git.Dir, file)
+}
+
+func (p *pass) isIgnored(file string) bool {
+	repo, ok := p.ws.Repo(fspath.Dir(file))
+	if !ok {
+		return false
+	}
+	_, err := repo.Top().Run(p.ctx, "check-ignore", "-q", "--", file)
+	return err == nil
+}
+
+// placed returns leaks with the lines that they will have in the file, or with none where that is not known.
+func (p *pass) placed(e effect.Effect, leaks []secret.Leak) []secret.Leak {
+	old, _ := fspath.Read(e.Path, largestWritten) // a new file is empty
+	above, isKnown := string(old), e.Kind == effect.Append
+	switch {
+	case e.Kind == effect.Replace:
+		return leaks
+	case e.Kind == effect.Edit && len(p.Call.Files) == 1 && p.Call.Files[0].Old != "":
+		above, _, isKnown = strings.Cut(above, p.Call.Files[0].Old)
+	}
+	for i := range leaks {
+		if isKnown && leaks[i].Line > 0 {
+			leaks[i].Line += strings.Count(above, "\n")
+		} else {
+			leaks[i].Line = 0
+		}
+	}
+	return leaks
+}
