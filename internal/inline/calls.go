@@ -172,7 +172,7 @@ func (c *call) result() value {
 		o.trail = strings.TrimSuffix(o.trail, ")") + "…)"
 	}
 	switch first := c.first(); {
-	case text.Words("option description argument").Has(c.name):
+	case text.Words("option description argument each find_each").Has(c.name):
 	case first.kind == stringValue:
 		o.subject, _, _ = strings.Cut(first.text, " ")
 		if strings.Count(o.subject, fence)%2 == 1 {

@@ -110,6 +110,8 @@ func emptiesTable(c *call) bool {
 		return matchesAll || !c.hasArguments()
 	case "delete_all", "destroy_all":
 		return isWhole && (isModel || text.Words("all unscoped").Has(c.owner()))
+	case "each", "find_each": // as in User.find_each(&:destroy)
+		return text.Words("destroy destroy! delete").Has(c.first().text) && (isModel || c.owner() == "all")
 	case "destroy":
 		return isEmpty(c.option("where")) || c.option("truncate").isTrue()
 	case "deleteFrom", "truncate_tables":

@@ -90,7 +90,7 @@ func (p *parser) unary() *node {
 		p.next()
 		return newNode(unaryNode, t.text, p.unary())
 	case "await", "new", "void", "async", "&", `\`, "my", "static", "private", "public":
-		if following := p.peek(1); following.kind == wordToken && !following.first || following.text == "(" {
+		if following := p.peek(1); following.kind != markToken && !following.first || following.text == "(" {
 			p.next()
 			return p.unary()
 		}

@@ -89,7 +89,7 @@ func (r *runner) file(c *call) (value, bool) {
 func isResolved(s string) bool {
 	for i, piece := range strings.Split(s, fence) {
 		name, isVariable := strings.CutPrefix(piece, `"$`)
-		isVariable = isVariable && !strings.HasPrefix(name, "(") || strings.HasPrefix(piece, "${")
+		isVariable = isVariable && !strings.HasPrefix(name, "(") || strings.Contains(piece, "$UNKNOWN")
 		if i%2 == 1 && isVariable && !text.Words(`HOME" PWD" SCRIPT_FOLDER"`).Has(name) {
 			return false
 		}
@@ -112,6 +112,9 @@ func (r *runner) remove(command string, targets []value) {
 	keepsUnknown := !r.wholeFile && command == removeTree
 	var paths []string
 	for _, target := range targets {
+		if r.wholeFile { // a variable that is not set then names nothing
+			target = withDefault(target, newText(""))
+		}
 		isOption := target.kind >= tableValue || target.kind == constantValue || target.kind == numberValue
 		if !isOption && (r.isFollowed(target.path()) || keepsUnknown) {
 			paths = append(paths, target.path())

@@ -45,7 +45,8 @@ var cases = map[Language][][]string{
 		{`def a(_): os.remove("a")⏎def b(_): os.remove("b")⏎s = p.add_subparsers()⏎s.add_parser("a").set_defaults(f=a)⏎s.add_parser("b").set_defaults(f=b)⏎x = p.parse_args(); x.f(x)`, `rm -- a`, "a"},
 		{`@app.command()⏎def wipe_it(): os.remove("a")⏎@app.command()⏎def other(): os.remove("b")⏎app()`, `rm -- a`, "wipe-it"},
 		{`@app.delete("/all")⏎def wipe(): Lead.objects.all().delete()`, ``},
-		{`shutil.rmtree(find()); shutil.rmtree(os.environ["OUT"]); os.system(f"rm -rf {x}")`, ``},
+		{`shutil.rmtree(find()); os.remove(os.environ["OUT"] + "/a"); os.system(f"rm -rf {x}")`, ``},
+		{`shutil.rmtree(os.getenv("OUT", "data")); os.remove(os.environ["LOG"])`, `rm -r -- ${OUT:-data}; rm -- ${LOG:-}`},
 		{`with tempfile.TemporaryDirectory() as d:⏎  shutil.rmtree(d)`, `rm -r -- "$(mktemp -d)"`},
 		{`os.chdir(somewhere()); shutil.rmtree("src")`, ``},
 		{`"""Runs os.remove("a")."""⏎# os.remove("b")⏎items.remove("c"); df.drop(columns=["d"])`, ``},
@@ -118,6 +119,7 @@ var cases = map[Language][][]string{
 		{`%x(a); ´b´; system "c", "d"⏎=begin⏎system "e"⏎=end`, `sh -c a; sh -c b; command c d`},
 		{`puts File.read(".env"); File.open("a", "w") { |f| f.puts 1 }`, `cat -- .env; : > a`},
 		{`Lead.delete_all; B.where(a: 1).destroy_all; user.posts.destroy_all; puts C.count`, `psql -c DELETE FROM Lead`},
+		{`User.find_each(&:destroy); user.posts.each(&:destroy)`, `psql -c DELETE FROM User`},
 		{`ActiveRecord::Base.connection.execute(<<~SQL)⏎DROP TABLE a⏎SQL⏎File.delete("b")`, `psql -c DROP TABLE a; ; rm -- b`},
 	},
 	Perl: {

@@ -61,7 +61,7 @@ func (r *runner) print(c *call) {
 			r.emit("printenv")
 		}
 		for i, piece := range strings.Split(argument.text, fence) {
-			if part := fence + piece + fence; i%2 == 1 && part != unknown && !isResolved(part) {
+			if part := fence + piece + fence; i%2 == 1 && isVariable(part) {
 				variables = append(variables, part)
 			}
 		}
@@ -125,4 +125,9 @@ func (r *runner) start(c *call) {
 func changesFiles(command string) bool {
 	program, rest, _ := strings.Cut(strings.TrimSpace(command), " ")
 	return text.Words("rm rmdir mv cp find").Has(program) || program == "git" && !strings.HasPrefix(rest, "push")
+}
+
+// isVariable reports whether a part of a text is a variable of the environment that may hold anything.
+func isVariable(part string) bool {
+	return strings.HasPrefix(part, fence+"${") || part != unknown && !isResolved(part)
 }

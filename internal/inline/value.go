@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"grapnel/internal/shell"
 	"grapnel/internal/text"
 )
 
@@ -118,7 +119,7 @@ func (v value) path() string {
 // isLiteral reports whether the value is a string, number or constant that is wholly known.
 func (v value) isLiteral() bool {
 	isScalar := v.kind == stringValue || v.kind == numberValue || v.kind == constantValue
-	return isScalar && !strings.ContainsAny(v.text, fence+"\ufdd2") // the latter ends a placeholder of the shell
+	return isScalar && !strings.Contains(v.text, fence) && shell.Known(v.text)
 }
 
 func (v value) isSure() bool { return v.isLiteral() && !v.unsure }

@@ -63,7 +63,7 @@ func TestNotReadOnly(t *testing.T) {
 		"sed 'w out' in", "sed -n 's/a/b/w out' in", "sed 's/a/b/e' in", "sed '1e touch x' in", "sed -i s/a/b/ in", "sed -ni p in", "sed -f s in",
 		"awk '{print > \"out\"}' in", "awk '{printf \"\" >> f}' in", "awk 'BEGIN{system(\"x\")}'", "awk '{print | \"x\"}' in", "awk -f p in", "gawk -i inplace 1 in",
 		"rg --pre ./x a", "rg --pre=./x a", "fd -x touch", "tree -o out", "xxd -r in out", "yq -i .a=1 f", "date -s now", "date 0101", "tee out", "file -C",
-		"git diff --output=out", "git log --outp out", "git diff --ext-diff", "git grep -O x", "git -c core.fsmonitor=x status", "git -p log",
+		"git diff --output=out", "git log --outp out", "git diff --ext-diff", "git grep -O x", "git grep -n -Ovi x", "gh api x -f a=b", "gh api -XPOST x", "git -c core.fsmonitor=x status", "git -p log",
 		"git branch new", "git branch -D topic", "git branch -m other", "git branch --unset-upstream", "git branch $NAME", "git tag v1", "git tag -d v1",
 		"git config a.b c", "git config --unset a.b", "git config -e", "git remote remove origin", "git stash", "git stash pop", "git reflog expire --all",
 		"git fetch", "git add .", "git unheard-of", "git worktree prune",

@@ -69,6 +69,9 @@ var cloudPrograms = []Program{
 		Names: "doctl linode-cli hcloud scw vultr-cli civo exo gsutil azcopy s3cmd s5cmd b2 mc", Effects: copyObjects,
 		Service: &Service{Realm: effect.Cloud, Depth: 4, Local: "alias context auth"}, Phrases: []Phrase{syncDeletes},
 	},
+	{Pattern: "remove-az*", Names: "remove-s3bucket remove-ec2instance remove-rdsdbinstance", Phrases: []Phrase{
+		{Destroys: effect.Cloud},
+	}},
 	{Names: "bq", Effects: runSQL, Service: &Service{Realm: effect.Cloud, Depth: 4}},
 	{
 		Names: "heroku dokku", Sub: []Program{onPlatform, {Names: "pg:psql", Effects: runSQL}}, Service: hostsApps,

@@ -26,6 +26,7 @@ var (
 	copyingFiles = Program{Names: "cp", Effects: func(c *Call) { c.copyAcross(c.Operands) }}
 
 	removesVolumes = Phrase{When: "down rm,-v --volumes", Destroys: effect.Container, Dropping: "-v --volumes"}
+	renewsVolumes  = Phrase{When: "up,--renew-anon-volumes", Destroys: effect.Container, Dropping: "--renew-anon-volumes"}
 )
 
 var containerPrograms = []Program{
@@ -41,14 +42,14 @@ var containerPrograms = []Program{
 			{When: "volume,rm remove prune", Destroys: effect.Container},
 			{When: "system container,prune reset", Destroys: effect.Container},
 			{When: "image,prune,-a --all", Destroys: effect.Container},
-			removesVolumes,
+			removesVolumes, renewsVolumes,
 			{When: "rm rmi," + suppliedWord, Destroys: effect.Container},
 			{When: "stack service secret,rm remove", Destroys: effect.Cluster},
 		},
 	},
 	{
 		Names: "docker-compose podman-compose", Flags: argv.Grammar{Leading: true, Valued: composeFlags},
-		Sub: []Program{inContainer}, Phrases: []Phrase{removesVolumes},
+		Sub: []Program{inContainer}, Phrases: []Phrase{removesVolumes, renewsVolumes},
 	},
 	{
 		Names: "kubectl oc", Sub: []Program{inGuest, copyingFiles},
@@ -63,7 +64,7 @@ var containerPrograms = []Program{
 	},
 	{
 		Names: "helm helmfile", Flags: argv.Grammar{Valued: "-n --namespace --kube-context -f -e"},
-		Service: &Service{Realm: effect.Cluster, Depth: 1},
+		Service: &Service{Realm: effect.Cluster, Depth: 1}, Sub: []Program{{Names: "push", Effects: publish}},
 	},
 	{
 		Names:   "eksctl kops kind k3d minikube argocd flux istioctl kubeadm nomad skaffold",

@@ -39,6 +39,7 @@ var copiers = []Program{
 			--files-from --rsync-path --port --chmod --chown --bwlimit --timeout --link-dest --compare-dest
 			--copy-dest --backup-dir --suffix --log-file --password-file --max-size --min-size --partial-dir`},
 	},
+	{Names: "xcopy", Flags: argv.Grammar{Slashed: true}, Effects: xcopy},
 	{Names: "robocopy", Flags: argv.Grammar{Slashed: true}, Follow: mayRemove, Effects: robocopy},
 }
 
@@ -208,6 +209,9 @@ func synchronize(c *Call) {
 		c.mirror(source, target, c.with("--dry-run"))
 	}
 	c.transfer(t)
+	if c.Has("--remove-source-files") {
+		c.affect(effect.Effect{Kind: effect.Move, Tree: true}, c.Operands[:len(c.Operands)-1]...)
+	}
 }
 
 // mirror records that the target loses whatever the source lacks.
@@ -220,7 +224,22 @@ func (c *Call) mirror(source, target, preview string) {
 	}
 }
 
+// withSlashes makes the operands of a Windows program read as paths.
+func (c *Call) withSlashes() {
+	c.Operands = slices.Clone(c.Operands)
+	for i, operand := range c.Operands {
+		c.Operands[i] = strings.ReplaceAll(operand, `\`, "/")
+	}
+}
+
+func xcopy(c *Call) {
+	if c.withSlashes(); !c.Has("/l") {
+		c.transfer(transfer{ontoTarget: fspath.IsDir(c.Abs(c.Operand(0)))})
+	}
+}
+
 func robocopy(c *Call) {
+	c.withSlashes()
 	if c.Has("/l") || len(c.Operands) < 2 {
 		return
 	}

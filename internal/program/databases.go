@@ -9,6 +9,7 @@ import (
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
 	"grapnel/internal/inline"
+	"grapnel/internal/shell"
 	"grapnel/internal/text"
 )
 
@@ -17,13 +18,24 @@ var (
 	readsSQLFiles    = argv.Grammar{Valued: "-f --file"}
 )
 
+// ownWipes are the subcommands that empty a database in whichever program has them, such as an application's own.
+var ownWipes = []Phrase{
+	{
+		When: `migrate:fresh migrate:reset migrate:refresh migration:fresh migration:reset migration:refresh
+			db:wipe db:reset db:drop db-reset reset-db reset_db resetdb drop-db drop_db wipe-db`,
+		Destroys: effect.Database,
+	},
+	{When: "init-db init_db initdb db:init,--force --drop --reset", Destroys: effect.Database},
+}
+
 // wipes returns the phrase for the words that destroy a database.
 func wipes(when string) []Phrase { return []Phrase{{When: when, Destroys: effect.Database}} }
 
 var databasePrograms = []Program{
 	{
 		Names: "psql pgcli", Effects: runSQL,
-		Flags: argv.Grammar{Valued: "-c --command -f --file -d --dbname -h --host -p --port -U --username -v -o -F -P"},
+		Flags: argv.Grammar{Valued: `-c --command -f --file -d --dbname -h --host -p --port -U --username -v -o
+			-F -P -L -R -T`},
 	},
 	{
 		Names: "mysql mariadb mycli", Effects: runSQL,
@@ -39,7 +51,11 @@ var databasePrograms = []Program{
 			invoke-sqlcmd`,
 		Flags: readsSQLFiles, Effects: runSQL,
 	},
-	{Names: "supabase turso influx", Flags: readsSQLFiles, Effects: runSQL, Service: managesDatabases},
+	{
+		Names: "supabase turso influx", Flags: readsSQLFiles, Effects: runSQL, Service: managesDatabases,
+		Phrases: []Phrase{{When: "stop,--no-backup", Destroys: effect.Database, Dropping: "--no-backup"}},
+	},
+	{Names: "convex", Phrases: wipes("import,--replace --replace-all")},
 	{Names: "neonctl neon pscale atlas etcdctl mysqladmin mariadb-admin", Service: managesDatabases},
 	{Names: "mongo mongosh", Flags: argv.Grammar{Valued: "--eval -f --file"}, Effects: runInConsole},
 	{
@@ -54,7 +70,7 @@ var databasePrograms = []Program{
 	{Names: "pg_restore mongorestore mongoimport", Phrases: wipes("--clean --drop")},
 	{
 		Names: "prisma drizzle-kit", Flags: readsSQLFiles, Effects: runSQL,
-		Phrases: wipes("reset --force-reset --accept-data-loss drop --force"),
+		Phrases: wipes("reset --force-reset --accept-data-loss drop --force"), Follow: runSeed,
 	},
 	{
 		Names: "rails rake gitlab-rails",
@@ -65,7 +81,8 @@ var databasePrograms = []Program{
 			{Names: "new", Effects: scaffold},
 		},
 		Phrases: []Phrase{{
-			When:   "db:drop db:drop:all db:reset db:purge db:schema:load db:migrate:reset db:truncate_all db:seed:replant",
+			When: `db:drop db:drop:all db:reset db:purge db:schema:load db:setup db:migrate:reset db:truncate_all
+				db:seed:replant`,
 			Unless: "rails_env=test", Destroys: effect.Database,
 		}},
 	},
@@ -77,12 +94,16 @@ var databasePrograms = []Program{
 		},
 	},
 	{
-		Names: "alembic flask", Phrases: wipes("downgrade,base"),
+		Names: "alembic flask", Phrases: append(wipes("downgrade,base"), ownWipes...),
 		Sub: []Program{{Names: "shell", Follow: runPythonConsole}},
 	},
 	{
 		Names: "artisan sail console symfony", Effects: runTinker,
-		Phrases: wipes(`migrate:fresh migrate:reset migrate:refresh db:wipe doctrine:database:drop doctrine:schema:drop`),
+		Phrases: append([]Phrase{
+			{When: "doctrine:database:drop doctrine:schema:drop d:d:d d:s:d", Destroys: effect.Database},
+			{When: "doctrine:fixtures:load hautelook:fixtures:load d:f:l", Unless: "--append", Destroys: effect.Database},
+			{When: "doctrine:schema:update d:s:u,--force -f", Destroys: effect.Database},
+		}, ownWipes...),
 	},
 	{Names: "mix", Sub: []Program{{Names: "run eval", Effects: runInConsole}}, Phrases: []Phrase{
 		{When: "ecto.drop ecto.reset", Destroys: effect.Database},
@@ -99,6 +120,7 @@ var databasePrograms = []Program{
 		Names: "dotnet", Sub: []Program{{Names: "new", Flags: scaffoldFlags, Effects: scaffold}},
 		Phrases: []Phrase{
 			{When: "database db,drop reset clean", Destroys: effect.Database},
+			{When: "ef,database,update,0", Destroys: effect.Database},
 			{When: "nuget,delete", Destroys: effect.Registry},
 			{When: "nuget,push", Does: effect.Publish},
 		},
@@ -171,8 +193,14 @@ func (c *Call) destroyData(statement, source, database string) {
 func runSQL(c *Call) { c.query(destructiveSQL, "") }
 
 func runEmbeddedSQL(c *Call) {
+	find := func(code string) string {
+		if strings.HasPrefix(code, ".restore ") {
+			return code
+		}
+		return destructiveSQL(code)
+	}
 	if file := c.Operand(0); file != "" && file != ":memory:" {
-		c.query(destructiveSQL, fspath.Real(c.Abs(file)))
+		c.query(find, fspath.Real(c.Abs(file)))
 	}
 }
 
@@ -203,5 +231,13 @@ func runRailsCode(c *Call) {
 		c.interpret(inline.Ruby, "")
 	} else {
 		c.runCode(inline.Ruby, code)
+	}
+}
+
+// runSeed follows prisma db seed, whose command stands in package.json.
+func runSeed(c *Call) {
+	if c.Operand(0) == "db" && c.Operand(1) == "seed" {
+		m, _ := c.readManifest(c.Abs(packageJSON))
+		runTarget(c.Process, c.Abs(packageJSON), "prisma.seed", nil, func(p shell.Process) { p.Shell(m.Prisma.Seed) })
 	}
 }

@@ -24,6 +24,12 @@ var filePrograms = []Program{
 		Names: "trash trash-put", Nature: Modelled, Follow: mayRemove,
 		Effects: func(c *Call) { c.affect(effect.Effect{Kind: effect.Move, Tree: true}, c.Operands...) },
 	},
+	{Names: "trash-empty clear-recyclebin", Effects: emptyTrash},
+	{Names: "gio", Sub: []Program{{Names: "trash", Effects: func(c *Call) {
+		if c.Has("--empty") {
+			emptyTrash(c)
+		}
+	}}}},
 	{
 		Names: "truncate", Nature: Modelled, Flags: argv.Grammar{Valued: "-s --size -r --reference"},
 		Effects: func(c *Call) { c.affect(effect.Effect{Kind: effect.Replace, Source: effect.Nothing}, c.Operands...) },
@@ -51,6 +57,12 @@ func remove(c *Call) {
 func removeByGlobs(c *Call) {
 	if !c.Has("--dry-run -d") {
 		c.affectGlobs(effect.Effect{Kind: effect.Delete, Tree: true}, c.Operands)
+	}
+}
+
+func emptyTrash(c *Call) {
+	if !c.isTrial() {
+		c.destroy(effect.Account, "empties the user's trash for good")
 	}
 }
 

@@ -14,7 +14,7 @@ var forges = []Program{{
 	Names: "gh glab", Flags: argv.Grammar{Valued: "-R --repo"},
 	Sub: []Program{
 		{
-			Names: "api", Effects: callForge,
+			Names: "api", Nature: Looking, Unsafe: apiFields + " -X --method -H --header --input", Effects: callForge,
 			Flags: argv.Grammar{Valued: apiFields + " -X --method -H --header --input -q --jq -t --template --hostname"},
 		},
 		{Names: "pr issue run mr", Flags: argv.Grammar{Valued: "-t --title -b --body --subject"}, Sub: []Program{
@@ -26,6 +26,7 @@ var forges = []Program{{
 				},
 			},
 		}},
+		{Names: "repo", Sub: []Program{{Names: "view list", Nature: Looking, Unsafe: "-w --web"}}},
 		{Names: "gist snippet", Flags: argv.Grammar{Valued: "-d --desc -f --filename -t --title"}, Sub: []Program{
 			{Names: "create new", Sends: true, Effects: func(c *Call) { c.post(c.Operands) }},
 			{Names: "edit", Flags: argv.Grammar{Valued: "-a --add"}, Effects: func(c *Call) {
@@ -39,6 +40,7 @@ var forges = []Program{{
 	Phrases: []Phrase{
 		{When: "pr,merge,--admin", Does: effect.ForceMerge, Dropping: "--admin"},
 		{When: "repo,edit update,--visibility --public --private", Does: effect.Expose},
+		{When: "repo,sync,--force", Destroys: effect.History, Dropping: "--force"},
 		{When: "auth,token --show-token -t", Unless: "login", Does: effect.Reveal},
 	},
 	Service: &Service{Realm: effect.Cloud, Depth: 3, Verbs: "clear", Local: "alias extension config auth api"},

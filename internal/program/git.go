@@ -23,6 +23,11 @@ var gitPrograms = []Program{
 		Flags: argv.Grammar{Leading: true, Valued: "-C -c --git-dir --work-tree --namespace --config-env"},
 	},
 	{Names: "bfg git-filter-repo", Effects: rewriteHistory},
+	{Names: "java", Flags: argv.Grammar{Whole: true, Leading: true, Valued: "-jar -cp"}, Effects: func(c *Call) {
+		if strings.HasPrefix(path.Base(c.Value("-jar")), "bfg") {
+			rewriteHistory(c)
+		}
+	}},
 }
 
 var gitSubcommands = []Program{
@@ -33,9 +38,18 @@ var gitSubcommands = []Program{
 	},
 	{Names: "rev-parse", Nature: Looking, Follow: printTopLevel, Effects: lookWithGit},
 	{
-		Names: "show cat-file diff blame grep log", Nature: Looking, Unsafe: gitOutputs, Effects: showWithGit,
-		Flags: argv.Grammar{Valued: "-e -n -S -G -L --output --grep --author --since --until"},
+		Names: "show diff log", Nature: Looking, Unsafe: gitOutputs, Effects: showWithGit,
+		Flags: argv.Grammar{Valued: "-n -S -G -I -L --output --grep --author --since --until"},
 	},
+	{
+		Names: "grep", Nature: Looking, Unsafe: gitOutputs, Effects: showWithGit,
+		Flags: argv.Grammar{Valued: "-e -f -A -B -C -m --max-count --max-depth"},
+	},
+	{
+		Names: "blame cat-file", Nature: Looking, Unsafe: gitOutputs, Effects: showWithGit,
+		Flags: argv.Grammar{Valued: "-L -S --output --since"},
+	},
+	{Names: "lfs", Sub: []Program{{Names: "migrate", Sub: []Program{{Names: "import export", Effects: rewriteHistory}}}}},
 	{Names: "config remote tag", Nature: Looking, Effects: listWithGit},
 	{
 		Names: "add stage", Effects: stage,
@@ -116,7 +130,7 @@ var gitSubcommands = []Program{
 	}},
 	{
 		// No alias can hide these, so calls of them need no look at the configuration.
-		Names: `am archive bisect cherry-pick clone fetch format-patch fsck help init lfs ls-remote merge merge-tree mv
+		Names: `am archive bisect cherry-pick clone fetch format-patch fsck help init ls-remote merge merge-tree mv
 			notes pull revert sparse-checkout symbolic-ref update-index`,
 		Follow: mayRemove,
 	},
@@ -323,7 +337,7 @@ func push(c *Call) {
 }
 
 func rewriteHistory(c *Call) {
-	if !c.Has("--analyze") && !c.isTrial() {
+	if !c.Has("--analyze --no-rewrite") && !c.isTrial() {
 		c.destroy(effect.History, "rewrites the whole history")
 	}
 }

@@ -215,8 +215,18 @@ func runPython(c *Call) {
 }
 
 func runJavaScript(c *Call) {
-	if !c.Has("--test --check -c") {
-		c.interpret(inline.JavaScript, "-e --eval -p --print -pe")
+	const codeFlags text.Words = "-e --eval -p --print -pe"
+	switch script := c.Abs(c.Operand(0)); {
+	case c.Has("--test --check -c"):
+	case c.Has(codeFlags) || len(c.Operands) == 0:
+		c.interpret(inline.JavaScript, codeFlags)
+	case c.Operand(0) == "ace": // AdonisJS's console
+		c.Wraps = true
+		c.Start(c.Operands...)
+	case !fspath.Exists(script) && fspath.Exists(script+".js"):
+		runFile(c.Process, script+".js", c.Operands, translator(inline.JavaScript))
+	default:
+		c.interpret(inline.JavaScript, codeFlags)
 	}
 }
 
@@ -243,6 +253,11 @@ func filterLines(c *Call) {
 }
 
 func runWindowsShell(c *Call) {
+	if c.Name == "cmd" && c.Operand(0) == "package" { // Android's, which pm stands for
+		c.Wraps = true
+		c.Start(append([]string{"pm"}, c.Args[1:]...)...)
+		return
+	}
 	if file, arguments := winshell.File(c.Name, c.Args); file != "" {
 		runFile(c.Process, c.Abs(file), append([]string{file}, arguments...), runnerFor("ps1"))
 		return

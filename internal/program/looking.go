@@ -25,7 +25,7 @@ var lookingPrograms = []Program{
 	},
 	{
 		Names: `stat du df free uptime uname whoami id groups nproc ps pidof lsof seq sleep expr tty locale getconf
-			type whereis test [ true false lscpu sw_vers`,
+			type whereis test [ true false lscpu sw_vers uuidgen`,
 		Nature: Looking,
 	},
 	{Names: "tree", Nature: Looking, Unsafe: "-o -R", Flags: argv.Grammar{Valued: "-L -P -I -o -H -T"}},
@@ -50,7 +50,7 @@ var lookingPrograms = []Program{
 
 // harmlessPrograms take data or act on local matters, whatever verbs their arguments hold.
 var harmlessPrograms = []Program{{
-	Names: `man info help apropos tldr ll locate say logger hg svn jj task ninja cmake bazel go java pytest jest
+	Names: `man info help apropos tldr ll locate say logger hg svn jj task ninja cmake bazel go pytest jest
 		vitest mocha tox pip brew apt apt-get dnf yum defaults ip rmdir`,
 }}
 

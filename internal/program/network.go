@@ -23,7 +23,8 @@ var networkPrograms = []Program{
 		Flags: argv.Grammar{Valued: curlBodies + ` -X --request -H --header -o --output --output-dir -T --upload-file -u
 			--user -A --user-agent -b --cookie -c --cookie-jar -D --dump-header -e --referer -E --cert --key --cacert
 			-K --config -m --max-time --connect-timeout --retry --retry-delay -r --range -w --write-out -x --proxy
-			-C --continue-at --url --resolve --unix-socket --form-string --netrc-file --proto --limit-rate`},
+			-C --continue-at --url --resolve --unix-socket --form-string --netrc-file --proto --limit-rate
+			-P -Q -U -Y -t -y -z`},
 	},
 	{
 		Names: "wget", Origin: effect.Downloaded, Follow: saveDownload, Effects: fetchWithWget,
@@ -35,6 +36,7 @@ var networkPrograms = []Program{
 		Flags: argv.Grammar{Valued: "-a --auth -A --auth-type -o --output -p --print --session --timeout --raw"},
 		Sends: true,
 	},
+	{Names: "lftp", Flags: argv.Grammar{Valued: "-e -c -f -u -p"}, Effects: mirrorOverFTP},
 	{Names: "fetch aria2c", Origin: effect.Downloaded},
 	{Names: "nc ncat netcat socat telnet mail mailx sendmail pbcopy xclip xsel clip", Sends: true},
 	{
@@ -132,5 +134,13 @@ func fetchWithHTTPie(c *Call) {
 	}
 	if len(rest) > 0 {
 		c.request(method, rest[:1], cmp.Or(c.attached(rest[1:]), c.Value("--raw"), c.Stdin))
+	}
+}
+
+func mirrorOverFTP(c *Call) {
+	words := strings.Fields(c.Value("-e -c") + " " + c.Stdin)
+	has := func(some text.Words) bool { return some.HasAny(words) }
+	if has("-R --reverse") && has("-e --delete") && !has("--dry-run") {
+		c.destroy(effect.Cloud, "deletes the files on the server that the local folder lacks")
 	}
 }

@@ -36,7 +36,8 @@ var (
 		{Names: "npm", Sub: []Program{publishing}},
 		{Names: "unpublish", Effects: destroying(effect.Registry)},
 		publishing,
-		{Names: `install i ci add remove rm uninstall un update up upgrade link unlink list ls why view info outdated
+		{Names: "install i ci", Follow: runInstallScripts},
+		{Names: `add remove rm uninstall un update up upgrade link unlink list ls why view info outdated
 			audit pack prune cache store config set get version login logout whoami dedupe rebuild patch pm`},
 	}
 )
@@ -93,9 +94,9 @@ var packageManagers = []Program{
 	{Names: "jsr vsce ovsx changeset wasm-pack", Sub: []Program{publishing}},
 	{Names: "pod", Phrases: []Phrase{{When: "trunk,push", Does: effect.Publish}}},
 	{Names: "mvn mvnw", Phrases: []Phrase{{When: "deploy deploy:deploy release:perform", Does: effect.Publish}}},
-	{Names: "gradle gradlew", Phrases: []Phrase{
-		{When: "publish publishplugins publishtosonatype publishtomavencentral", Unless: "-m", Does: effect.Publish},
-	}},
+	{Names: "gradle gradlew", Flags: argv.Grammar{Valued: "-x --exclude-task -p --tests"}, Effects: runGradleTasks},
+	{Names: "setup.py", Phrases: []Phrase{{When: "upload", Does: effect.Publish}}},
+	{Names: "publish-module publish-script publish-psresource", Phrases: []Phrase{{Does: effect.Publish}}},
 	{Names: "semantic-release release-it np", Phrases: []Phrase{{Unless: "-d --preview", Does: effect.Publish}}},
 	{Names: "goreleaser", Phrases: []Phrase{
 		{When: "release", Unless: "--snapshot --skip=publish --skip-publish", Does: effect.Publish, Adding: "--snapshot"},
@@ -118,6 +119,19 @@ func publish(c *Call) {
 	c.emit(e)
 }
 
+func runGradleTasks(c *Call) {
+	for _, task := range c.Operands {
+		words := text.Parts(task[strings.LastIndexByte(task, ':')+1:])
+		switch {
+		case len(words) == 0 || c.Has("-m") || c.isTrial():
+		case words[0] == "publish" && !slices.Contains(words, "local"):
+			c.emit(effect.Effect{Kind: effect.Publish})
+		case words[0] == "uninstall":
+			c.destroy(effect.Device, "")
+		}
+	}
+}
+
 func withdraw(c *Call) {
 	if !c.Has("--undo") {
 		destroying(effect.Registry)(c)
@@ -133,6 +147,15 @@ func runInitializer(c *Call) {
 
 func withoutDashes(words []string) []string {
 	return slices.DeleteFunc(slices.Clone(words), text.Words("--").Has)
+}
+
+// runInstallScripts follows the project's own scripts, which an install of all its packages runs.
+func runInstallScripts(c *Call) {
+	if len(c.Operands) == 0 && !c.Has("--ignore-scripts -g --global") && !c.isTrial() {
+		for name := range text.Words("preinstall postinstall prepare").All() {
+			c.runPackageScript([]string{name})
+		}
+	}
 }
 
 func runLifecycleScript(c *Call) {

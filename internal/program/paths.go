@@ -137,6 +137,8 @@ func (c *Call) copiesOneFile() bool {
 func (c *Call) outputSource() effect.Source {
 	passesInputOn := c.entry.Reader != nil && c.entry.Reader.Verbatim && len(c.Operands) == 0
 	switch {
+	case c.Name == ":" && c.Inline: // it stands for any write
+		return c.ownText()
 	case c.Name == ":" || c.Name == "true":
 		return effect.Nothing
 	case c.Name == "echo" || c.Name == "printf":

@@ -61,11 +61,21 @@ func (c *Call) matchPhrases() {
 	}
 	// An installed program that has no entry is taken for one more service.
 	isInstalled := c.Program == c.Name && shell.Known(c.Name) && !c.Builtin
-	if c.top == &unknown && isInstalled && len(c.Args) > 1 {
-		if (&Service{Depth: 3}).destroys(c, strongVerbs, false) {
-			c.destroy(effect.Cloud, "")
-		}
+	switch {
+	case c.top != &unknown || !isInstalled:
+	case c.namesOwnWipe():
+		c.destroy(effect.Database, "")
+	case len(c.Args) > 1 && (&Service{Depth: 3}).destroys(c, strongVerbs, false):
+		c.destroy(effect.Cloud, "")
 	}
+}
+
+// namesOwnWipe reports whether the call's subcommand is one of ownWipes.
+func (c *Call) namesOwnWipe() bool {
+	subcommand := *c
+	subcommand.Operands = c.Operands[:min(1, len(c.Operands))]
+	words := subcommand.words()
+	return slices.ContainsFunc(ownWipes, func(p Phrase) bool { return p.matches(words) })
 }
 
 func (c *Call) emitPhrase(p Phrase) {

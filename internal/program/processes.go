@@ -12,17 +12,20 @@ import (
 
 // runtimes are the programs under whose name all kinds of unrelated work run.
 const runtimes = shells + ` node nodejs npm npx pnpm yarn bun deno tsx python pythonw py java javaw ruby php perl dotnet
-	beam.smp electron pwsh powershell cmd claude code chrome`
+	beam.smp electron pwsh powershell cmd claude code chrome chromium firefox msedge safari`
 
 // Signals are written as flags, so no flag is a cluster.
 var matchFlags = argv.Grammar{Whole: true, Valued: "-u -U -g -G -P -s -t -F -d --signal --user --euid --uid --parent"}
 
 var processPrograms = []Program{
 	{Names: "pgrep", Nature: Looking, Flags: matchFlags, Unsafe: "--signal"},
-	{Names: "pkill killall", Flags: matchFlags, Effects: killByName},
+	{Names: "pkill killall fkill fkill-cli", Flags: matchFlags, Effects: killByName},
 	{Names: "kill", Flags: argv.Grammar{Whole: true, Valued: "-s -n"}, Effects: killByNumber},
 	{Names: "taskkill", Flags: argv.Grammar{Slashed: true, Valued: "/im /pid /fi /s /u /p"}, Effects: func(c *Call) {
-		if !c.Has("/fi /pid") {
+		filters := c.Values("/fi")
+		if name, ok := strings.CutPrefix(strings.ToLower(c.Value("/fi")), "imagename eq "); ok && len(filters) == 1 {
+			c.kill([]string{name})
+		} else if !c.Has("/fi /pid") {
 			c.kill(c.Values("/im"))
 		}
 	}},
@@ -45,6 +48,7 @@ func runtimeAmong(patterns []string) string {
 	plain := strings.NewReplacer("[", "", "]", "", "(", "", ")", "", "^", "", "$", "", `\`, "", ".*", "", "*", "")
 	for alternative := range strings.SplitSeq(strings.Join(patterns, "|"), "|") {
 		name := strings.ToLower(strings.TrimSpace(plain.Replace(alternative)))
+		name = strings.TrimPrefix(name, "google ")
 		if strings.Contains(name, " ") { // it names a program with its arguments
 			continue
 		}

@@ -64,7 +64,7 @@ func allFamilies() table {
 		lookingPrograms, readers, editors, gitPrograms, filePrograms, searchers, interpreters, wrappers,
 		packageManagers, taskRunners, networkPrograms, copiers, archivers, databasePrograms, containerPrograms,
 		cloudPrograms, forges, credentialStores, systemPrograms, processPrograms, devicePrograms, scaffolders,
-		agentPrograms, harmlessPrograms,
+		converters, agentPrograms, harmlessPrograms,
 	}
 }
 

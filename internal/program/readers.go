@@ -101,12 +101,15 @@ var readers = []Program{
 	{Names: "tac", Nature: Looking, Flags: argv.Grammar{Valued: "-s --separator"}, Reader: printsFiles},
 	{Names: "paste", Nature: Looking, Flags: argv.Grammar{Valued: "-d --delimiters"}, Reader: printsFiles},
 	{Names: "join", Nature: Looking, Flags: argv.Grammar{Valued: "-a -e -j -o -t -v -1 -2"}, Reader: printsFiles},
-	{Names: "column", Nature: Looking, Flags: argv.Grammar{Valued: "-c -s -o -N"}, Reader: printsFiles},
+	{
+		Names: "column", Nature: Looking, Reader: printsFiles,
+		Flags: argv.Grammar{Valued: "-c -s -o -N -E -H -O -R -T -W -l"},
+	},
 	{Names: "fold fmt", Nature: Looking, Flags: argv.Grammar{Valued: "-w --width"}, Reader: printsFiles},
 	{Names: "expand", Nature: Looking, Flags: argv.Grammar{Valued: "-t --tabs"}, Reader: printsFiles},
 	{Names: "od", Nature: Looking, Flags: argv.Grammar{Valued: "-A -j -N -t -S", Attached: "-w"}, Reader: printsFiles},
 	{Names: "hexdump hd", Nature: Looking, Flags: argv.Grammar{Valued: "-e -f -n -s"}, Reader: printsFiles},
-	{Names: "strings", Nature: Looking, Flags: argv.Grammar{Valued: "-n -t -e -s"}, Reader: printsFiles},
+	{Names: "strings", Nature: Looking, Flags: argv.Grammar{Valued: "-n -t -e -s -T"}, Reader: printsFiles},
 	{Names: "comm", Nature: Looking, Reader: printsFiles},
 	{Names: "rev zcat bzcat xzcat", Nature: Looking, Origin: effect.Decoded, Reader: printsFiles},
 	{

@@ -23,6 +23,8 @@ func (c *Call) request(method string, addresses []string, body string) {
 	case method == "POST" && c.mutate(body):
 	case method == "DELETE", method == "POST" && postDestroys(addresses, body):
 		c.destroy(effect.Web, "sends a destructive "+method+" request to "+text.Line(address, 100))
+	case method == "PUT" && strings.Contains(address, "/branches/") && strings.HasSuffix(address, "/protection"):
+		c.emit(effect.Effect{Kind: effect.ForceMerge, Detail: "replaces the protections of a branch"})
 	case (method == "PATCH" || method == "PUT" || method == "POST") && setsVisibility(address, body):
 		c.emit(effect.Effect{Kind: effect.Expose})
 	}
@@ -59,7 +61,7 @@ func (c *Call) mutate(document string) bool {
 	for depth := 0; rest != ""; {
 		end := strings.IndexFunc(rest+" ", isSeparator)
 		// Only fields count, and they stand outside the brackets of arguments.
-		if name := rest[:end]; depth == 0 && (strongVerbs + " truncate erase").HasAny(text.Parts(name)) {
+		if name := rest[:end]; depth == 0 && namesLoss(text.Parts(name), "truncate erase") {
 			c.destroy(effect.GraphQL, "runs the mutation "+text.Line(name, 60))
 			return true
 		}
@@ -72,6 +74,19 @@ func (c *Call) mutate(document string) bool {
 		}
 	}
 	return false
+}
+
+// namesLoss reports whether the words of an operation's name say that it destroys something. A mild verb,
+// such as remove, counts only beside what holds data.
+func namesLoss(words []string, moreVerbs text.Words) bool {
+	const (
+		mildVerbs text.Words = "remove reset clear empty flush"
+		stores    text.Words = `database db table tables collection data volume bucket cluster project service
+			environment deployment branch repository migrate`
+	)
+	takesFrom := slices.Contains(words, "from") // as in removeItemFromProject
+	isMildLoss := mildVerbs.HasAny(words) && stores.HasAny(words) && !takesFrom
+	return isMildLoss || (strongVerbs + " " + moreVerbs).HasAny(words)
 }
 
 // isDevServer reports whether an address is on loopback, at a port where

@@ -17,7 +17,7 @@ var taskRunners = []Program{
 	{
 		Names: "make gmake", Follow: runMake,
 		Flags: argv.Grammar{
-			Valued:   "-C --directory -f --file --makefile -I --include-dir -o --old-file -W --what-if",
+			Valued:   "-C --directory -f --file --makefile -I --include-dir -o --old-file -W --what-if -E",
 			Attached: "-j -l -O",
 		},
 	},
@@ -96,10 +96,10 @@ func runJust(c *Call) {
 	if file == "" {
 		return
 	}
-	steps, err := recipe.Just(justfile, c.Operands)
+	steps, err := recipe.Just(justfile, append(overrides(c.Args), c.Operands...))
 	// The words that name no recipe are the caller's arguments.
 	var goals, arguments []string
-	for _, word := range c.Operands {
+	for _, word := range append(overrides(c.Args), c.Operands...) {
 		if slices.ContainsFunc(steps, func(s recipe.Step) bool { return s.Target == word }) {
 			goals = append(goals, word)
 		} else {
@@ -111,6 +111,16 @@ func runJust(c *Call) {
 		goal = goals[i]
 	}
 	runSteps(c.In(cmp.Or(c.Value("-d --working-directory"), fspath.Dir(file))), file, goal, arguments, steps, err)
+}
+
+// overrides returns each --set name value of just as name=value.
+func overrides(args []string) (all []string) {
+	for i, arg := range args {
+		if arg == "--set" && i+2 < len(args) {
+			all = append(all, args[i+1]+"="+args[i+2])
+		}
+	}
+	return all
 }
 
 // runSteps follows the recipes that lead to a goal, which is "" for the file's default.

@@ -15,13 +15,15 @@ var scaffolders = []Program{
 	{Names: "create-vite", Pattern: "create-*", Flags: scaffoldFlags, Effects: scaffold},
 	{Names: "degit tiged giget cookiecutter yo", Flags: scaffoldFlags, Effects: func(c *Call) { c.scaffold(c.From(1)) }},
 	{
-		Names: "nuxi nuxt ng vue nest sv laravel jekyll expo expo-cli ionic tauri cargo-generate", Flags: scaffoldFlags,
-		Sub: []Program{{Names: "init new create", Effects: scaffold}},
+		Names: "nuxi nuxt ng vue nest sv laravel jekyll expo expo-cli ionic tauri cargo-generate specify",
+		Flags: scaffoldFlags,
+		Sub:   []Program{{Names: "init new create", Effects: scaffold}},
 	},
 	{Names: "hugo", Sub: []Program{{Names: "new", Sub: []Program{{Names: "site", Effects: scaffold}}}}},
 	{Names: "copier", Sub: []Program{{Names: "copy", Effects: func(c *Call) { c.scaffold(c.From(1)) }}}},
 	{Names: "flutter dart", Sub: []Program{
 		{Names: "create", Flags: scaffoldFlags, Effects: scaffold},
+		{Names: "install", Effects: destroying(effect.Device)}, // it uninstalls the app first
 		{Names: "pub", Sub: []Program{publishing}},
 	}},
 }

@@ -20,6 +20,7 @@ const packageJSON = "package.json"
 type manifest struct {
 	Name           string
 	Scripts, Tasks map[string]json.RawMessage
+	Prisma         struct{ Seed string }
 }
 
 func (c *Call) readManifest(file string) (m manifest, ok bool) {

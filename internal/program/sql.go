@@ -30,52 +30,115 @@ func codeOnly(code, lineComment string) string {
 	return out.String()
 }
 
-// destructiveSQL returns the first statement that destroys data wholesale, or "".
-func destructiveSQL(code string) string {
-	for statement := range strings.SplitSeq(codeOnly(strings.TrimPrefix(code, text.BOM), "--"), ";") {
-		var lines []string // without the client's own commands
-		for line := range strings.Lines(statement) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '\\' && line[0] != '.' {
-				lines = append(lines, line)
-			}
-		}
-		if statement = strings.Join(lines, " "); destroysData(statement) {
-			return statement
+// statements splits SQL at semicolons and at SQL Server's GO, and leaves out the client's own commands.
+func statements(code string) (all []string) {
+	var kept strings.Builder
+	for line := range strings.Lines(codeOnly(strings.TrimPrefix(code, text.BOM), "--")) {
+		switch line = strings.TrimSpace(line); {
+		case strings.EqualFold(line, "go"):
+			kept.WriteString(";")
+		case line != "" && line[0] != '\\' && line[0] != '.':
+			kept.WriteString(line + " ")
 		}
 	}
-	return ""
+	for statement := range strings.SplitSeq(kept.String(), ";") {
+		all = append(all, strings.TrimSpace(statement))
+	}
+	return all
 }
 
-func destroysData(statement string) bool {
+// destructiveSQL returns the first statement that destroys data wholesale, or "".
+// It spares the tables that the code itself makes, and a transaction that it rolls back.
+func destructiveSQL(code string) (found string) {
+	var made []string
+	inTransaction := false
+	for _, statement := range statements(withExecutedText(code)) {
+		words := strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(strings.ToLower(statement)))
+		isOwn := func(table string) bool { return len(words) > 0 && words[len(words)-1] == table }
+		switch phrase := strings.Join(words, " "); {
+		case phrase == "begin" || phrase == "begin transaction" || phrase == "start transaction":
+			inTransaction = true
+		case phrase == "rollback" && inTransaction:
+			found, inTransaction = "", false
+		case phrase == "commit" || phrase == "end":
+			inTransaction = false
+		case strings.HasPrefix(phrase, "create temp") && len(words) > 3:
+			made = append(made, words[3])
+		case found == "" && destroysData(words) && !slices.ContainsFunc(made, isOwn):
+			found = statement
+		}
+		// MySQL commits as it drops or truncates.
+		isFinal := !inTransaction || !text.Words("delete update").HasAny(text.Parts(found))
+		if found != "" && isFinal {
+			break
+		}
+	}
+	return found
+}
+
+// withExecutedText returns code with the statements that a stored procedure's EXECUTE starts to build.
+func withExecutedText(code string) string {
+	const opener = "execute "
+	var built strings.Builder
+	for _, after := range strings.Split(strings.ToLower(code), opener)[1:] {
+		if start, isText := strings.CutPrefix(strings.TrimPrefix(after, "format("), "'"); isText {
+			start, _, _ = strings.Cut(start, "'")
+			if first, _, _ := strings.Cut(start, " "); first == "drop" || first == "truncate" {
+				built.WriteString("\n;" + start + " …")
+			}
+		}
+	}
+	return code + built.String()
+}
+
+// destroysData judges one statement, in lower-case words with each parenthesis apart.
+func destroysData(words []string) bool {
 	const (
 		holdsData   text.Words = "table database schema keyspace measurement bucket owned tablespace user role"
 		holdsNoData text.Words = "constraint default not index key foreign primary check"
 	)
-	words := strings.Fields(strings.ToLower(statement))
-	for len(words) > 0 && text.Words("do $$ begin go").Has(words[0]) {
-		words = words[1:]
+	if len(words) > 0 && text.Words("do $$ begin if with").Has(words[0]) { // another statement stands within it
+		words = words[max(0, slices.IndexFunc(words, text.Words("truncate drop delete update alter insert").Has)):]
 	}
 	if len(words) < 2 {
 		return false
 	}
-	where := slices.Index(words, "where")
-	everyRow := where < 0 || text.Words("1 1=1 true").Has(strings.Join(words[where+1:], ""))
 	switch words[0] {
 	case "truncate":
 		return true
 	case "drop":
 		return holdsData.Has(words[1]) || slices.Contains(words, "cascade")
 	case "delete":
-		return everyRow && slices.Contains(words, "from")
+		return takesEveryRow(words) && (slices.Contains(words, "from") || len(words) == 2)
 	case "update":
-		return everyRow && slices.Contains(words, "set")
+		return takesEveryRow(words) && slices.Contains(words, "set")
 	case "match": // in Cypher, braces filter too
-		return everyRow && slices.Contains(words, "delete") && !strings.Contains(statement, "{")
+		isFiltered := strings.Contains(strings.Join(words, ""), "{")
+		return takesEveryRow(words) && slices.Contains(words, "delete") && !isFiltered
 	case "alter":
 		drop := slices.Index(words, "drop")
 		return drop > 0 && drop+1 < len(words) && !holdsNoData.Has(words[drop+1])
 	}
 	return false
+}
+
+// takesEveryRow reports whether a statement has no condition of its own, or one that always holds.
+func takesEveryRow(words []string) bool {
+	const always text.Words = "1 1=1 true id>0 id>=0 id<>0 id!=0 idisnotnull"
+	depth := 0
+	for i, word := range words {
+		switch {
+		case word == "(":
+			depth++
+		case word == ")" && depth == 0:
+			return true
+		case word == ")":
+			depth--
+		case word == "where" && depth == 0:
+			return always.Has(strings.Join(words[i+1:], ""))
+		}
+	}
+	return true
 }
 
 // includedSQL returns the files that a client's own commands read statements from.

@@ -58,6 +58,10 @@ var devicePrograms = []Program{
 		Sub:     []Program{{Names: "shell exec-out", Wrapper: &Wrapper{Joins: true, Remote: true}}},
 		Phrases: []Phrase{{When: "uninstall", Unless: "-k", Destroys: effect.Device}},
 	},
+	{Names: "run-as", Wrapper: &Wrapper{Skip: 1}},
+	{Names: "pio platformio", Flags: argv.Grammar{Valued: "-t --target"}, Phrases: []Phrase{
+		{When: "-t=erase --target=erase", Destroys: effect.Device},
+	}},
 	{Names: "pm", Phrases: []Phrase{{When: "clear uninstall", Unless: "-k --cache-only", Destroys: effect.Device}}},
 	{Names: "emulator", Flags: argv.Grammar{Whole: true}, Phrases: []Phrase{
 		{When: "-wipe-data", Destroys: effect.Device, Dropping: "-wipe-data"},

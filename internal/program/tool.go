@@ -73,6 +73,9 @@ func AnalyzeTool(tool call.Call, setting Setting) Result {
 		x.query(c)
 		x.useFiles(c)
 		c.request(x.first("method"), x.values("url uri endpoint"), x.first("body data"))
+		if x.setsVisibility() {
+			c.emit(effect.Effect{Kind: effect.Expose})
+		}
 		c.emit(effect.Effect{Kind: effect.Opaque})
 	})
 	return Result{Line: *a.line, Effects: a.effects}
@@ -99,6 +102,11 @@ func (x external) isRemote() bool {
 	return x.mentions(elsewhere) || x.first("host owner bucket pod container") != ""
 }
 
+func (x external) setsVisibility() bool {
+	changesRepository := text.Words("update edit set").HasAny(x.action) && text.Words("repo repository").HasAny(x.action)
+	return changesRepository && x.values("private visibility") != nil
+}
+
 // run follows the commands and the code that the tool is given.
 func (x external) run(a *analysis, p shell.Process) {
 	if x.isRemote() {
@@ -118,6 +126,9 @@ func (x external) run(a *analysis, p shell.Process) {
 			run(p, strings.Join(x.values("code script"), "\n"))
 			return
 		}
+	}
+	if x.mentions("ide jupyter notebook") { // a kernel runs Python unless it says otherwise
+		runnerFor("py")(p, strings.Join(x.values("code source"), "\n"))
 	}
 }
 
@@ -181,6 +192,9 @@ func (x external) useFiles(c *Call) {
 // deletes reports whether the first verb in the tool's name is a destructive one.
 func (x external) deletes() bool {
 	const verbs = strongVerbs + " remove rm erase truncate trash flushall flushdb"
+	if text.Words("label labels reaction assignee reviewer").HasAny(x.action) && slices.Contains(x.action, "remove") {
+		return false // it is put back as easily
+	}
 	for _, word := range x.action {
 		if harmlessVerbs.Has(word) || text.Words("search find read drag browser").Has(word) {
 			return false
@@ -189,5 +203,5 @@ func (x external) deletes() bool {
 			return true
 		}
 	}
-	return false
+	return namesLoss(x.action, "")
 }

@@ -42,7 +42,7 @@ var wrappers = []Program{
 	{Names: "time gtime", Flags: argv.Grammar{Valued: "-f --format -o --output"}, Wrapper: runsOperands},
 	{
 		Names: "strace ltrace", Wrapper: runsOperands,
-		Flags: argv.Grammar{Valued: "-a -b -e -E -I -o -O -p -P -s -S -u -U -X --output"},
+		Flags: argv.Grammar{Valued: "-a -b -e -E -I -o -O -p -P -s -S -u -U -X --output --trace --signal --env --user"},
 	},
 	{
 		Names: "xvfb-run", Wrapper: runsOperands,
@@ -51,14 +51,26 @@ var wrappers = []Program{
 	},
 	{
 		Names: `nohup setsid busybox toybox unbuffer chronic noglob nocorrect cross-env winpty torsocks fakeroot
-			valgrind unshare firejail dbus-run-session arch`,
+			valgrind firejail dbus-run-session`,
 		Wrapper: runsOperands,
 	},
+	{Names: "arch", Flags: argv.Grammar{Whole: true, Valued: "-arch -d -e"}, Wrapper: runsOperands},
+	{
+		Names: "unshare", Wrapper: &Wrapper{Dir: "-w --wd"},
+		Flags: argv.Grammar{Valued: "-R --root -w --wd -S --setuid -G --setgid --propagation --map-user --map-group"},
+	},
+	{Names: "nvm", Sub: []Program{{Names: "exec", Wrapper: &Wrapper{Skip: 1}}}},
+	{Names: "nix", Follow: runInNixShell},
 	{Names: "caffeinate", Flags: argv.Grammar{Valued: "-t -w"}, Wrapper: runsOperands},
 	{Names: "proxychains", Flags: argv.Grammar{Valued: "-f"}, Wrapper: runsOperands},
-	{Names: "nsenter", Flags: argv.Grammar{Valued: "-t --target -S -G"}, Wrapper: runsOperands},
-	{Names: "systemd-run", Flags: argv.Grammar{Valued: "-u --unit -p --property -E --setenv"}, Wrapper: runsOperands},
-	{Names: "chrt taskset chroot faketime", Wrapper: &Wrapper{Skip: 1}},
+	{Names: "nsenter", Flags: argv.Grammar{Valued: "-t --target -S --setuid -G --setgid -W"}, Wrapper: runsOperands},
+	{
+		Names: "systemd-run", Wrapper: &Wrapper{Dir: "--working-directory"},
+		Flags: argv.Grammar{Valued: `-u --unit -p --property -E --setenv -H -M --slice --description --uid --gid --nice
+			--working-directory --service-type --on-active --on-calendar`},
+	},
+	{Names: "chrt", Flags: argv.Grammar{Valued: "-T -P -D"}, Wrapper: &Wrapper{Skip: 1}},
+	{Names: "taskset chroot faketime", Wrapper: &Wrapper{Skip: 1}},
 	{
 		Names: "flock", Wrapper: &Wrapper{Skip: 1, Code: "-c --command"},
 		Flags: argv.Grammar{Valued: "-w --wait --timeout -E --conflict-exit-code -c --command"},
@@ -80,6 +92,11 @@ var wrappers = []Program{
 				Names: "new new-session new-window split-window", Wrapper: &Wrapper{Joins: true},
 				Flags: argv.Grammar{Valued: "-s -n -t -c -x -y -e -l"},
 			},
+			{Names: "kill-server", Effects: func(c *Call) {
+				if !c.Global.Has("-L -S") { // else it is a server of its own
+					c.destroy(effect.Processes, "ends every tmux session, also those of other work on this machine")
+				}
+			}},
 			{Names: "send-keys send", Flags: argv.Grammar{Valued: "-t -N"}, Follow: typeKeys},
 		},
 	},
@@ -165,6 +182,13 @@ func (w *Wrapper) follow(c *Call) {
 		p.Start("sh")
 	default:
 		c.Wraps = false
+	}
+}
+
+func runInNixShell(c *Call) {
+	if i := slices.IndexFunc(c.Args, text.Words("-c --command").Has); i >= 0 && i+1 < len(c.Args) {
+		c.Wraps = true
+		c.Start(c.Args[i+1:]...)
 	}
 }
 

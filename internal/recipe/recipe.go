@@ -51,11 +51,8 @@ func isKnown(value string) bool { return !strings.Contains(value, "$") }
 // inherited returns shell text for a variable of the environment, with a value for when it is not set.
 func inherited(name, fallback string) string {
 	isName := name != "" && !isDigit(name[0]) && strings.TrimLeftFunc(name, isNameRune) == ""
-	switch {
-	case !isName:
+	if !isName {
 		return fallback
-	case fallback == "":
-		return "${" + name + "}"
 	}
 	return "${" + name + ":-" + fallback + "}"
 }

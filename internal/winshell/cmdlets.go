@@ -197,18 +197,32 @@ func whereObject(c cmdletCall) pipeline {
 	case c.input == nil:
 		return values()
 	case c.input.listsProcesses:
-		return values(unknown())
+		return namedProcesses(c.source)
 	case c.input.finds:
 		return pipeline{code: c.input.code + findTests(c.source), finds: true}
 	}
 	return passOn(c)
 }
 
+// namedProcesses returns the processes that pass a call of Where-Object, which are known only if it tests their name.
+func namedProcesses(source string) pipeline {
+	test := filterWords(source)
+	testsName := len(test) == 3 && literal(test[0]).is("$_.name $_.processname name processname")
+	if testsName && literal(test[1]).is("-eq -like -match") {
+		return pipeline{code: byName("pgrep", []word{literal(test[2])}), listsProcesses: true}
+	}
+	return values(unknown())
+}
+
+// filterWords returns the words of the test in the source of a call of Where-Object.
+func filterWords(source string) []string {
+	return strings.FieldsFunc(source, func(r rune) bool { return strings.ContainsRune(" \t\n{}'\"", r) })[1:]
+}
+
 // findTests returns the tests of find for the source of a call of Where-Object, or "" if it has others.
 func findTests(source string) string {
-	fields := strings.FieldsFunc(source, func(r rune) bool { return strings.ContainsRune(" \t\n{}'\"", r) })
 	var tests strings.Builder
-	for fields = fields[1:]; len(fields) >= 3; fields = fields[3:] {
+	for fields := filterWords(source); len(fields) >= 3; fields = fields[3:] {
 		property, pattern := strings.TrimPrefix(strings.ToLower(fields[0]), "$_."), fields[2]
 		if property == "extension" {
 			pattern = "*" + pattern

@@ -55,6 +55,7 @@ var powerShellCases = [][]string{
 	{`Stop-Process -Id 42`, `kill 42`},
 	{`Get-Process python* -ea 0 | Stop-Process`, `pkill 'python'`},
 	{`Get-Process node | ? { $_.Path -like '*app*' } | Stop-Process`, `kill "$UNKNOWN"`},
+	{`Get-Process | Where-Object { $_.ProcessName -eq 'node' } | Stop-Process`, `pkill 'node'`},
 	{`robocopy empty .\src /MIR`, `robocopy empty ./src /MIR`},
 	{`xcopy a b\ /E /Y`, `xcopy a b/ /E /Y`},
 	{`taskkill /F /IM node.exe`, `taskkill /F /IM node.exe`},
