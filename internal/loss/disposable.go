@@ -26,7 +26,7 @@ const (
 	// Names of build output where git ignores them.
 	outputIfIgnored text.Words = `bin obj vendor deps lib gen generated env logs log cache public site Pods pkg
 		release debug`
-	manifests       text.Words = `.git package.json Cargo.toml go.mod pyproject.toml setup.py pom.xml build.gradle
+	manifests text.Words = `.git package.json Cargo.toml go.mod pyproject.toml setup.py pom.xml build.gradle
 		build.gradle.kts CMakeLists.txt Makefile Gemfile composer.json mix.exs pubspec.yaml
 		Package.swift requirements.txt`
 	// Files that are no reason to ask, though undo saves them.

@@ -23,7 +23,8 @@ func addStashes(ctx context.Context, l *Loss, repo git.Repo, d effect.Git) error
 		return nil
 	}
 	lines, err := repo.Lines(ctx, "stash", "list", "--format=%H %gs")
-	index, notIndex := strconv.Atoi(strings.Trim(strings.TrimPrefix(d.Stash, "refs/"), "stash@{}"))
+	number := strings.TrimPrefix(strings.TrimPrefix(d.Stash, "refs/"), "stash@{")
+	index, notIndex := strconv.Atoi(strings.TrimSuffix(number, "}"))
 	for i, line := range lines {
 		if notIndex != nil || i == index {
 			commit, subject, _ := strings.Cut(line, " ")
