@@ -6,9 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"grapnel/internal/secret"
-
 	"grapnel/internal/loss"
+	"grapnel/internal/secret"
 	"grapnel/internal/text"
 )
 

@@ -62,8 +62,14 @@ func (s Store) Content(ctx context.Context, file string, v checkpoint.Version, l
 		data, err = io.ReadAll(r)
 		return err
 	}}
-	s.content().Read(ctx, []*content.Request{request})
+	s.readInTime(ctx, request)
 	return data, request.Err
+}
+
+func (s Store) readInTime(ctx context.Context, requests ...*content.Request) {
+	ctx, cancel := context.WithTimeout(ctx, readTime)
+	defer cancel()
+	s.content().Read(ctx, requests)
 }
 
 // Contents returns both versions of many files by their ids. It leaves
@@ -87,7 +93,7 @@ func (s Store) Contents(ctx context.Context, files []FileChange, limit int64) ma
 			}})
 		}
 	}
-	s.content().Read(ctx, requests)
+	s.readInTime(ctx, requests...)
 	return contents
 }
 

@@ -28,7 +28,7 @@ func (p *planner) revert(step *Step, e checkpoint.Edit) bool {
 		return false
 	}
 	// The mode is merged on its own.
-	if sameKind := have.Kind == e.Before.Kind && have.Kind == e.After.Kind; sameKind {
+	if sameKind := have.Kind == e.Before.Kind && e.Before.Kind == e.After.Kind; sameKind {
 		if step.Want.Mode = have.Mode; have.Mode == e.After.Mode {
 			step.Want.Mode = e.Before.Mode
 		}

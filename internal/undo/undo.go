@@ -28,6 +28,7 @@ type Store struct {
 const (
 	lockTime       = 10 * time.Second
 	checkpointTime = 4 * time.Second
+	readTime       = 10 * time.Second // of saved content, which may come from git
 	compareTime    = 3 * time.Second
 )
 
