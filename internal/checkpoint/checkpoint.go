@@ -166,7 +166,8 @@ func (n *node) each(yield func(*node) bool) bool {
 
 // incomplete reports whether the node stands for work that is not saved.
 func (n *node) incomplete() bool {
-	return n.has(partial) || n.kind == File && n.id == "" && !n.has(skipped)
+	unsaved := n.kind == File && n.id == "" && !n.has(skipped)
+	return unsaved || n.has(partial)
 }
 
 // Covers reports whether all the work at a path from the root, and under it, is saved.

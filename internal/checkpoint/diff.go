@@ -183,7 +183,8 @@ func (c *comparison) isRenewed(name string, a, b *node) bool {
 
 func lostObjects(a, b *node) (lost bool) {
 	eachPair(a, b, func(_ string, a, b *node) {
-		lost = lost || a.id.IsObject() && b.kind == Absent || lostObjects(a, b)
+		isGone := a.id.IsObject() && b.kind == Absent
+		lost = lost || isGone || lostObjects(a, b)
 	})
 	return lost
 }

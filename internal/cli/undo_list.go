@@ -34,7 +34,7 @@ func (c *undoCmd) list(a *app, store undo.Store) error {
 	for len(changes) > 0 {
 		first := changes[0]
 		var rows [][]string
-		for len(changes) > 0 && (len(rows) == 0 || changes[0].SameTurn(first) || changes[0].Session+first.Session == "") {
+		for len(changes) > 0 && shareHeading(first, changes[0]) {
 			change := changes[0]
 			rows = append(rows, []string{"  " + change.ID, a.when(change.Time), changeSummary(a, change), callTitle(a, change)})
 			changes = changes[1:]
@@ -44,6 +44,9 @@ func (c *undoCmd) list(a *app, store undo.Store) error {
 	}
 	return nil
 }
+
+// shareHeading reports whether two changes belong to one turn, or both to none.
+func shareHeading(a, b *undo.Change) bool { return a.SameTurn(b) || a.Session+b.Session == "" }
 
 func firstClient(changes []*undo.Change) string {
 	return changes[slices.IndexFunc(changes, func(c *undo.Change) bool { return c.Client != "" })].Client

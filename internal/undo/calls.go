@@ -171,7 +171,8 @@ func (s Store) Settle(ctx context.Context, pause Pause, now time.Time) (Outcome,
 		}
 		u.forget(func(c *openCall) bool {
 			outlivesTurn := c.Subagent || c.Background
-			return c.Session == pause.Session && (pause.Over || pause.Idle && !outlivesTurn)
+			isOver := pause.Over || pause.Idle && !outlivesTurn
+			return c.Session == pause.Session && isOver
 		})
 		return nil
 	})

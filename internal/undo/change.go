@@ -85,7 +85,8 @@ func inGitDir(path string) bool { return strings.Contains("/"+path+"/", "/.git/"
 // Files yields the edits of files and links, without those in a repository's own folder.
 func (c *Change) Files(yield func(checkpoint.Edit) bool) {
 	for _, e := range c.Edits {
-		if isFile := holdsData(e.Before) || holdsData(e.After); isFile && !inGitDir(string(e.Path)) && !yield(e) {
+		isFile := holdsData(e.Before) || holdsData(e.After)
+		if isFile && !inGitDir(string(e.Path)) && !yield(e) {
 			return
 		}
 	}

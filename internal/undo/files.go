@@ -109,8 +109,9 @@ func OwnWork(ctx context.Context, changes []*Change) func(file string) bool {
 		moved := change.movedWork(isOwn)
 		for e := range change.Files {
 			file := change.Abs(e.Path)
-			fromWork := e.Unsaved && !isOwn(e) || moved && !slices.Contains(change.Authored, e.Path)
-			if fromWork || change.Certainty != Certain {
+			rewroteWork := e.Unsaved && !isOwn(e)
+			mayHoldMovedWork := moved && !slices.Contains(change.Authored, e.Path)
+			if rewroteWork || mayHoldMovedWork || change.Certainty != Certain {
 				delete(own, file)
 			} else {
 				own[file] = e.After

@@ -67,7 +67,8 @@ func (u *update) toWatch(root string, call Call, whole *checkpoint.Checkpoint) [
 	var files []string
 	for _, file := range call.Named {
 		rel, inside := fspath.Rel(root, file)
-		covered := inside && whole != nil && (whole.Covers(rel) || !slices.Contains(call.Destroyed, file))
+		inWhole := inside && whole != nil
+		covered := inWhole && (whole.Covers(rel) || !slices.Contains(call.Destroyed, file))
 		if !covered && u.isWorthWatching(file) {
 			files = append(files, firstMissing(file))
 		}
