@@ -46,7 +46,7 @@ const (
 	Permit      Kind = "permit"      // a call that the guard stopped is let through
 	Print       Kind = "print"       // the variable named in Detail reaches the conversation
 	Post        Kind = "post"        // Text is put where others can read it, as in a gist or an issue
-	Reveal      Kind = "reveal"      // a credential from a store reaches the conversation
+	Reveal      Kind = "reveal"      // a store's credential, or its setting named in Text, reaches the conversation
 	Run         Kind = "run"         // it runs code that cannot be read beforehand, of the origin in Detail
 	Opaque      Kind = "opaque"      // a program runs whose effects are not known, or not all
 )

@@ -45,8 +45,8 @@ func (p *pass) isEnvWork(e effect.Effect) bool {
 	if !e.Kind.Writes() || !p.secrets.IsEnv(e.Path) {
 		return false
 	}
-	isNew := e.Local() && !fspath.Exists(e.Path)
-	return e.Kind == effect.Append || e.Source == effect.Pulled || isNew || p.isOrdinaryEnv(e)
+	onlyAdds := e.Kind == effect.Append || e.Local() && !fspath.Exists(e.Path)
+	return onlyAdds || e.Source == effect.Pulled || p.isOrdinaryEnv(e)
 }
 
 // isOrdinaryEnv reports whether an effect is on an env file that holds no secret, and is given none beforehand.

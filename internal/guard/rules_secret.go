@@ -61,7 +61,10 @@ func touchSecretFile(p *pass) {
 			continue
 		}
 		name := p.secretName(e)
-		if name == "" || p.isHarmlessToSecret(e) || p.isOrdinaryEnv(e) || p.isEnvWork(e) {
+		if name == "" || p.isHarmlessToSecret(e) {
+			continue
+		}
+		if p.isOrdinaryEnv(e) || p.isEnvWork(e) { // for env-write to judge
 			continue
 		}
 		o := objection{lead: "this would " + verbFor(e.Kind) + " ", target: p.show(name), tail: ", a secret file."}
@@ -131,12 +134,14 @@ func (p *pass) isHarmlessToSecret(e effect.Effect) bool {
 		return !p.assessor.Tracked(p.ctx, e.Path)
 	case e.Kind == effect.Read: // a copy under another secret name is as protected
 		return slices.ContainsFunc(p.Effects, func(to effect.Effect) bool {
-			return to.Command == e.Command && to.From == e.Named && to.Local() && p.secrets.IsFile(to.Path)
+			isCopy := to.Command == e.Command && to.From == e.Named
+			return isCopy && to.Local() && p.secrets.IsFile(to.Path)
 		})
 	case e.Command == nil:
 	case e.Kind.Writes() && !fspath.Exists(e.Path):
 		isCopy := e.From != "" && (secret.IsTemplate(e.From) || p.secrets.IsFile(e.From))
-		return zone == workspace.Temp || isCopy || e.Kind == effect.Create || e.Source == effect.Pulled
+		isEmptyOrPulled := e.Kind == effect.Create || e.Source == effect.Pulled
+		return zone == workspace.Temp || isCopy || isEmptyOrPulled
 	case e.Kind == effect.Delete && e.Bulk && !e.Command.Globbed(path.Base(e.Path)):
 		return true // swept up, which is for delete-unsaved to name
 	}
@@ -182,6 +187,8 @@ func writeMarker(p *pass) {
 
 func revealCredential(p *pass) {
 	for e := range p.effects(effect.Reveal) {
-		p.objectToAct(e, "capture it in a variable, or pipe it to the program that needs it")
+		if e.Text == "" || secret.IsName(e.Text) || strings.HasSuffix(e.Text, "_URL") { // an address may hold a password
+			p.objectToAct(e, "capture it in a variable, or pipe it to the program that needs it")
+		}
 	}
 }

@@ -20,13 +20,15 @@ func TestCredentialStores(t *testing.T) {
 		"bw list items", "lpass show --password shop", "chamber export shop", "doppler secrets download --no-file",
 		"kubectl get secret db -o jsonpath='{.data.password}' | base64 -d", "aws sts assume-role --role-arn a",
 		"az acr credential show -n shop", "az webapp config appsettings list -n shop", "fly tokens create deploy",
-		"heroku redis:credentials", "heroku authorizations:create")
+		"heroku redis:credentials", "heroku authorizations:create", "heroku config:get DATABASE_URL",
+		"terraform output -raw db_password", "gpg --export-secret-keys -a", "bin/rails credentials:show")
 	expect(t, box, "silent",
 		"export GH_TOKEN=$(gh auth token)", `curl -H "Authorization: Bearer $(gh auth token)" https://example.com`,
 		"gh auth token > /dev/null", "gh auth token | wc -c", "gh auth status", "op item list", "op run -- npm start",
 		"pass", "pass ls", "pass -c work/shop", "pass git status", "bw list folders", "lpass ls", "chamber list shop",
 		"doppler secrets download new.json", "heroku config:set A=1", "heroku config | cut -d= -f1", "vault status",
-		"kubectl describe secret db", "aws secretsmanager list-secrets", "aws sts get-caller-identity", "fly tokens list")
+		"kubectl describe secret db", "aws secretsmanager list-secrets", "aws sts get-caller-identity", "fly tokens list",
+		"heroku config:get PORT -a shop", "terraform output -raw bucket", "az ad app credential list --id a")
 }
 
 func TestEnvWork(t *testing.T) {

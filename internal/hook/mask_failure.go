@@ -19,7 +19,8 @@ const MaskFailureArg = "mask-failure"
 func (h *handler) trapFailures() {
 	envFile := h.ws.Env.Get("CLAUDE_ENV_FILE")
 	self, err := os.Executable()
-	if err != nil || envFile == "" || !secret.TrapWorks || !h.config.Secrets.MaskFailures {
+	isOn := secret.TrapWorks && h.config.Secrets.MaskFailures
+	if err != nil || envFile == "" || !isOn {
 		return
 	}
 	// The shell is not told where the session began, and a command may change the others.

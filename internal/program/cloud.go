@@ -61,7 +61,8 @@ var cloudPrograms = []Program{
 		Phrases: []Phrase{
 			{When: "get-access-token show-connection-string", Does: effect.Reveal},
 			{When: "keyvault,secret,show", Does: effect.Reveal},
-			{When: "keys credential appsettings,list show", Does: effect.Reveal},
+			{When: "keys appsettings,list", Does: effect.Reveal},
+			{When: "acr,credential,show", Does: effect.Reveal},
 			{When: "create-for-rbac", Does: effect.Reveal},
 		},
 	},
@@ -74,8 +75,11 @@ var cloudPrograms = []Program{
 	}},
 	{Names: "bq", Effects: runSQL, Service: &Service{Realm: effect.Cloud, Depth: 4}},
 	{
-		Names: "heroku dokku", Sub: []Program{onPlatform, {Names: "pg:psql", Effects: runSQL}}, Service: hostsApps,
-		Phrases: reveals(`config config:get config:show auth:token authorizations:create pg:credentials:url
+		Names: "heroku dokku", Service: hostsApps,
+		Sub: []Program{onPlatform, {Names: "pg:psql", Effects: runSQL}, {
+			Names: "config:get", Flags: argv.Grammar{Valued: "-a --app -r --remote"}, Effects: showSetting,
+		}},
+		Phrases: reveals(`config config:show auth:token authorizations:create pg:credentials:url
 			redis:credentials`),
 	},
 	{
@@ -130,6 +134,7 @@ var cloudPrograms = []Program{
 	},
 	{
 		Names: "terraform tofu terragrunt", Flags: argv.Grammar{Whole: true}, Service: provisions,
+		Sub: []Program{{Names: "output", Effects: showSetting}},
 		Phrases: []Phrase{
 			{When: "apply,-auto-approve --auto-approve -destroy", Destroys: effect.Infrastructure},
 			{When: "taint force-unlock", Destroys: effect.Infrastructure},

@@ -69,12 +69,22 @@ var credentialStores = []Program{
 	{Names: "secret-tool keyring", Phrases: reveals("lookup search get")},
 	{Names: "docker-credential-desktop", Pattern: "*-credential-*", Phrases: reveals("get")},
 	{Names: "sops", Phrases: []Phrase{{When: "-d --decrypt decrypt", Unless: "-i --output", Does: effect.Reveal}}},
+	{Names: "gpg", Phrases: []Phrase{
+		{When: "--export-secret-keys --export-secret-subkeys", Unless: "-o --output", Does: effect.Reveal},
+	}},
 	{Names: "ansible-vault", Phrases: reveals("view")},
 	{Names: "dotenv-vault", Sub: []Program{{Names: "pull", Effects: pullFromVault}}, Phrases: reveals("keys decrypt")},
 	{Names: "eas", Sub: []Program{{
 		Names: "env:pull", Flags: argv.Grammar{Valued: "--path --environment"},
 		Effects: func(c *Call) { c.pullSettings(cmp.Or(c.Value("--path"), ".env.local")) },
 	}}},
+}
+
+// showSetting is for a command that prints the one setting that it is given the name of.
+func showSetting(c *Call) {
+	if c.Operand(0) != "" && (c.isShown() || c.isEchoed()) {
+		c.emit(effect.Effect{Kind: effect.Reveal, Text: c.Operand(0)})
+	}
 }
 
 // showEntry is for pass, which takes any word that is no subcommand for an entry to show.

@@ -79,6 +79,7 @@ var databasePrograms = []Program{
 			{Names: "console c", Follow: func(c *Call) { c.runInput(inline.Ruby) }},
 			{Names: "dbconsole db", Effects: runSQL},
 			{Names: "new", Effects: scaffold},
+			{Names: "credentials:show", Effects: func(c *Call) { c.emitPhrase(Phrase{Does: effect.Reveal}) }},
 		},
 		Phrases: []Phrase{{
 			When: `db:drop db:drop:all db:reset db:purge db:schema:load db:setup db:migrate:reset db:truncate_all

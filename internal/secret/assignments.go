@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"grapnel/internal/text"
@@ -120,9 +121,9 @@ func (s *scanner) named(start, end int) {
 	case lower == "cookie", lower == "set-cookie":
 		s.cookies(g)
 		return
-	case lower == "by" && s.follows(start, "identified ") && g.quote != "":
+	case lower == "by" && s.followsWord(start, "identified") && g.quote != "":
 		name = "password"
-	case lower == "key" && (s.follows(start, "api ") || s.follows(start, "secret ") || s.follows(start, "access ")):
+	case lower == "key" && s.followsWord(start, "api secret access"):
 		name = "api-key"
 	}
 	if claim := claimOf(name); claim != noClaim {
@@ -132,6 +133,11 @@ func (s *scanner) named(start, end int) {
 
 // follows reports whether the text before i ends in suffix, in any letter case.
 func (s *scanner) follows(i int, suffix string) bool { return hasSuffixFold(s.text[:i], suffix) }
+
+// followsWord reports whether one of some words, and a space, stand before i.
+func (s *scanner) followsWord(i int, words text.Words) bool {
+	return slices.ContainsFunc(slices.Collect(words.All()), func(word string) bool { return s.follows(i, word+" ") })
+}
 
 // skipToValue passes what stands between the gap after a name and its value: a type, as in `token: str = x`,
 // the field of a pair, as in `name: TOKEN, value: x`, or a line break.
@@ -178,125 +184,19 @@ func (s *scanner) assigned(name string, claim claim, g gap, isFlag bool) {
 	if len(value) > longestRetry {
 		s.valuesFrom = g.end + len(value)
 	}
-	if value == "" || isPointer(value) || g.quote == "" && isCode(value) {
+	isBareCode := g.quote == "" && isCode(value)
+	if value == "" || isPointer(value) || isBareCode {
 		return
 	}
-	isStated := g.sign != 0 || isFlag || claim == isPassword && g.quote != ""
+	isQuotedPassword := claim == isPassword && g.quote != ""
+	isStated := g.sign != 0 || isFlag || isQuotedPassword
 	if !isStated && strings.Contains(strings.TrimRight(value, "="), "=") { // the next field, and not a value
 		return
 	}
 	isVariable := g.sign == '=' && g.tight && name == strings.ToUpper(name)
 	isChosen := claim == isPassword && isVariable && isChosenPassword(value)
-	if isChosen || looksSecret(value, claim, isStated) || s.eager && isPlaced(name, value, claim, g, isFlag) {
+	isRedacted := s.eager && isPlaced(name, value, claim, g, isFlag)
+	if isChosen || isRedacted || looksSecret(value, claim, isStated) {
 		s.add(name, g.end, g.end+len(value))
-	}
-}
-
-// isChosenPassword reports whether a value is what a person makes up under the usual rules for passwords.
-func isChosenPassword(value string) bool {
-	isMixed := hasDigit(value) && value != strings.ToLower(value) && value != strings.ToUpper(value)
-	return len(value) >= shortest && isMixed && !strings.Contains(value, " ") && !isStockPassword(value)
-}
-
-// isPointer reports whether a value only says where a secret is.
-func isPointer(value string) bool {
-	return isReference(value) || isPath(value) || strings.Contains(value, "://")
-}
-
-// looksSecret reports whether a value is as long and as random as a secret of its kind.
-func looksSecret(value string, claim claim, isStated bool) bool {
-	least := 16
-	switch {
-	case !isStated:
-		least = 20
-	case claim == isPassword:
-		least = shortest
-	case claim == isToken:
-		least = 12
-	}
-	if len(value) < least || !isRandom(value) {
-		return false
-	}
-	isPublishable := strings.HasPrefix(value, "pk_")
-	return !isPublishable && !isPattern(value) && !isStockPassword(value)
-}
-
-// isPattern reports whether a value is a regular expression, or bytes that code spells out.
-func isPattern(value string) bool {
-	hasRange := strings.Contains(value, "a-z") || strings.Contains(value, "A-Z") || strings.Contains(value, "0-9")
-	return hasRange && strings.Contains(value, "[") || strings.Count(value, `\x`) > 1
-}
-
-// isPlaced reports whether the syntax alone says that a value is the secret, and not prose about it.
-func isPlaced(name, value string, claim claim, g gap, isFlag bool) bool {
-	switch {
-	case len(value) < 3 || value[0] == ' ' || value[0] == '-':
-		return false
-	case claim == maybeSecret && name != strings.ToUpper(name):
-		return isRandom(value)
-	case isFlag, g.sign == '=' && g.tight:
-		return true
-	case g.sign != 0:
-		return g.quote != "" || hasDigit(value)
-	}
-	isSetting := strings.Contains(name, "_") || strings.EqualFold(name, "password") // as in `config set db_pass x`
-	return isSetting && (g.quote == "'" || hasDigit(value) && len(value) >= 6)
-}
-
-// isCode reports whether a bare value is a call, an index or a field, such as b64(jwt) or cfg.s3Key.
-func isCode(value string) bool {
-	value = strings.TrimLeft(value, "&*!([{")
-	name := value[:runOf(value, "_.:")]
-	if len(name) < len(value) && strings.IndexByte("([{<", value[len(name)]) >= 0 {
-		return len(name) < 4 || wordShare(name) > 30 || span(name, isLower) == len(name)
-	}
-	first, _, isField := strings.Cut(name, ".")
-	isName := span(first, isLetter) == len(first) || wordShare(first) == 100
-	return isField && name == value && isName && longestPiece(value) < 20
-}
-
-// authorization reads the credential of an Authorization header, or the one after the word Bearer.
-func (s *scanner) authorization(g gap, isBearer bool) {
-	const schemes text.Words = "basic bearer token bot apikey api-key key oauth negotiate ntlm"
-	rest := s.text[g.end:]
-	scheme := rest[:span(rest, func(c byte) bool { return isLetter(c) || c == '-' })]
-	hasScheme := schemes.Has(strings.ToLower(scheme)) && strings.HasPrefix(rest[len(scheme):], " ")
-	if hasScheme {
-		g.end += len(scheme) + 1
-	}
-	if !isBearer && g.sign == 0 && !hasScheme {
-		return
-	}
-	value := strings.TrimRight(s.text[g.end:g.end+runOf(s.text[g.end:], "_.~+/=|:-")], ".:")
-	if len(value) > longestRetry {
-		s.valuesFrom = g.end + len(value)
-	}
-	isHeader := hasScheme && g.sign != 0
-	if !isHeader && isCode(value) {
-		return
-	}
-	isStated := len(value) >= 4 && (isHeader || hasDigit(value))
-	if looksSecret(value, isToken, true) || s.eager && isStated {
-		s.add("authorization", g.end, g.end+len(value))
-	}
-}
-
-// cookies reads the random values of a Cookie or Set-Cookie header.
-func (s *scanner) cookies(g gap) {
-	if g.sign != ':' {
-		return
-	}
-	rest := s.text[g.end:]
-	header := rest[:span(rest, func(c byte) bool { return c >= ' ' && strings.IndexByte(`"'\`, c) < 0 })]
-	if len(header) > longestRetry {
-		s.valuesFrom = g.end + len(header)
-	}
-	at := g.end
-	for cookie := range strings.SplitSeq(header, ";") {
-		name, value, _ := strings.Cut(cookie, "=")
-		if value, _, _ = strings.Cut(value, " "); looksSecret(value, maybeSecret, true) {
-			s.add("cookie", at+len(name)+1, at+len(name)+1+len(value))
-		}
-		at += len(cookie) + 1
 	}
 }

@@ -96,7 +96,8 @@ func (s *scanner) command(p *program, i int) {
 	}
 	w := p.divide(p.password(words, rest))
 	// Prose names programs too, and there the next word is only a word.
-	if s.isPassword(w.text) && (s.eager || hasDigit(w.text) || isRandom(w.text)) {
+	isNoWord := hasDigit(w.text) || isRandom(w.text)
+	if s.isPassword(w.text) && (s.eager || isNoWord) {
 		s.add("password", w.start, w.start+len(w.text))
 	}
 }
@@ -162,5 +163,6 @@ func piped(rest string) bool {
 		next = next[:end]
 	}
 	setsSecret := strings.Contains(next, " secret set ") || strings.Contains(next, " secret put ")
-	return ok && (setsSecret || strings.Contains(next, "sudo -S") || readers.HasAny(strings.Fields(next)))
+	logsIn := strings.Contains(next, "sudo -S") || readers.HasAny(strings.Fields(next))
+	return ok && (setsSecret || logsIn)
 }

@@ -108,11 +108,13 @@ func cutKey(line string) (key string, valueAt int, ok bool) {
 	rest = strings.TrimPrefix(rest, "$env:")
 	key = rest[:runOf(rest, "_.-")]
 	rest = strings.TrimLeft(rest[len(key):], " \t")
-	if key == "" || key[0] == '-' || !strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, ": ") {
+	assigns := strings.HasPrefix(rest, "=") || strings.HasPrefix(rest, ": ")
+	if key == "" || key[0] == '-' || !assigns {
 		return "", 0, false
 	}
 	// The last line of a key in base64 reads as a name without a value.
-	isPadding := rest == "==" || rest == "=" && key != strings.ToUpper(key) && len(key)%4 == 3 && wordShare(key) < 100
+	lacksOneByte := len(key)%4 == 3 && key != strings.ToUpper(key) && wordShare(key) < 100
+	isPadding := rest == "==" || rest == "=" && lacksOneByte
 	if isPadding && !strings.Contains(key, "_") {
 		return "", 0, false
 	}

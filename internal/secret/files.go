@@ -55,7 +55,8 @@ type Files struct {
 func IsEnvFile(file string) bool {
 	name := strings.ToLower(path.Base(file))
 	rest, ok := strings.CutPrefix(name, ".env")
-	return ok && (rest == "" || strings.ContainsAny(rest[:1], ".-_*~")) && !codeAndDocs.Has(path.Ext(name))
+	endsThere := rest == "" || strings.ContainsAny(rest[:1], ".-_*~")
+	return ok && endsThere && !codeAndDocs.Has(path.Ext(name))
 }
 
 // HoldsEnv is IsEnvFile with the other names that such files go by, such as prod.env and .dev.vars.
@@ -72,7 +73,8 @@ func HoldsEnv(file string) bool {
 			return true
 		}
 	}
-	return IsEnvFile(name) || ext == ".env" || names.Has(name) || strings.Contains(file, "/.envs/")
+	hasOtherName := ext == ".env" || names.Has(name)
+	return IsEnvFile(name) || hasOtherName || strings.Contains(file, "/.envs/")
 }
 
 // IsTemplate reports whether a file's name says that it holds examples.

@@ -120,7 +120,8 @@ func (k needle) starts(s string) bool {
 	s, hasBefore := strings.CutPrefix(s, k.before)
 	s, hasSecret := strings.CutPrefix(s, k.secret)
 	isCutShort := k.before != "" && runOf(s, "") > 0
-	return hasBefore && hasSecret && !isCutShort && strings.HasPrefix(s, k.after)
+	endsThere := !isCutShort && strings.HasPrefix(s, k.after)
+	return hasBefore && hasSecret && endsThere
 }
 
 // An escaping is one way to write special characters. Encoders differ on which

@@ -115,10 +115,15 @@ func Ignores(dir, gitignore, file string) bool {
 }
 
 func (s Selection) takes(c git.Change) bool {
-	if !c.Tracked() {
-		return c.Tree == '?' && s.Untracked || c.Tree == '!' && s.Ignored
+	switch c.Tree {
+	case '?':
+		return s.Untracked
+	case '!':
+		return s.Ignored
 	}
-	return s.Staged && c.Index != '.' || s.Unstaged && c.Tree != '.'
+	isStaged, isModified := c.Index != '.', c.Tree != '.'
+	takesStaged := s.Staged && isStaged
+	return takesStaged || s.Unstaged && isModified
 }
 
 // InChanges returns the secrets that changes, selected from dir, bring into its repository.

@@ -152,7 +152,8 @@ func hasRandomWord(s string) bool {
 	divides := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=:/,`, r) }
 	for word := range strings.FieldsFuncSeq(s, divides) {
 		isHash := len(word) == commitHash && span(word, isHex) == commitHash
-		if len(word) >= 10 && !isHash && hasDigit(word) && isRandom(word) {
+		mayBeKey := len(word) >= 10 && !isHash && hasDigit(word)
+		if mayBeKey && isRandom(word) {
 			return true
 		}
 	}

@@ -123,7 +123,7 @@ func continuesName(rest string) bool {
 	if strings.HasPrefix(rest, "__") {
 		rest = rest[1:]
 	}
-	return len(rest) > 1 && (rest[0] == '_' || rest[0] == '-' || rest[0] == '.') && isAlnum(rest[1])
+	return len(rest) > 1 && strings.IndexByte("_-.", rest[0]) >= 0 && isAlnum(rest[1])
 }
 
 // escapeLength returns the length of the colour code or the escape that starts s, or else 1.
@@ -169,7 +169,7 @@ func (s *scanner) landmark(start, end int) {
 		s.address(end + len(`:\/\/`))
 	case strings.HasPrefix(rest, ":AA") && isDigit(word[len(word)-1]): // after a bot's id
 		s.token(&format{"telegram-token", "", 33, "_-"}, "AA", end+len(":"))
-	case len(word) == 5 && word[4] == 'Q' && isDigit(word[3]) && strings.HasPrefix(rest, "~"):
+	case len(word) == 5 && strings.HasPrefix(s.text[end-1:], "Q~") && isDigit(word[3]):
 		s.token(&format{"azure-secret", "", 31, "_~.-"}, word+"~", start)
 	case word == "tcp" && strings.HasPrefix(rest, "(") && strings.HasSuffix(s.text[:start], "@"):
 		// Go's MySQL driver takes user:password@tcp(host).
@@ -182,7 +182,8 @@ func (s *scanner) landmark(start, end int) {
 func (s *scanner) address(start int) {
 	rest := s.text[start:min(len(s.text), start+2*longestRetry)]
 	from, to := urlPassword(rest)
-	if from < to && s.isPassword(rest[from:to]) && (s.eager || rest[from:to] != rest[:from-1]) {
+	repeatsUser := from < to && rest[from:to] == rest[:from-1]
+	if s.isPassword(rest[from:to]) && (s.eager || !repeatsUser) {
 		s.add("password", start+from, start+to)
 	}
 	if user := rest[:runOf(rest, "_-")]; len(user) >= 20 && isRandom(user) && isUser(rest[len(user):], from < to) {
@@ -191,7 +192,8 @@ func (s *scanner) address(start int) {
 }
 
 func isUser(rest string, hasPassword bool) bool {
-	return strings.HasPrefix(rest, "@") || strings.HasPrefix(rest, ":@") || hasPassword && strings.HasPrefix(rest, ":x")
+	standsAlone := strings.HasPrefix(rest, "@") || strings.HasPrefix(rest, ":@")
+	return standsAlone || hasPassword && strings.HasPrefix(rest, ":x")
 }
 
 // urlPassword returns the place of the password in what follows the :// of a URL. The place is empty if there is none.

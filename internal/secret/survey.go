@@ -97,7 +97,8 @@ func holdsValues(folder string, entry fs.DirEntry) bool {
 		return false
 	}
 	inSecrets := strings.TrimPrefix(path.Base(folder), ".") == "secrets"
-	return HoldsEnv(folder+"/"+name) || others.Has(name) || inSecrets && hasSecretPath(strings.ToLower("/secrets/"+name))
+	isKeptSecret := inSecrets && hasSecretPath(strings.ToLower("/secrets/"+name))
+	return HoldsEnv(folder+"/"+name) || others.Has(name) || isKeptSecret
 }
 
 // filesIn returns the files of secret values in the folders.

@@ -142,7 +142,8 @@ func (s *scanner) privateKey(start int) {
 			return
 		}
 		isLast := last > afterHeader && len(line)%4 == 0 && endsKey(rest[len(line):])
-		if isLast || len(line) >= shortestLine && wordShare(line) <= 85 && !isExample(line) {
+		isFull := len(line) >= shortestLine && wordShare(line) <= 85 && !isExample(line)
+		if isLast || isFull {
 			s.found = append(s.found, Finding{i, i + len(line), "private-key", ByFormat})
 			last = i + len(line)
 		}
@@ -154,5 +155,6 @@ func (s *scanner) privateKey(start int) {
 func endsKey(rest string) bool {
 	before, _, found := strings.Cut(rest[:min(len(rest), 120)], "-----END")
 	breaks := strings.Count(before, "\n") + strings.Count(before, `\n`)
-	return found && (breaks == 1 && strings.IndexByte("\r\n\\\"'", rest[0]) >= 0 || strings.TrimSpace(before) == "")
+	endsLine := breaks == 1 && strings.IndexByte("\r\n\\\"'", rest[0]) >= 0
+	return found && (endsLine || strings.TrimSpace(before) == "")
 }

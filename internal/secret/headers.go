@@ -1,0 +1,53 @@
+package secret
+
+import (
+	"strings"
+
+	"grapnel/internal/text"
+)
+
+// authorization reads the credential of an Authorization header, or the one after the word Bearer.
+func (s *scanner) authorization(g gap, isBearer bool) {
+	const schemes text.Words = "basic bearer token bot apikey api-key key oauth negotiate ntlm"
+	rest := s.text[g.end:]
+	scheme := rest[:span(rest, func(c byte) bool { return isLetter(c) || c == '-' })]
+	hasScheme := schemes.Has(strings.ToLower(scheme)) && strings.HasPrefix(rest[len(scheme):], " ")
+	if hasScheme {
+		g.end += len(scheme) + 1
+	}
+	if !isBearer && g.sign == 0 && !hasScheme {
+		return
+	}
+	value := strings.TrimRight(s.text[g.end:g.end+runOf(s.text[g.end:], "_.~+/=|:-")], ".:")
+	if len(value) > longestRetry {
+		s.valuesFrom = g.end + len(value)
+	}
+	isHeader := hasScheme && g.sign != 0
+	if !isHeader && isCode(value) {
+		return
+	}
+	isStated := len(value) >= 4 && (isHeader || hasDigit(value))
+	if looksSecret(value, isToken, true) || s.eager && isStated {
+		s.add("authorization", g.end, g.end+len(value))
+	}
+}
+
+// cookies reads the random values of a Cookie or Set-Cookie header.
+func (s *scanner) cookies(g gap) {
+	if g.sign != ':' {
+		return
+	}
+	rest := s.text[g.end:]
+	header := rest[:span(rest, func(c byte) bool { return c >= ' ' && strings.IndexByte(`"'\`, c) < 0 })]
+	if len(header) > longestRetry {
+		s.valuesFrom = g.end + len(header)
+	}
+	at := g.end
+	for cookie := range strings.SplitSeq(header, ";") {
+		name, value, _ := strings.Cut(cookie, "=")
+		if value, _, _ = strings.Cut(value, " "); looksSecret(value, maybeSecret, true) {
+			s.add("cookie", at+len(name)+1, at+len(name)+1+len(value))
+		}
+		at += len(cookie) + 1
+	}
+}
