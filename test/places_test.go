@@ -28,3 +28,16 @@ func TestAddedFoldersAreInside(t *testing.T) {
 		t.Error("a folder stayed added in a session that was resumed without it")
 	}
 }
+
+func TestRulesAndLessonsHoldInAWorktree(t *testing.T) {
+	c := withPlugin(t)
+	c.Write("db/schema.sql", "", "gen/api.go", "").Commit().Write( // so the worktree has neither of these
+		".claude/grapnel.toml", "[[guard.rule]]\nid = 'schema'\npath = 'db/**'\nverdict = 'deny'\nreason = 'Write a migration.'\n",
+		".claude/lessons/generated.md", "---\npath: gen/**\n---\nChange the generator instead.\n")
+	enter := call{"EnterWorktree", map[string]string{"name": "fix"}}
+	s := c.run("", enter, bash("echo x > db/schema.sql"), bash("echo x > gen/api.go"), bash("grapnel explain 'touch db/new.sql'"))
+	sandbox.Contains(t, s.messages, "Rule: schema", "Change the generator instead.", "rule    schema")
+	if tree := c.At(".claude/worktrees/fix"); tree.Read("db/schema.sql") != "" || tree.Read("gen/api.go") != "x\n" {
+		t.Errorf("the calls did not run in the worktree:\n%s", s.messages)
+	}
+}
