@@ -221,6 +221,13 @@ func (g *Guard) Verdict(r *rule.Rule) rule.Verdict {
 	return r.Verdict
 }
 
+// HasVerdict reports whether the user has set the verdict of a rule.
+func (g *Guard) HasVerdict(r *rule.Rule) bool {
+	_, own := g.Verdicts[r.ID]
+	_, inherited := g.Verdicts[r.Under]
+	return own || inherited
+}
+
 // Custom returns the custom rules.
 func (g *Guard) Custom() []rule.Rule {
 	rules := make([]rule.Rule, len(g.Rules))

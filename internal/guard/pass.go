@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"path"
 	"slices"
 	"strings"
 
 	"grapnel/internal/config"
 	"grapnel/internal/effect"
 	"grapnel/internal/loss"
-	"grapnel/internal/program"
 	"grapnel/internal/rule"
 	"grapnel/internal/secret"
 	"grapnel/internal/shell"
@@ -66,6 +64,9 @@ func (p *pass) object(cause effect.Effect, o objection) {
 		return
 	}
 	f := Finding{Rule: p.rule.ID, Verdict: p.Config.Verdict(&p.rule.Rule), Safer: o.safer, lead: o.lead, tail: o.tail}
+	if f.Verdict == rule.Deny && p.isUndoableGuess(cause) {
+		f.Verdict = rule.Ask
+	}
 	if f.Safer == "" && cause.Gentler != "" {
 		f.Safer = "`" + cause.Gentler + "`"
 	}
@@ -163,21 +164,6 @@ func (p *pass) isOwnWork(file string) bool { return p.IsOwnWork != nil && p.IsOw
 func (p *pass) isExcused(e effect.Effect) bool {
 	covers := func(x config.Exception) bool { return p.rule.Answers(x.Rule) && p.covers(x.Trigger(), e) }
 	return slices.ContainsFunc(p.Config.Exceptions, covers) || p.isSpared(e)
-}
-
-// isSpared reports whether the project's people have in effect agreed to what one of their scripts does.
-func (p *pass) isSpared(e effect.Effect) bool {
-	c := e.Command
-	if c == nil || c.Script == "" || c.FromCaller {
-		return false
-	}
-	asks := p.Config.Verdict(&p.rule.Rule) == rule.Ask
-	if c.Routine && asks {
-		return true
-	}
-	isRoutine := c.Routine || program.IsRoutine(path.Base(c.Script))
-	isUndoable := asks && p.rule.Undoable && !e.Remote
-	return (isRoutine || isUndoable) && p.assessor.Committed(p.ctx, c.Script)
 }
 
 // show returns a path for a message.

@@ -31,6 +31,27 @@ func TestWhatScriptsAreSpared(t *testing.T) {
 	expect(t, box, "ask publish", "npm run build:publish")
 }
 
+func TestComputedPathsInProgramFiles(t *testing.T) {
+	needUnix(t)
+	box := sandbox.New(t).Populate()
+	for _, c := range [][2]string{
+		{"shutil.rmtree('.git')", "deny delete-protected"},
+		{"shutil.rmtree(os.path.join(os.getcwd(), '.git'))", "deny delete-protected"},
+		{"shutil.rmtree(sys.argv[1])", "deny delete-protected"},
+		{"shutil.rmtree(os.path.dirname(os.getcwd()))", "deny delete-protected"},
+		{"open('.env', 'w').write('')", "deny secret-file"},
+		{"print(open('.e' + 'nv').read())", "deny secret-file"},
+		{"shutil.rmtree(os.getcwd())", "ask delete-protected"},
+		{"open('.e' + 'nv', 'w').write('')", "ask secret-file"},
+	} {
+		t.Run(c[0], func(t *testing.T) {
+			expect(t, box.Write("job.py", "import os, shutil, sys\n"+c[0]), c[1], "python3 job.py .git")
+		})
+	}
+	box.Write("~/.config/grapnel/config.toml", "[guard.verdicts]\nsecret-file = 'deny'")
+	expect(t, box, "deny secret-file", "python3 job.py")
+}
+
 func TestMCPTools(t *testing.T) {
 	needUnix(t)
 	box := sandbox.New(t).Populate()

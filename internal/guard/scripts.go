@@ -1,0 +1,52 @@
+package guard
+
+import (
+	"bytes"
+	"path"
+
+	"grapnel/internal/effect"
+	"grapnel/internal/fspath"
+	"grapnel/internal/program"
+	"grapnel/internal/rule"
+	"grapnel/internal/shell"
+)
+
+// isSpared reports whether the project's people have in effect agreed to what one of their scripts does.
+func (p *pass) isSpared(e effect.Effect) bool {
+	c := e.Command
+	if c == nil || c.Script == "" || c.FromCaller {
+		return false
+	}
+	asks := p.Config.Verdict(&p.rule.Rule) == rule.Ask
+	if c.Routine && asks {
+		return true
+	}
+	isRoutine := c.Routine || program.IsRoutine(path.Base(c.Script))
+	isUndoable := asks && p.rule.Undoable && !e.Remote
+	return (isRoutine || isUndoable) && p.assessor.Committed(p.ctx, c.Script)
+}
+
+// isUndoableGuess reports whether a program file changes a path in the project that it computes. Such a path is only
+// our reading of the program, and undo covers it, so the user is asked where a plain command would be denied.
+func (p *pass) isUndoableGuess(e effect.Effect) bool {
+	c := e.Command
+	inProgramFile := c != nil && c.Inline && c.Script != ""
+	if !inProgramFile || c.FromCaller || p.Config.HasVerdict(&p.rule.Rule) {
+		return false
+	}
+	changesProject := e.Kind.Changes() && e.Local() && fspath.Within(p.ws.Project, e.Path)
+	if !changesProject {
+		return false
+	}
+	source, err := fspath.Read(c.Script, shell.MaxSize)
+	if err != nil {
+		return false
+	}
+	relative, _ := fspath.Rel(c.Dir, e.Path)
+	for _, name := range []string{e.Path, relative, path.Base(e.Path)} {
+		if bytes.Contains(source, []byte(`"`+name+`"`)) || bytes.Contains(source, []byte("'"+name+"'")) {
+			return false
+		}
+	}
+	return true
+}
