@@ -31,6 +31,7 @@ type Event struct {
 
 	Unattended  bool // the agent says that nobody is watching
 	HasTerminal bool // the agent passes Answer.Terminal on
+	HasSkills   bool // the agent has the plugin's skills
 
 	Call   Call   // Before and After
 	Result Result // After

@@ -46,17 +46,17 @@ type grammar struct {
 	Harvest harvestCmd `cmd:"" group:"Lessons" help:"Group the lessons of all your projects."`
 	Prune   pruneCmd   `cmd:"" group:"Lessons" help:"Report what each lesson costs and earns."`
 
+	Report reportCmd `cmd:"" group:"Project" help:"Show what happened in a session, and what needs attention."`
 	Format formatCmd `cmd:"" group:"Project" help:"Format files, and say which formatter was chosen and why."`
 	Init   initCmd   `cmd:"" group:"Project" help:"Write a configuration file with every key commented out."`
 	Trust  trustCmd  `cmd:"" group:"Project" help:"Let the project's configuration relax the guard and run commands."`
 
 	Doctor     doctorCmd     `cmd:"" group:"Setup" help:"Prove that Grapnel is on, and lint your own hooks."`
+	Install    installCmd    `cmd:"" group:"Setup" help:"Add Grapnel's hooks to another agent's settings."`
+	Uninstall  uninstallCmd  `cmd:"" group:"Setup" help:"Take Grapnel's hooks out of another agent's settings."`
 	Link       linkCmd       `cmd:"" group:"Setup" help:"Put grapnel on your PATH, with a link that survives updates."`
 	Completion completionCmd `cmd:"" group:"Setup" help:"Print the script that makes a shell complete grapnel."`
 	Help       helpCmd       `cmd:"" group:"Setup" help:"Show a command's flags and arguments."`
-
-	reportCommands
-	agentCommands
 
 	Notify notifyCmd `cmd:"" group:"Project" hidden:"" help:"Deliver a notice for a hook."`
 }

@@ -12,11 +12,6 @@ import (
 	"grapnel/internal/text"
 )
 
-type agentCommands struct {
-	Install   installCmd   `cmd:"" group:"Setup" help:"Add Grapnel's hooks to another agent's settings."`
-	Uninstall uninstallCmd `cmd:"" group:"Setup" help:"Take Grapnel's hooks out of another agent's settings."`
-}
-
 // agentArgs is what install and uninstall share.
 type agentArgs struct {
 	Agent   string `arg:"" enum:"${agents}" help:"One of ${agents}."`

@@ -15,10 +15,6 @@ import (
 	"grapnel/internal/workspace"
 )
 
-type reportCommands struct {
-	Report reportCmd `cmd:"" group:"Project" help:"Show what happened in a session, and what needs attention."`
-}
-
 type reportCmd struct {
 	Session string `placeholder:"ID" help:"This session, of any project. The start of its id is enough."`
 	Since   string `placeholder:"AGE" help:"All turns of the last 30m, 12h or 7d, or from a date such as 2026-01-31."`

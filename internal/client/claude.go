@@ -118,7 +118,7 @@ func (c *claude) Decode(input []byte, env proc.Env) (*call.Event, error) {
 		Moment: c.Moment(), Client: ClaudeName,
 		Session: in.SessionID, Subagent: in.AgentID, Transcript: in.Transcript,
 		Cwd: in.Cwd, Start: env.Get("CLAUDE_PROJECT_DIR"),
-		Unattended: env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "0", HasTerminal: true,
+		Unattended: env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "0", HasTerminal: true, HasSkills: true,
 		Resumed: in.Source == "resume",
 		Prompt:  in.Prompt, Automatic: strings.HasPrefix(strings.TrimSpace(in.Prompt), "<task-notification>"),
 	}

@@ -12,8 +12,8 @@ import (
 	"grapnel/internal/effect"
 	"grapnel/internal/format"
 	"grapnel/internal/plan"
+	"grapnel/internal/program"
 	"grapnel/internal/secret"
-	"grapnel/internal/shell"
 	"grapnel/internal/text"
 )
 
@@ -97,7 +97,7 @@ func (h *handler) withoutCopies(ctx context.Context, edits []format.Edit) []form
 		return edits
 	}
 	p := plan.Make(ctx, h.ws, h.Call)
-	if slices.ContainsFunc(p.Commands, bringsFiles) {
+	if slices.ContainsFunc(p.Commands, program.BringsFiles) {
 		return nil
 	}
 	const printers text.Words = "cat head tail"
@@ -107,17 +107,6 @@ func (h *handler) withoutCopies(ctx context.Context, edits []format.Edit) []form
 			return printed && path.Base(e.Path) == path.Base(edit.File) // the call may have changed folder since
 		})
 	})
-}
-
-// bringsFiles reports whether a command copies, unpacks, downloads or restores files.
-func bringsFiles(c *shell.Command) bool {
-	const (
-		carriers text.Words = `cp mv ln install rsync scp ditto tar unzip gunzip 7z curl wget patch grapnel
-			gh hg jj svn copy-item move-item expand-archive xcopy robocopy`
-		gitWrites text.Words = `am apply checkout cherry-pick clone merge mv pull rebase reset restore revert stash
-			submodule subtree switch worktree`
-	)
-	return carriers.Has(c.Name) || c.Name == "git" && gitWrites.HasAny(c.Args)
 }
 
 // tellFormatted shows the model what failed and what changed, and only names the files past the first few.

@@ -23,7 +23,7 @@ func (h *handler) tellRecurrences() {
 }
 
 func (h *handler) announceRecurrences(ctx context.Context) {
-	if !h.config.Lessons.Recurrences {
+	if !h.config.Lessons.Recurrences || !h.HasSkills {
 		return
 	}
 	if fresh := h.recurrences().Announce(ctx); fresh != nil {

@@ -252,7 +252,9 @@ func (p *parser) anonymousFunction() *node {
 		return p.arrow(p.parameters())
 	case t.kind == wordToken && p.peek(1).text == "(": // a method, if a body follows
 		after := p.afterBrackets(1)
-		if hasType := after.text == ":" && p.inClass; hasType || after.text == "{" && !after.first {
+		hasType := after.text == ":" && p.inClass
+		hasBody := after.text == "{" && !after.first
+		if hasType || hasBody {
 			return p.function(t)
 		}
 	}

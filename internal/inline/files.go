@@ -51,7 +51,8 @@ func (r *runner) file(c *call) (value, bool) {
 	arguments := c.arguments
 	isModule := c.isBare() || modules.Has(c.owner()) && !strings.HasSuffix(c.receiver.trail, ")")
 	isPath := c.receiver.kind == stringValue
-	if mayBePath := isPath || r.language == Python && !isModule; mayBePath && pathMethods.Has(c.name) {
+	mayBePath := isPath || r.language == Python && !isModule
+	if mayBePath && pathMethods.Has(c.name) {
 		arguments = append([]value{c.receiver}, arguments...)
 	}
 	if len(arguments) == 0 {

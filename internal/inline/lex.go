@@ -42,7 +42,8 @@ func (l *lexer) scan() {
 			skipped := before[:len(before)-len(l.rest)]
 			first, indent = true, len(skipped)-strings.LastIndexByte(skipped, '\n')-1
 		}
-		if mayClose := l.depth > 0 && len(l.open) == 0; l.rest == "" || mayClose && l.skip("}") {
+		mayClose := l.depth > 0 && len(l.open) == 0
+		if l.rest == "" || mayClose && l.skip("}") {
 			return
 		}
 		spaced := len(before) != len(l.rest)

@@ -11,6 +11,8 @@ import (
 	"grapnel/internal/argv"
 	"grapnel/internal/effect"
 	"grapnel/internal/fspath"
+	"grapnel/internal/shell"
+	"grapnel/internal/text"
 )
 
 var copyFlags = argv.Grammar{
@@ -255,4 +257,15 @@ func robocopy(c *Call) {
 	if fspath.IsDir(c.Abs(source)) {
 		c.mergeFolder(c.Abs(source), c.Abs(target))
 	}
+}
+
+// BringsFiles reports whether a command copies, unpacks, downloads or restores files.
+func BringsFiles(c *shell.Command) bool {
+	const (
+		carriers text.Words = `cp mv ln install rsync scp ditto tar unzip gunzip 7z curl wget patch grapnel
+			gh hg jj svn copy-item move-item expand-archive xcopy robocopy`
+		gitWrites text.Words = `am apply checkout cherry-pick clone merge mv pull rebase reset restore revert stash
+			submodule subtree switch worktree`
+	)
+	return carriers.Has(c.Name) || c.Name == "git" && gitWrites.HasAny(c.Args)
 }

@@ -328,8 +328,8 @@ func push(c *Call) {
 			Forced: plus || c.Has("-f --force --mirror"), Leased: c.Has("--force-with-lease"),
 			Deletes: c.Has("-d --delete") || len(refspec) > 1 && refspec[0] == ':', Prunes: c.Has("--prune"),
 		}
-		// A name that is not known is most likely that of the current branch.
-		if g.Target == "HEAD" || g.Target == "@" || !shell.Known(g.Target) && !g.Deletes {
+		isLikelyCurrent := !shell.Known(g.Target) && !g.Deletes
+		if g.Target == "HEAD" || g.Target == "@" || isLikelyCurrent {
 			g.Target = ""
 		}
 		c.emit(effect.Effect{Kind: effect.Push, Git: g, Gentler: c.without("-f --force", "--force-with-lease")})

@@ -243,7 +243,8 @@ func (c *Call) addsAll() bool {
 // stashesAll reports whether the call stashes the whole checkout.
 func (c *Call) stashesAll() bool {
 	verb := c.gitVerb()
-	return verb == "stash save" || (verb == "stash" || verb == "stash push") && len(c.Operands) == 0
+	takesPaths := verb == "stash" || verb == "stash push"
+	return verb == "stash save" || takesPaths && len(c.Operands) == 0
 }
 
 // isScratch reports whether a folder that is not there yet is made by the line itself, or is never reached.

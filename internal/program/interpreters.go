@@ -55,7 +55,8 @@ func runShell(c *Call) {
 	case a.Has("-n --version --help"):
 	case a.Has("-c --command"):
 		c.Code, c.Wraps = a.Operand(0), true
-		if len(a.Flags) == 1 && (c.Name == "sh" || c.Name == "bash") && shell.Known(c.Code) { // it reads no profile
+		readsNoProfile := len(a.Flags) == 1 && (c.Name == "sh" || c.Name == "bash")
+		if readsNoProfile && shell.Known(c.Code) {
 			c.nature = Looking
 		}
 		params := a.From(1)

@@ -99,8 +99,9 @@ func (c *Call) readEffect() effect.Effect {
 	visibility := c.visibility()
 	// Picking one value out of a file is how scripts use it.
 	takesWhole := c.Name == "" || c.entry.Reader != nil && c.entry.Reader.Verbatim
-	picks := c.CapturedBy == "=" && (!takesWhole || c.PipedTo != nil || c.Script != "")
-	if visibility == showsNothing || loaders.Has(c.CapturedBy) || picks && !c.isEchoed() {
+	picks := !takesWhole || c.PipedTo != nil || c.Script != ""
+	keepsOneValue := c.CapturedBy == "=" && picks && !c.isEchoed()
+	if visibility == showsNothing || loaders.Has(c.CapturedBy) || keepsOneValue {
 		return effect.Effect{Kind: effect.Use}
 	}
 	return effect.Effect{Kind: effect.Read, Names: visibility == showsNames}

@@ -25,7 +25,7 @@ func (c *Call) request(method string, addresses []string, body string) {
 		c.destroy(effect.Web, "sends a destructive "+method+" request to "+text.Line(address, 100))
 	case method == "PUT" && strings.Contains(address, "/branches/") && strings.HasSuffix(address, "/protection"):
 		c.emit(effect.Effect{Kind: effect.ForceMerge, Detail: "replaces the protections of a branch"})
-	case (method == "PATCH" || method == "PUT" || method == "POST") && setsVisibility(address, body):
+	case text.Words("PATCH PUT POST").Has(method) && setsVisibility(address, body):
 		c.emit(effect.Effect{Kind: effect.Expose})
 	}
 }
@@ -105,5 +105,7 @@ func isDevServer(address string) bool {
 		return false
 	}
 	host, port := authority[:i], authority[i+1:]
-	return (host == "" || loopback.Has(host)) && (!shell.Known(port) || devPorts.Has(port))
+	isLocal := host == "" || loopback.Has(host)
+	mayBeDevPort := !shell.Known(port) || devPorts.Has(port)
+	return isLocal && mayBeDevPort
 }
