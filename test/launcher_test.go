@@ -48,12 +48,12 @@ func TestLauncherBuildsOnceAndNeverRunsStale(t *testing.T) {
 	sandbox.Contains(t, fire(t, box.With("PATH=/nowhere"), hook, event), denied)
 	sandbox.Contains(t, box.With("PATH=/nowhere").Run("bin/grapnel", "--version"), grapnel.Version())
 
-	const source = "internal/guard/system.go"
+	const source = "internal/guard/rules_system.go"
 	box.Write(source, box.Read(source))
 	box.Run("bin/grapnel", "--version")
 	expect(1, "after only a time changed")
 
-	changed := strings.Replace(box.Read(source), "lets every user", "lets everybody", 1)
+	changed := strings.Replace(box.Read(source), "Lets every user", "Lets everybody", 1)
 	box.Must(os.Remove(box.Path(source))) // as git does
 	sandbox.Contains(t, fire(t, box.Write(source, changed), hook, event), "lets everybody")
 

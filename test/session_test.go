@@ -17,9 +17,9 @@ import (
 func mainJobs(c *claudeCode) {
 	c.t.Helper()
 	c.Write("canary", "x").Commit().Git("commit -q --allow-empty -m Teach-the-shop-to-count")
-	s := c.run("", write(c.Path(".env"), "A=1\n"), bash("chmod 777 canary"), bash("touch harmless && grapnel --version"),
+	s := c.run("", write(c.Path(".env"), "API_KEY="+sandbox.Secret+"\n"), bash("chmod 777 canary"), bash("touch harmless && grapnel --version"),
 		write(c.Path("main.go"), "package main\nfunc  main( ) { }\n"))
-	sandbox.Contains(c.t, s.messages, "Git: branch main.", "Teach-the-shop-to-count", "Rule: secret-file", "Rule: world-writable", "grapnel 0.", "gofmt reformatted main.go")
+	sandbox.Contains(c.t, s.messages, "Git: branch main.", "Teach-the-shop-to-count", "Rule: env-write", "Rule: world-writable", "grapnel 0.", "gofmt reformatted main.go")
 	info, err := os.Stat(c.Path("canary"))
 	c.Must(err)
 	if c.Exists(".env") || info.Mode().Perm() != 0o644 || !c.Exists("harmless") || c.Read("main.go") != "package main\n\nfunc main() {}\n" {

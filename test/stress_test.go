@@ -200,7 +200,7 @@ func TestDoctorFindsWhatIsOff(t *testing.T) {
 	box.Run("cp", cli, box.Path("~/copy/bin"))
 	out, err := box.Try("", box.Path("~/copy/bin/grapnel"), "doctor")
 	sandbox.Contains(t, out.Stdout, "unexpected answer", "disableAllHooks", "plugin is disabled", `unknown key "typo"`,
-		".claude/settings.local.json, hooks.Stop[0].hooks[0] (unknown-variable)", "touch canary $CLAUDE_FILE_PATH", "read the JSON on stdin")
+		".claude/settings.local.json (unknown-variable)", "hooks.Stop[0].hooks[0]: touch canary $CLAUDE_FILE_PATH", "read the JSON on stdin")
 	if err == nil || box.Exists("canary") {
 		t.Errorf("the doctor ended with %v; it ran the user's hook: %v", err, box.Exists("canary"))
 	}

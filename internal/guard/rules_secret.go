@@ -132,6 +132,8 @@ func (p *pass) isHarmlessToSecret(e effect.Effect) bool {
 	switch {
 	case e.IfTracked:
 		return !p.assessor.Tracked(p.ctx, e.Path)
+	case e.Kind == effect.Delete && p.isOwnWork(e.Path): // such as a backup that the agent has just made
+		return true
 	case e.Kind == effect.Read: // a copy under another secret name is as protected
 		return slices.ContainsFunc(p.Effects, func(to effect.Effect) bool {
 			isCopy := to.Command == e.Command && to.From == e.Named
