@@ -100,6 +100,9 @@ func (c *Call) collect() {
 	if c.entry.Effects != nil {
 		c.entry.Effects(c)
 	}
+	if c.entry.Discards != nil {
+		c.collectDiscarded()
+	}
 	if !c.Wraps && !c.isTrial() {
 		c.matchPhrases()
 	}
@@ -119,12 +122,9 @@ func (c *Call) destroy(realm effect.Realm, detail string) {
 	c.emit(effect.Effect{Kind: effect.Destroy, Realm: realm, Detail: detail})
 }
 
-// destroying returns the effects of a subcommand that destroys something, unless it is a dry run.
-func destroying(realm effect.Realm) func(*Call) {
-	return func(c *Call) {
-		if !c.isTrial() {
-			c.destroy(realm, "")
-		}
+func (c *Call) destroyUnlessTrial(realm effect.Realm) {
+	if !c.isTrial() {
+		c.destroy(realm, "")
 	}
 }
 

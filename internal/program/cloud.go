@@ -20,12 +20,15 @@ var (
 	hostsApps = &Service{Realm: effect.Cloud, Depth: 3, Verbs: "reset down", Local: "plugins"}
 	overSSH   = Program{
 		Names: "ssh", Flags: argv.Grammar{Valued: "-c -C --command -a --app --zone --project"},
-		Wrapper: &Wrapper{Code: "-c -C --command", CodeOnly: true, Remote: true},
+		Wrapper: runsCommandRemotely,
 	}
 	onPlatform = Program{
 		Names: "run", Flags: argv.Grammar{Valued: "-a --app -s --service -e --environment"},
-		Wrapper: &Wrapper{Joins: true, Remote: true},
+		Wrapper: runsLineRemotely,
 	}
+	runsCommandRemotely = &Wrapper{Code: "-c -C --command", CodeOnly: true, Remote: true}
+	runsLineRemotely    = &Wrapper{Joins: true, Remote: true}
+
 	provisions = &Service{Realm: effect.Infrastructure, Depth: 2, Verbs: "down", Local: "plugin config box"}
 )
 
@@ -88,7 +91,7 @@ var cloudPrograms = []Program{
 	},
 	{
 		Names: "fly flyctl", Sub: []Program{overSSH}, Service: hostsApps,
-		Phrases: append(reveals("auth,token"), reveals("tokens,create")...),
+		Phrases: []Phrase{{When: "auth,token", Does: effect.Reveal}, {When: "tokens,create", Does: effect.Reveal}},
 	},
 	{
 		Names: "vercel vc", Service: hostsApps,

@@ -16,14 +16,12 @@ const (
 )
 
 var (
-	inContainer = Program{
-		Names: "exec run", Flags: argv.Grammar{Valued: runFlags},
-		Wrapper: &Wrapper{Skip: 1, Dir: "-w --workdir", Remote: true},
-	}
-	inGuest = Program{
-		Names: "exec", Flags: argv.Grammar{Valued: "-c --container"}, Wrapper: &Wrapper{Skip: 1, Remote: true},
-	}
-	copyingFiles = Program{Names: "cp", Effects: func(c *Call) { c.copyAcross(c.Operands) }}
+	runsInContainer = &Wrapper{Skip: 1, Dir: "-w --workdir", Remote: true}
+	runsInGuest     = &Wrapper{Skip: 1, Remote: true}
+
+	inContainer  = Program{Names: "exec run", Flags: argv.Grammar{Valued: runFlags}, Wrapper: runsInContainer}
+	inGuest      = Program{Names: "exec", Flags: argv.Grammar{Valued: "-c --container"}, Wrapper: runsInGuest}
+	copyingFiles = Program{Names: "cp", Effects: copyOperandsAcross}
 
 	removesVolumes = Phrase{When: "down rm,-v --volumes", Destroys: effect.Container, Dropping: "-v --volumes"}
 	renewsVolumes  = Phrase{When: "up,--renew-anon-volumes", Destroys: effect.Container, Dropping: "--renew-anon-volumes"}
@@ -86,3 +84,5 @@ func revealClusterSecrets(c *Call) {
 		c.emitPhrase(Phrase{Does: effect.Reveal})
 	}
 }
+
+func copyOperandsAcross(c *Call) { c.copyAcross(c.Operands) }

@@ -11,9 +11,10 @@ import (
 var (
 	keepsSecrets = &Service{Realm: effect.Cloud, Depth: 3, Verbs: "disable revoke"}
 	withSecrets  = Program{
-		Names: "run", Wrapper: &Wrapper{Code: "--command"},
+		Names: "run", Wrapper: runsWithSecrets,
 		Flags: argv.Grammar{Valued: "--env-file -e --env -f -p --project -c --config --command --path"},
 	}
+	runsWithSecrets = &Wrapper{Code: "--command"}
 )
 
 // reveals returns the phrase for the words that print a credential.
@@ -57,7 +58,10 @@ var credentialStores = []Program{
 	},
 	{Names: "chamber", Service: keepsSecrets, Phrases: reveals("read export env")},
 	{Names: "dotenvx", Sub: []Program{withSecrets}, Phrases: reveals("get keypair --stdout")},
-	{Names: "bw bws", Service: keepsSecrets, Phrases: append(reveals("get export"), reveals("list,items secret")...)},
+	{Names: "bw bws", Service: keepsSecrets, Phrases: []Phrase{
+		{When: "get export", Does: effect.Reveal},
+		{When: "list,items secret", Does: effect.Reveal},
+	}},
 	{Names: "lpass", Service: keepsSecrets, Phrases: []Phrase{
 		{When: "show export", Unless: "-c --clip", Does: effect.Reveal},
 	}},

@@ -18,15 +18,15 @@ var (
 	readsSQLFiles    = argv.Grammar{Valued: "-f --file"}
 )
 
-// ownWipes are the subcommands that empty a database in whichever program has them, such as an application's own.
-var ownWipes = []Phrase{
-	{
+// These subcommands empty a database in whichever program has them, such as an application's own.
+var (
+	resetsDatabase = Phrase{
 		When: `migrate:fresh migrate:reset migrate:refresh migration:fresh migration:reset migration:refresh
 			db:wipe db:reset db:drop db-reset reset-db reset_db resetdb drop-db drop_db wipe-db`,
 		Destroys: effect.Database,
-	},
-	{When: "init-db init_db initdb db:init,--force --drop --reset", Destroys: effect.Database},
-}
+	}
+	recreatesDatabase = Phrase{When: "init-db init_db initdb db:init,--force --drop --reset", Destroys: effect.Database}
+)
 
 // wipes returns the phrase for the words that destroy a database.
 func wipes(when string) []Phrase { return []Phrase{{When: when, Destroys: effect.Database}} }
@@ -95,16 +95,17 @@ var databasePrograms = []Program{
 		},
 	},
 	{
-		Names: "alembic flask", Phrases: append(wipes("downgrade,base"), ownWipes...),
-		Sub: []Program{{Names: "shell", Follow: runPythonConsole}},
+		Names: "alembic flask", Sub: []Program{{Names: "shell", Follow: runPythonConsole}},
+		Phrases: []Phrase{{When: "downgrade,base", Destroys: effect.Database}, resetsDatabase, recreatesDatabase},
 	},
 	{
 		Names: "artisan sail console symfony", Effects: runTinker,
-		Phrases: append([]Phrase{
+		Phrases: []Phrase{
 			{When: "doctrine:database:drop doctrine:schema:drop d:d:d d:s:d", Destroys: effect.Database},
 			{When: "doctrine:fixtures:load hautelook:fixtures:load d:f:l", Unless: "--append", Destroys: effect.Database},
 			{When: "doctrine:schema:update d:s:u,--force -f", Destroys: effect.Database},
-		}, ownWipes...),
+			resetsDatabase, recreatesDatabase,
+		},
 	},
 	{Names: "mix", Sub: []Program{{Names: "run eval", Effects: runInConsole}}, Phrases: []Phrase{
 		{When: "ecto.drop ecto.reset", Destroys: effect.Database},

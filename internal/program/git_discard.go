@@ -13,19 +13,17 @@ import (
 	"grapnel/internal/text"
 )
 
-// discarding returns the effects of a subcommand of git. Describe fills in what a call of it throws away.
-func discarding(describe func(*Call, *effect.Git)) func(*Call) {
-	return func(c *Call) {
-		if c.Has("-h") {
-			return
-		}
-		g := &effect.Git{Dir: c.gitDir()}
-		describe(c, g)
-		if g.Kept != "" && !shell.Known(g.Dir+g.Kept+strings.Join(g.Branches, "")) {
-			g.Branches = nil // most such calls only create the branch
-		}
-		c.discard(g)
+// collectDiscarded records what a subcommand of git throws away.
+func (c *Call) collectDiscarded() {
+	if c.Has("-h") {
+		return
 	}
+	g := &effect.Git{Dir: c.gitDir()}
+	c.entry.Discards(c, g)
+	if g.Kept != "" && !shell.Known(g.Dir+g.Kept+strings.Join(g.Branches, "")) {
+		g.Branches = nil // most such calls only create the branch
+	}
+	c.discard(g)
 }
 
 func discardsAnything(g *effect.Git) bool {

@@ -34,7 +34,7 @@ var (
 		{Names: "create init", Flags: nodeTools, Follow: runInitializer},
 		{Names: "workspace", Flags: nodeTools, Follow: runInWorkspace},
 		{Names: "npm", Sub: []Program{publishing}},
-		{Names: "unpublish", Effects: destroying(effect.Registry)},
+		{Names: "unpublish", Effects: func(c *Call) { c.destroyUnlessTrial(effect.Registry) }},
 		publishing,
 		{Names: "install i ci", Follow: runInstallScripts},
 		{Names: `add remove rm uninstall un update up upgrade link unlink list ls why view info outdated
@@ -134,7 +134,7 @@ func runGradleTasks(c *Call) {
 
 func withdraw(c *Call) {
 	if !c.Has("--undo") {
-		destroying(effect.Registry)(c)
+		c.destroyUnlessTrial(effect.Registry)
 	}
 }
 

@@ -70,12 +70,12 @@ func (c *Call) matchPhrases() {
 	}
 }
 
-// namesOwnWipe reports whether the call's subcommand is one of ownWipes.
+// namesOwnWipe reports whether the call's subcommand empties a database in whichever program has it.
 func (c *Call) namesOwnWipe() bool {
 	subcommand := *c
 	subcommand.Operands = c.Operands[:min(1, len(c.Operands))]
 	words := subcommand.words()
-	return slices.ContainsFunc(ownWipes, func(p Phrase) bool { return p.matches(words) })
+	return resetsDatabase.matches(words) || recreatesDatabase.matches(words)
 }
 
 func (c *Call) emitPhrase(p Phrase) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"grapnel/internal/argv"
+	"grapnel/internal/effect"
 	"grapnel/internal/text"
 )
 
@@ -44,6 +45,8 @@ type Program struct {
 	Follow func(*Call)
 	// Effects records the call's effects. It is called once the whole line is known.
 	Effects func(*Call)
+	// Discards fills in what a subcommand of git throws away.
+	Discards func(*Call, *effect.Git)
 }
 
 // Nature says how much of a program's work its entry describes.
@@ -57,6 +60,9 @@ const (
 )
 
 // A table holds the entries, by family. No name stands in it twice.
+//
+// The compiler lays the entries out, so they cost a hook nothing at its start. One that calls append or
+// makes a closure, or a shared one with a pointer or function literal in it, is built on every start.
 type table [][]Program
 
 func allFamilies() table {

@@ -23,7 +23,8 @@ var scaffolders = []Program{
 	{Names: "copier", Sub: []Program{{Names: "copy", Effects: func(c *Call) { c.scaffold(c.From(1)) }}}},
 	{Names: "flutter dart", Sub: []Program{
 		{Names: "create", Flags: scaffoldFlags, Effects: scaffold},
-		{Names: "install", Effects: destroying(effect.Device)}, // it uninstalls the app first
+		// It uninstalls the app first.
+		{Names: "install", Effects: func(c *Call) { c.destroyUnlessTrial(effect.Device) }},
 		{Names: "pub", Sub: []Program{publishing}},
 	}},
 }

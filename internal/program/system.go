@@ -15,12 +15,16 @@ import (
 func erases(when string) []Phrase { return []Phrase{{When: when, Destroys: effect.Disk}} }
 
 var systemPrograms = []Program{
-	{Names: "mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard", Pattern: "mkfs.*", Effects: eraseDeviceUnless("-n")},
-	{Names: "fdisk sfdisk gdisk cfdisk parted", Effects: eraseDeviceUnless("-l --list -p --print -d --dump -n --no-act")},
-	{Names: "sgdisk", Effects: eraseDeviceUnless("-p --print")},
+	{Names: "mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard", Pattern: "mkfs.*", Effects: func(c *Call) {
+		c.eraseDeviceUnless("-n")
+	}},
+	{Names: "fdisk sfdisk gdisk cfdisk parted", Effects: func(c *Call) {
+		c.eraseDeviceUnless("-l --list -p --print -d --dump -n --no-act")
+	}},
+	{Names: "sgdisk", Effects: func(c *Call) { c.eraseDeviceUnless("-p --print") }},
 	{Names: "wipefs", Effects: func(c *Call) {
 		if c.Has("-a --all -o") {
-			eraseDeviceUnless("-n --no-act")(c)
+			c.eraseDeviceUnless("-n --no-act")
 		}
 	}},
 	{Names: "format", Effects: func(c *Call) {
@@ -74,14 +78,12 @@ var devicePrograms = []Program{
 	{Names: "esptool esptool.py idf.py", Phrases: []Phrase{{When: "erase_flash erase-flash", Destroys: effect.Device}}},
 }
 
-// eraseDeviceUnless returns the effects of a program that erases the device it is given, but not with some flags.
-func eraseDeviceUnless(looks text.Words) func(*Call) {
+// eraseDeviceUnless records that a program erases the device it is given, but not with some flags.
+func (c *Call) eraseDeviceUnless(looks text.Words) {
 	isDevice := func(word string) bool { return strings.HasPrefix(word, "/dev/") || shell.StartsUnknown(word) }
-	return func(c *Call) {
-		onlyLooks := c.Has(looks) || c.isTrial() || slices.Contains(c.Operands, "print")
-		if !onlyLooks && slices.ContainsFunc(c.Operands, isDevice) {
-			c.destroy(effect.Disk, "")
-		}
+	onlyLooks := c.Has(looks) || c.isTrial() || slices.Contains(c.Operands, "print")
+	if !onlyLooks && slices.ContainsFunc(c.Operands, isDevice) {
+		c.destroy(effect.Disk, "")
 	}
 }
 

@@ -47,20 +47,40 @@ type lead struct {
 	program *program
 }
 
-// triggers holds what makes a word worth a closer look. Every word is looked up, so both are indexed by [pair].
+// triggers holds what makes a word worth a closer look.
 type triggers struct {
-	leads    [pairs][]lead   // by their first two bytes
-	nameEnds [pairs][]string // the words that secret names end in, by their last two letters
+	leads    byPair[lead]   // by their first two bytes
+	nameEnds byPair[string] // the words that secret names end in, by their last two letters
 }
 
-const pairs = 32 * 32
+// byPair groups values by the first two bytes of a key, without case. Every word is looked up, for which a map
+// is too slow, and every hook builds it, for which an array of the groups is too large.
+type byPair[T any] struct {
+	numbers [32 * 32]uint16 // of the groups, from 1
+	groups  [][]T
+}
 
-// pair hashes the first two bytes of s, without case.
-func pair(s string) int { return int(s[0]&31)<<5 | int(s[1]&31) }
+func (b *byPair[T]) number(key string) *uint16 { return &b.numbers[int(key[0]&31)<<5|int(key[1]&31)] }
+
+func (b *byPair[T]) add(key string, value T) {
+	n := b.number(key)
+	if *n == 0 {
+		b.groups = append(b.groups, nil)
+		*n = uint16(len(b.groups))
+	}
+	b.groups[*n-1] = append(b.groups[*n-1], value)
+}
+
+func (b *byPair[T]) get(key string) []T {
+	if n := *b.number(key); n > 0 {
+		return b.groups[n-1]
+	}
+	return nil
+}
 
 var allTriggers = sync.OnceValue(func() *triggers {
 	t := new(triggers)
-	add := func(l lead) { t.leads[pair(l.prefix)] = append(t.leads[pair(l.prefix)], l) }
+	add := func(l lead) { t.leads.add(l.prefix, l) }
 	for i := range formats {
 		for prefix := range strings.FieldsSeq(formats[i].prefixes) {
 			add(lead{prefix: prefix, format: &formats[i]})
@@ -73,8 +93,7 @@ var allTriggers = sync.OnceValue(func() *triggers {
 	}
 	const others text.Words = "value base data sig signature authorization bearer cookie by"
 	for word := range (secretWords + " " + secretLastWords + " " + others).All() {
-		end := pair(word[len(word)-2:])
-		t.nameEnds[end] = append(t.nameEnds[end], word)
+		t.nameEnds.add(word[len(word)-2:], word)
 	}
 	return t
 })
@@ -84,7 +103,7 @@ func (t *triggers) hintsAtSecret(word string) bool {
 	for word != "" && isDigit(word[len(word)-1]) {
 		word = word[:len(word)-1]
 	}
-	return len(word) >= 2 && slices.ContainsFunc(t.nameEnds[pair(word[len(word)-2:])], func(end string) bool {
+	return len(word) >= 2 && slices.ContainsFunc(t.nameEnds.get(word[len(word)-2:]), func(end string) bool {
 		return hasSuffixFold(word, end)
 	})
 }
@@ -107,7 +126,7 @@ func scan(input string, eager bool) []Finding {
 			name, hinted = i, false
 		}
 		if i+2 <= len(input) {
-			s.follow(t.leads[pair(input[i:])], i)
+			s.follow(t.leads.get(input[i:]), i)
 		}
 		s.landmark(i, end)
 		hinted = hinted || t.hintsAtSecret(input[i:end])
