@@ -180,12 +180,13 @@ func BenchmarkReflect(b *testing.B) {
 	cli, _ := binaries(b)
 	box := sandbox.New(b)
 	turn := `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","name":"Bash","input":{"command":"make"}}]}}` + "\n" +
-		`{"type":"user","toolDenialKind":"x","message":{"content":[{"type":"tool_result","tool_use_id":"t","is_error":true,"content":"` + strings.Repeat("no ", 600) + `"}]}}` + "\n"
+		`{"type":"user","toolDenialKind":"x","message":{"content":[{"type":"tool_result","tool_use_id":"t","is_error":true,"content":"` + strings.Repeat("no ", 600) + `"}]}}` + "\n" +
+		`{"type":"user","message":{"content":"No, never run make here. Use just instead."}}` + "\n"
 	var contenders []contender
 	for _, megabytes := range []int{10, 100} {
 		name := fmt.Sprint(megabytes, " MB")
 		box.Write(name, strings.Repeat(turn, megabytes<<20/len(turn)))
-		contenders = append(contenders, contender{name: name, box: box, args: []string{cli, "reflect", "--transcript", name}, want: "rejected: Bash make"})
+		contenders = append(contenders, contender{name: name, box: box, args: []string{cli, "reflect", "--transcript", name}, want: "Use just instead"})
 	}
 	race(b, 3, contenders...)
 }

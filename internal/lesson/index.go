@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"grapnel/internal/fspath"
 	"grapnel/internal/state"
 	"grapnel/internal/text"
 )
@@ -30,7 +29,7 @@ const (
 
 // readIndex returns the zero value, which no stamp matches, for an index that is missing or damaged.
 func readIndex(dir state.Dir) index {
-	data, _ := fspath.ReadAll(dir.Path(indexFile))
+	data, _ := os.ReadFile(dir.Path(indexFile))
 	header, rows, _ := strings.Cut(string(data), "\n")
 	parts := strings.Fields(header)
 	if len(parts) != 4 || parts[0] != indexVersion || parts[3] != checksum([]byte(rows)) {

@@ -55,6 +55,11 @@ func TestMatchPath(t *testing.T) {
 	}{
 		{"gen/**", "gen/a/b.go", true},
 		{"gen", "src/GEN/b.go", true},
+		{"Src/gen/*.go", "src/GEN/b.go", true},
+		{"{lib,src}/gen", "src/gen/b.go", true},
+		{`app/\[id\]/*.ts`, "app/[id]/page.ts", true},
+		{`app/\(shop\)/*.ts`, "app/(shop)/page.ts", true},
+		{"lib/gen", "src/gen/b.go", false},
 		{`gen\*.go`, "gen/b.go", true},
 		{"/gen", "gen/b.go", true},
 		{"/gen", "src/gen/b.go", false},

@@ -52,6 +52,9 @@ func (t Trigger) fields() []string {
 
 // unquoted drops the quotes from a word, which spell the same word in many ways.
 func unquoted(word string) string {
+	if !strings.ContainsAny(word, `"'`) {
+		return word
+	}
 	return strings.NewReplacer(`'\''`, "", `"`, "", "'", "").Replace(word)
 }
 
@@ -87,10 +90,7 @@ func (t Trigger) match(c *shell.Command, maySkip func([]string) bool) bool {
 	for _, word := range words[1:] {
 		word = unquoted(word)
 		i := slices.IndexFunc(args, func(arg string) bool {
-			arg = shell.Show(arg)
-			if strings.ContainsAny(arg, `"'`) {
-				arg = unquoted(arg)
-			}
+			arg = unquoted(shell.Show(arg))
 			return arg == word || strings.HasPrefix(arg, word+"=")
 		})
 		if i < 0 || !maySkip(args[:i]) {
