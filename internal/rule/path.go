@@ -54,20 +54,10 @@ func MatchPath(ws *workspace.Workspace, glob, file string) bool {
 		}
 	default:
 		glob = strings.TrimPrefix(glob, "./")
-		if lacksFolder(file, glob) { // which spares each of many rules a look at the disk for the root
-			return false
-		}
 		file, ok = fspath.Rel(ws.Root(file), file)
 	}
 	glob, file = strings.ToLower(glob), strings.ToLower(file)
 	return ok && (doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file))
-}
-
-// lacksFolder reports whether the folder that a glob spells out is nowhere in a path.
-func lacksFolder(file, glob string) bool {
-	folder, _ := doublestar.SplitPattern(glob)
-	isPlain := folder != "." && !strings.Contains(folder, `\`)
-	return isPlain && !strings.Contains(strings.ToLower(file), strings.ToLower(folder))
 }
 
 // MatchAny reports whether any of the globs matches, as in MatchPath.

@@ -50,6 +50,7 @@ func isProjectRoot(dir string) bool {
 
 func (w *Workspace) setProject(root string) {
 	w.Project = root
+	w.roots = new(sync.Map)
 	w.place = sync.OnceValue(func() state.Place { return w.placeOf(root) })
 	w.stores = sync.OnceValue(func() stores { return w.findStores(w.State.Find) })
 }

@@ -30,6 +30,7 @@ type Workspace struct {
 	stores func() stores
 	temps  func() []string
 	added  func() []string
+	roots  *sync.Map // Root's answers by path, since each of many rules asks about the same file
 }
 
 // New is Open with the start that Claude Code puts in the environment, if any.

@@ -55,10 +55,15 @@ func (w *Workspace) locateWithoutAdded(p string) (Zone, string) {
 // Root returns the root of the project's checkout that holds p: a worktree's,
 // or else Project. It is where a rule's relative paths start.
 func (w *Workspace) Root(p string) string {
-	if zone, root := w.locateWithoutAdded(p); zone == Inside {
-		return root
+	if root, known := w.roots.Load(p); known {
+		return root.(string)
 	}
-	return w.Project
+	zone, root := w.locateWithoutAdded(p)
+	if zone != Inside {
+		root = w.Project
+	}
+	w.roots.Store(p, root)
+	return root
 }
 
 // isWorktree reports whether dir is to some checkout of the project what Project is to its own.
