@@ -117,58 +117,12 @@ func Within(dir, p string) bool {
 }
 
 // Same compares two paths as text, without case where the file system usually ignores it.
-// [SameEntry] asks the file system.
+// [Real] asks the file system.
 func Same(a, b string) bool {
 	if IsWindows(a) || runtime.GOOS == "darwin" {
 		return strings.EqualFold(a, b)
 	}
 	return a == b
-}
-
-// longestPath is the longest that any system opens.
-const longestPath = 4096
-
-// Real returns the one path that all names of a file share. In as much of p as exists,
-// it resolves the symbolic links, dangling ones too, and spells names as [Spelled] does.
-func Real(p string) string {
-	const mostLinks = 40
-	return Spelled(follow(p, mostLinks))
-}
-
-func follow(p string, links int) string {
-	if !filepath.IsAbs(p) || len(p) > longestPath {
-		return p
-	}
-	for head, tail := p, "."; ; head, tail = Dir(head), path.Base(head)+"/"+tail {
-		if resolved, err := filepath.EvalSymlinks(head); err == nil && !isJunction(resolved) {
-			return Abs(Clean(resolved), tail)
-		}
-		if target, err := os.Readlink(head); err == nil && links > 0 {
-			return follow(Abs(Abs(follow(Dir(head), 0), target), tail), links-1)
-		}
-		if Dir(head) == head {
-			return p
-		}
-	}
-}
-
-// RealNear is Real, but spares the system calls for the folders that p shares with resolved, which Real returned.
-func RealNear(resolved, p string) string {
-	for dir := range Upward(p) {
-		if Within(dir, resolved) {
-			break
-		}
-		if IsLink(dir) {
-			return Real(p)
-		}
-	}
-	return spelledBelow(resolved, p)
-}
-
-// RealParent is Real for a path that names a link itself rather than its target.
-func RealParent(p string) string {
-	dir := Real(Dir(p))
-	return spelledBelow(dir, Abs(dir, path.Base(p)))
 }
 
 // Exists reports whether anything, even a dangling link, is at p.
@@ -190,23 +144,4 @@ func Upward(dir string) iter.Seq[string] {
 			p = Dir(p)
 		}
 	}
-}
-
-// IsLink reports whether p is a symbolic link, or a junction of Windows.
-func IsLink(p string) bool {
-	info, err := os.Lstat(p)
-	return err == nil && info.Mode()&os.ModeSymlink != 0 || isJunction(p)
-}
-
-// isJunction reports whether p is the kind of link to a folder that pnpm and npm make on
-// Windows. Package filepath does not follow it. A mounted volume, which has no other path, is none.
-func isJunction(p string) bool {
-	if runtime.GOOS != "windows" {
-		return false
-	}
-	if info, err := os.Lstat(p); err != nil || info.Mode()&os.ModeIrregular == 0 {
-		return false
-	}
-	target, err := os.Readlink(p)
-	return err == nil && HasDrive(target)
 }

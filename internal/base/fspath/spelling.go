@@ -3,7 +3,6 @@ package fspath
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -14,13 +13,6 @@ import (
 // encoded, or by a short name such as PROGRA~1. Their rules differ even between folders, so
 // Spelled asks the file system, and assumes nothing from the operating system.
 func Spelled(p string) string { return spelledBelow("", p) }
-
-// ExistsAsSpelled is Exists, but false if only another spelling of p, or of a folder above it, is there.
-func ExistsAsSpelled(p string) bool { return Exists(p) && Spelled(p) == p }
-
-// SameEntry reports whether a and b are spellings of one existing name, so that
-// to remove one is to remove the other. Two hard links to a file are not.
-func SameEntry(a, b string) bool { return Exists(a) && RealParent(a) == RealParent(b) }
 
 // Respell gives the file or folder that answers to p the spelling of p's last name.
 func Respell(p string) error {
@@ -39,13 +31,11 @@ func Respell(p string) error {
 	return os.Rename(aside, p)
 }
 
-// spelledBelow is Spelled, but spares the system calls for the folders that p shares with known, which is spelled.
+// spelledBelow is Spelled, but makes no system calls for the folders that p shares with known, which is spelled.
 func spelledBelow(known, p string) string {
-	dir := Dir(p)
-	isShared := strings.HasPrefix(known+"/", p+"/")
-	if dir == p || isShared || !filepath.IsAbs(p) || len(p) > longestPath {
+	if !isOpenable(p) || isShared(known, p) {
 		return p
 	}
-	prefix := strings.TrimSuffix(spelledBelow(known, dir), "/") + "/"
-	return prefix + listedName(prefix, path.Base(p))
+	dir := strings.TrimSuffix(spelledBelow(known, Dir(p)), "/") + "/"
+	return dir + listedName(dir, path.Base(p))
 }
