@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/rogpeppe/go-internal/robustio"
@@ -67,4 +68,17 @@ func ReadAll(p string) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(file)
+}
+
+// Rewrite is Replace for a file of the user's. It writes through a symbolic link, keeps the file's mode,
+// and makes the folder if that is missing.
+func Rewrite(p, content string) error {
+	p, mode := Real(p), fs.FileMode(0o644)
+	if info, err := os.Stat(p); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if err := os.MkdirAll(Dir(p), 0o777); err != nil {
+		return err
+	}
+	return Replace(p, strings.NewReader(content), mode)
 }
