@@ -20,7 +20,8 @@ const largestText = 1 << 20
 
 // asBytes returns a file's bytes with LF line endings, and without the NULs and byte order marks of UTF-16.
 func asBytes(data []byte) string {
-	return text.Normalize([]byte(strings.NewReplacer("\x00", "", "\xff\xfe", "").Replace(string(data))))
+	unmarked := strings.ReplaceAll(string(data), "\xff\xfe", "")
+	return text.Normalize([]byte(strings.ReplaceAll(unmarked, "\x00", "")))
 }
 
 // asText is asBytes after decoding by the byte order mark, if there is one.

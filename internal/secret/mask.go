@@ -47,17 +47,13 @@ func (m *Masker) load() {
 		m.folders, m.resurveyed = Survey(context.Background(), ws), true
 	}
 	folders := slices.Concat(m.folders, []string{ws.Project, ws.Cwd}, mentionedFolders(ws.Cwd, m.mentions))
-	files := filesIn(folders)
-	for name := range homeFiles.All() {
-		files = append(files, ws.Home+"/"+name)
-	}
 	var variables []needle
 	for _, pair := range ws.Env {
 		if key, value, _ := strings.Cut(pair, "="); len(value) >= shortest && IsVariable(key, value) {
 			variables = append(variables, needlesOf(key, value)...)
 		}
 	}
-	m.learn(files, variables)
+	m.learn(append(filesIn(folders), filesInHome(ws.Home)...), variables)
 }
 
 // loadNew learns the values in folders that have appeared since the last survey.

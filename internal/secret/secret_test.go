@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -209,4 +210,12 @@ func TestTypedSecretIsExempt(t *testing.T) {
 	if got := m.Mask("first9f3b7c21 second9f3b7c21"); got != "first9f3b7c21 [grapnel:masked B_KEY]" {
 		t.Errorf("got %s", got)
 	}
+}
+
+func TestCredentialsAreFoundInACrowdedHome(t *testing.T) {
+	box := sandbox.New(t).Write("~/.vault-token", "first9f3b7c21", "~/.aws/credentials", "aws_secret_access_key = second9f3b7c21")
+	for i := range 300 {
+		box.Write("~/note"+strconv.Itoa(i), "")
+	}
+	sandbox.Contains(t, secret.NewMasker(files(box), "").Mask("first9f3b7c21 second9f3b7c21"), "!9f3b7c21")
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"grapnel/internal/base/fspath"
@@ -137,3 +138,28 @@ const homeFiles text.Words = `.aws/credentials .netrc _netrc .pgpass .my.cnf .np
 	.cargo/credentials.toml .cargo/credentials .gem/credentials .terraform.d/credentials.tfrc.json .terraformrc
 	.pulumi/credentials.json .fly/config.yml .codex/auth.json .cache/huggingface/token .databrickscfg
 	.gemini/oauth_creds.json .ssh/id_rsa .ssh/id_ecdsa .ssh/id_ed25519`
+
+// filesInHome returns those of the homeFiles that may exist. Most do not, and
+// one listing of home shows that in far fewer system calls than a stat of each.
+func filesInHome(home string) (files []string) {
+	listed, isComplete := namesIn(home)
+	for name := range homeFiles.All() {
+		top, _, _ := strings.Cut(name, "/")
+		if !isComplete || slices.ContainsFunc(listed, func(other string) bool { return strings.EqualFold(other, top) }) {
+			files = append(files, home+"/"+name)
+		}
+	}
+	return files
+}
+
+// namesIn lists a folder, unless that is so large that the listing would cost more than it saves.
+func namesIn(dir string) (names []string, isComplete bool) {
+	const most = 128
+	folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_NONBLOCK, 0) // see fspath.ReadAll
+	if err != nil {
+		return nil, false
+	}
+	defer folder.Close()
+	names, err = folder.Readdirnames(most)
+	return names, err == nil && len(names) < most
+}
