@@ -41,7 +41,7 @@ func TestParseNetstat(t *testing.T) {
 
 func TestOnlyServersAndContainersMayHoldASocket(t *testing.T) {
 	for program, isServer := range map[string]bool{
-		"postgres": true, "mysqld.exe": true, "docker-proxy": true, "OrbStack Helper": true,
+		"postgres": true, "mysqld.exe": true, "docker-proxy": true, "OrbStack Helper": true, "gvproxy": true,
 		"ssh": false, "kubectl": false, "cloud-sql-proxy": false, "pgbouncer": false, "python3": false,
 	} {
 		held := listener{programs: func() []string { return []string{"postgres", program} }}
@@ -73,6 +73,15 @@ func TestNoPlaceIsOnAnotherMachine(t *testing.T) {
 				t.Errorf("%s: %v", host, places)
 			}
 		}
+	}
+}
+
+func TestKindsOfPostgresEntries(t *testing.T) {
+	if !(entry{kind: "ROW SECURITY"}).followsRows() {
+		t.Error("row security would keep the rows from being loaded")
+	}
+	if !(entry{kind: "FOREIGN DATA WRAPPER"}).mayRemain() {
+		t.Error("a wrapper of another role would fail the restore")
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 	serverPrograms text.Phrases = "postgres|postmaster|mysqld|mariadbd|systemd"
 	// containerPrograms forward a port to a container on this machine.
 	containerPrograms text.Phrases = `docker|com.docker|vpnkit|rootlesskit|rootlessport|slirp4netns|pasta|conmon
-		gvproxy|podman|orbstack|wslrelay|limactl`
+gvproxy|podman|orbstack|wslrelay|limactl`
 	// tunnels is in the names of programs and images that forward a port to another machine.
 	tunnels text.Phrases = "ssh|kubectl|proxy|socat|tunnel|bouncer|session-manager|teleport|cloudflared|flyctl"
 )

@@ -115,13 +115,13 @@ func (e entry) isOfDatabase() bool {
 // followsRows reports whether an entry is of a kind that pg_dump puts after the rows.
 func (e entry) followsRows() bool {
 	const kinds text.Phrases = `CONSTRAINT|CHECK CONSTRAINT|FK CONSTRAINT|INDEX|TRIGGER|EVENT TRIGGER|RULE|POLICY
-		ROW SECURITY|PUBLICATION|STATISTICS|` + refreshKind
+ROW SECURITY|PUBLICATION|STATISTICS|` + refreshKind
 	return kinds.Start(e.kind)
 }
 
 // mayRemain reports whether an entry is of a kind that dropAll leaves where it belongs to another role.
 func (e entry) mayRemain() bool {
 	const kinds text.Phrases = `SCHEMA|COMMENT|ACL|DEFAULT ACL|PUBLICATION|EVENT TRIGGER|CAST|SERVER|USER MAPPING
-		FOREIGN DATA WRAPPER|PROCEDURAL LANGUAGE|DATABASE PROPERTIES`
+FOREIGN DATA WRAPPER|PROCEDURAL LANGUAGE|DATABASE PROPERTIES`
 	return kinds.Start(e.kind)
 }
