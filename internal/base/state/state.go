@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 
@@ -55,6 +56,13 @@ func encode[T any](value T) ([]byte, error) {
 }
 
 func decode[T any](data []byte) (T, error) {
+	// To learn a struct takes encoding/json 0.05 ms in each process, so the usual envelope is cut off as text.
+	inner, opens := bytes.CutPrefix(data, []byte(`{"version":`+strconv.Itoa(version)+`,"data":`))
+	inner, closes := bytes.CutSuffix(inner, []byte("}"))
+	var value T
+	if opens && closes && json.Unmarshal(inner, &value) == nil {
+		return value, nil
+	}
 	var record envelope[T]
 	err := json.Unmarshal(data, &record)
 	if record.Version > version {
@@ -79,6 +87,26 @@ func Write[T any](d Dir, name string, value T) error {
 		return err
 	}
 	return d.Put(name, bytes.NewReader(data))
+}
+
+// Update changes the record in a file under its lock, for which it waits a short while. A missing or damaged
+// record counts as the zero value. Change reports whether there is anything to write.
+func Update[T any](ctx context.Context, d Dir, name string, change func(*T) bool) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	unlock, err := d.Lock(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	record, err := Read[T](d, name)
+	if errors.Is(err, ErrNewer) || errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	if changed := change(&record); !changed {
+		return nil
+	}
+	return Write(d, name, record)
 }
 
 // Put replaces a file with raw content.
