@@ -6,7 +6,6 @@ import (
 	"hash/fnv"
 	"io"
 	"iter"
-	"maps"
 	"os"
 	"path"
 	"slices"
@@ -43,6 +42,10 @@ func (k databaseKey) name() string {
 
 func (k databaseKey) pathOf(part string) checkpoint.Name {
 	return checkpoint.Name(string(k) + separator + part)
+}
+
+func (k databaseKey) edit(part string, before, after checkpoint.Version) checkpoint.Edit {
+	return checkpoint.Edit{Path: k.pathOf(part), Before: before, After: after, Unsaved: before.Content != ""}
 }
 
 // partOf reports false for the edit of a file.
@@ -85,13 +88,11 @@ func sameData(a, b checkpoint.Version) bool {
 
 // differingParts returns the edits between two states of a database.
 func differingParts(key databaseKey, before, after database.Parts) (edits []checkpoint.Edit) {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range database.Names(before, after) {
 		a, b := versionOf(before, name), versionOf(after, name)
 		wasOnlySavedSince := a.Missing() && a.Stamp == stampOf(after[name])
 		if !sameData(a, b) && !wasOnlySavedSince {
-			edits = append(edits, checkpoint.Edit{Path: key.pathOf(name), Before: a, After: b, Unsaved: a.Content != ""})
+			edits = append(edits, key.edit(name, a, b))
 		}
 	}
 	return edits
@@ -211,25 +212,26 @@ func (s Store) lookAtServers(
 	if len(records) == 0 {
 		return
 	}
-	fail := func(record *serverRecord, err error) {
-		record.Failure = &database.Failure{Cause: database.CauseOf(err), Detail: whyUnsaved(err)}
-	}
-	request := database.Request{Look: &database.Look{Limits: limits}}
-	for _, record := range records {
-		request.Look.Servers = append(request.Look.Servers, record.Server)
-	}
-	var response database.Response
-	var err error
-	if request.Dir, err = s.worker().Scratch(); err == nil {
-		defer os.RemoveAll(request.Dir)
-		response, err = s.worker().Ask(ctx, request)
-	}
-	for i, record := range records {
-		if err != nil {
-			fail(record, err)
-		} else if err := record.take(ctx, response.Servers[i], identify); err != nil {
-			fail(record, err)
+	err := s.worker().InScratch(func(dir string) error {
+		request := database.Request{Dir: dir, Limits: limits}
+		for _, record := range records {
+			request.Look = append(request.Look, record.Server)
 		}
+		response, err := s.worker().Ask(ctx, request)
+		for i, found := range response.Servers {
+			records[i].noteFailure(records[i].take(ctx, found, identify))
+		}
+		return err
+	})
+	for _, record := range records {
+		record.noteFailure(err)
+	}
+}
+
+// noteFailure does nothing for nil.
+func (r *serverRecord) noteFailure(err error) {
+	if err != nil {
+		r.Failure = &database.Failure{Cause: database.CauseOf(err), Detail: whyUnsaved(err)}
 	}
 }
 

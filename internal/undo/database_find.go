@@ -102,9 +102,8 @@ func (s Store) loginsOf(sources []datasource.Source) map[string][]datasource.Sou
 			continue
 		}
 		source.Variable, source.Origin, source.Stage = "", "", ""
-		if address := addressOf(source); !slices.Contains(logins[address], source) {
-			logins[address] = append(logins[address], source)
-		}
+		address := addressOf(source)
+		logins[address] = text.AppendNew(logins[address], source)
 	}
 	return logins
 }

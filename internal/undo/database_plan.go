@@ -184,7 +184,7 @@ func (p *planner) planServer(key databaseKey, history serverHistory) {
 		case want.Content != "" && !p.isAvailable(want.Content):
 			obstacles[Expired] = append(obstacles[Expired], part)
 		default:
-			step.edits = append(step.edits, checkpoint.Edit{Path: key.pathOf(part), Before: now, After: want})
+			step.edits = append(step.edits, key.edit(part, now, want))
 		}
 	}
 	if len(obstacles) == 0 && step.needsSchema() {

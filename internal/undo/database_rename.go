@@ -45,13 +45,15 @@ func (u *update) renamedSQLite(change *Change) (moves []Move) {
 
 // addUpTo reports whether a SQLite file and a write-ahead log together hold a database.
 func (s Store) addUpTo(ctx context.Context, path string, file, log, whole checkpoint.Version) (same bool) {
-	s.withCopies(ctx, path, []checkpoint.Version{file, log}, func(copies []string) {
-		if os.Rename(copies[1], copies[0]+"-wal") == nil {
-			sum, err := s.Look(ctx, copies[0], whole)
-			same = err == nil && sum.SameContent(whole)
+	err := s.withCopies(ctx, path, file, log, func(file, log string) error {
+		if err := os.Rename(log, file+"-wal"); err != nil {
+			return err
 		}
+		sum, err := s.Look(ctx, file, whole)
+		same = sum.SameContent(whole)
+		return err
 	})
-	return same
+	return err == nil && same
 }
 
 // bindRenamedSQLite ties together the two names of each renamed SQLite file. Where nothing else has happened to them,

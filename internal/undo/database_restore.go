@@ -20,12 +20,11 @@ type lockedDatabases struct {
 	ctx      context.Context
 	plan     *Plan
 	identify identifier
-	dir      string // for dumps; "" until one is needed
-	jobs     []*database.Job
+	releases []func()
 	commits  []func() error
 	edits    []checkpoint.Edit // of the servers
 	done     map[string]bool   // the paths of the SQLite files, which are no work for a restorer
-	touched  bool
+	touched  bool              // a commit has changed a database
 }
 
 // lockDatabases saves the databases that a plan restores, and puts in the plan what it found. The caller releases them.
@@ -51,8 +50,6 @@ func (s Store) lockDatabases(ctx context.Context, plan *Plan, identify identifie
 
 func explainDatabase(title string, err error) error {
 	switch cause := database.CauseOf(err); {
-	case err == nil:
-		return nil
 	case cause == database.Stale || errors.Is(err, ErrStale):
 		return fmt.Errorf("%s %w", title, ErrStale)
 	case cause == database.Collides:
@@ -61,21 +58,31 @@ func explainDatabase(title string, err error) error {
 	return fmt.Errorf("restore %s: %w", title, err)
 }
 
-func (l *lockedDatabases) scratch() (dir string, err error) {
-	if l.dir == "" {
-		if l.dir, err = l.worker().Scratch(); err != nil {
-			return "", err
-		}
-	}
-	return os.MkdirTemp(l.dir, "")
+// scratch makes a folder that lasts until the release.
+func (l *lockedDatabases) scratch() (string, error) {
+	dir, err := l.worker().Scratch()
+	l.releases = append(l.releases, func() { _ = os.RemoveAll(dir) }) // what stays expires
+	return dir, err
 }
 
-func (l *lockedDatabases) begin(request database.Request) (*database.Job, database.Response, error) {
-	job, response, err := l.worker().Begin(l.ctx, request)
-	if err == nil {
-		l.jobs = append(l.jobs, job)
+// begin has a worker lock a database, and returns the state that it found. Finish follows a commit that succeeds.
+func (l *lockedDatabases) begin(
+	title string, request database.Request, finish func(database.Response) error,
+) (database.Response, error) {
+	job, locked, err := l.worker().Begin(l.ctx, request)
+	if err != nil {
+		return locked, err
 	}
-	return job, response, err
+	l.releases = append(l.releases, job.Close)
+	l.commits = append(l.commits, func() error {
+		restored, err := job.Commit()
+		l.touched = l.touched || err == nil || database.CauseOf(err) == database.HalfDone
+		if err != nil {
+			return explainDatabase(title, err)
+		}
+		return finish(restored)
+	})
+	return locked, nil
 }
 
 // files returns the plan without the SQLite files that are locked.
@@ -93,42 +100,35 @@ func (l *lockedDatabases) lockServer(step DatabaseStep) error {
 	if err != nil {
 		return err
 	}
-	request := database.Request{Restore: &database.Restore{
-		Server: record.Server, Limits: l.databaseLimits(), Want: database.Parts{}, Force: l.plan.Force,
-	}}
+	restore := &database.Restore{Server: record.Server, Want: database.Parts{}, Force: l.plan.Force}
+	request := database.Request{Limits: l.databaseLimits(), Restore: restore}
 	if request.Dir, err = l.scratch(); err != nil {
 		return err
 	}
 	for _, e := range step.edits {
 		_, name, _ := partOf(e)
+		if e.After.Kind == checkpoint.Absent {
+			restore.Remove = append(restore.Remove, name)
+			continue
+		}
 		part := database.Part{Detail: string(e.After.Detail)}
 		if e.After.Content != "" {
 			if part.File, err = l.extract(l.ctx, request.Dir, l.Root(), e.After.Content); err != nil {
 				return err
 			}
 		}
-		if e.After.Kind == checkpoint.Absent {
-			request.Restore.Remove = append(request.Restore.Remove, name)
-		} else {
-			request.Restore.Want[name] = part
-		}
+		restore.Want[name] = part
 	}
-	job, response, err := l.begin(request)
+	verify := func(database.Response) error { return l.verify(step, record) }
+	locked, err := l.begin(databaseTitle(step.key), request, verify)
 	if err != nil {
 		return err
 	}
-	if err := record.take(l.ctx, response.Servers[0], l.identify); err != nil {
+	if err := record.take(l.ctx, locked.Servers[0], l.identify); err != nil {
 		return err
 	}
 	edits, err := step.editsFrom(record)
 	l.edits = append(l.edits, edits...)
-	l.commits = append(l.commits, func() error {
-		if _, err := job.Commit(); err != nil {
-			return explainDatabase(databaseTitle(step.key), err)
-		}
-		l.touched = true
-		return l.verify(step, record)
-	})
 	return err
 }
 
@@ -143,12 +143,12 @@ func (s DatabaseStep) editsFrom(record *serverRecord) (edits []checkpoint.Edit, 
 		if !sameData(now, e.Before) && !s.overwrites {
 			return nil, ErrStale
 		}
-		edits = append(edits, checkpoint.Edit{Path: e.Path, Before: now, After: e.After, Unsaved: now.Content != ""})
+		edits = append(edits, s.key.edit(name, now, e.After))
 	}
 	for _, name := range slices.Sorted(maps.Keys(others)) {
 		isAtStake := s.changesSchema() || record.Engine == datasource.MySQL && name == database.Schema
 		if now := versionOf(others, name); isAtStake && !now.Missing() {
-			edits = append(edits, checkpoint.Edit{Path: s.key.pathOf(name), Before: now, After: now, Unsaved: now.Content != ""})
+			edits = append(edits, s.key.edit(name, now, now))
 		}
 	}
 	return edits, nil
@@ -179,23 +179,23 @@ func (l *lockedDatabases) verify(step DatabaseStep, record *serverRecord) error 
 			l.edits[i].After = now
 		}
 	}
-	var mismatch error
-	if schema := record.Parts[database.Schema]; schema.Detail != string(wanted.Detail) {
-		mismatch = fmt.Errorf("the schema of %s is not quite as it was: some objects may belong to another user",
+	schema := record.Parts[database.Schema]
+	if schema.Detail != string(wanted.Detail) {
+		return fmt.Errorf("the schema of %s is not quite as it was: some objects may belong to another user",
 			databaseTitle(step.key))
-	} else if schema.Content != string(wanted.Content) {
+	}
+	if schema.Content != string(wanted.Content) {
 		record.Respelled = map[string]string{schema.Content: string(wanted.Content)}
 		schema.Content, schema.Size = string(wanted.Content), wanted.Size
 		record.Parts[database.Schema] = schema
 	}
-	return mismatch
+	return nil
 }
 
 // commit restores the databases, until one fails.
 func (l *lockedDatabases) commit() error {
 	for _, commit := range l.commits {
 		if err := commit(); err != nil {
-			l.touched = l.touched || database.CauseOf(err) == database.HalfDone
 			return err
 		}
 	}
@@ -203,11 +203,8 @@ func (l *lockedDatabases) commit() error {
 }
 
 func (l *lockedDatabases) release() {
-	for _, job := range l.jobs {
-		job.Close()
-	}
-	if l.dir != "" {
-		_ = os.RemoveAll(l.dir) // what stays expires
+	for _, release := range slices.Backward(l.releases) {
+		release()
 	}
 }
 

@@ -1,6 +1,8 @@
 package undo
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -72,10 +74,12 @@ func (u *update) describeSQLite(root string, edits []checkpoint.Edit) (parts []c
 		if !canCompare(e.Before, e.After) || !database.IsSQLite(file) || !u.isSQLite(ctx, file, e.Before) {
 			continue
 		}
-		u.withCopies(ctx, file, []checkpoint.Version{e.Before, e.After}, func(copies []string) {
-			if response, err := u.worker().Ask(ctx, database.Request{CompareSQLite: (*[2]string)(copies)}); err == nil {
+		_ = u.withCopies(ctx, file, e.Before, e.After, func(before, after string) error { // or else it is any file
+			response, err := u.worker().Ask(ctx, database.Request{CompareSQLite: &[2]string{before, after}})
+			if err == nil {
 				parts = append(parts, differingParts(databaseKey(e.Path), response.Compared[0], response.Compared[1])...)
 			}
+			return err
 		})
 	}
 	for i := range parts {
@@ -98,20 +102,26 @@ func canCompare(versions ...checkpoint.Version) bool {
 	})
 }
 
-// withCopies calls use with a file for each saved version of the file at path, if they can all be had.
-func (s Store) withCopies(ctx context.Context, path string, versions []checkpoint.Version, use func(copies []string)) {
-	dir, err := s.worker().Scratch()
-	if err != nil {
-		return
-	}
-	defer os.RemoveAll(dir)
-	copies := make([]string, len(versions))
-	for i, v := range versions {
-		if copies[i], err = s.extract(ctx, dir, path, v.Content); err != nil {
-			return
+// withCopies calls use with files that hold two saved versions of the file at path.
+func (s Store) withCopies(
+	ctx context.Context, path string, a, b checkpoint.Version, use func(fileA, fileB string) error,
+) error {
+	return s.worker().InScratch(func(dir string) error {
+		fileA, errA := s.extract(ctx, dir, path, a.Content)
+		fileB, errB := s.extract(ctx, dir, path, b.Content)
+		if err := cmp.Or(errA, errB); err != nil {
+			return err
 		}
+		return use(fileA, fileB)
+	})
+}
+
+// extractWanted writes what a step is to give its path to a new file in dir.
+func (s Store) extractWanted(ctx context.Context, dir string, step *Step) (string, error) {
+	if step.Merged != nil {
+		return fspath.WriteTemp(dir, bytes.NewReader(step.Merged), 0o600)
 	}
-	use(copies)
+	return s.extract(ctx, dir, step.Path, step.Want.Content)
 }
 
 // sqliteTables returns what the plan does to the tables of SQLite files: the reverse of what its changes did.
@@ -133,45 +143,34 @@ func (p *planner) mergeSQLite(step *Step, e checkpoint.Edit) (isMerged bool) {
 	if !canCompare(step.Want, e.Before, e.After) || !database.IsSQLite(step.Path) {
 		return false
 	}
-	p.withCopies(p.ctx, step.Path, []checkpoint.Version{e.Before, e.After}, func(copies []string) {
-		merge := func(now string) error {
-			merged, err := p.mergeTables(p.ctx, copies, now)
-			if isMerged = err == nil; isMerged {
-				step.setMerged(merged)
-			}
+	err := p.worker().InScratch(func(dir string) (err error) {
+		var now database.Response
+		if step.Merged == nil && step.Want.SameContent(step.Now) {
+			now, err = p.worker().Ask(p.ctx, database.Request{Dir: dir, CopySQLite: step.Path})
+		} else {
+			now.File, err = p.extractWanted(p.ctx, dir, step)
+		}
+		if err != nil {
 			return err
 		}
-		dir := filepath.Dir(copies[0])
-		switch {
-		case step.Merged != nil:
-			if os.WriteFile(dir+"/now", step.Merged, 0o600) == nil {
-				_ = merge(dir + "/now")
-			}
-		case step.Want.SameContent(step.Now):
-			if copied, err := p.worker().Ask(p.ctx, database.Request{Dir: dir, CopySQLite: step.Path}); err == nil {
-				_ = merge(copied.File)
-			}
-		default:
-			if now, err := p.extract(p.ctx, dir, step.Path, step.Want.Content); err == nil {
-				_ = merge(now)
-			}
-		}
+		return p.mergeTables(p.ctx, step, e, now.File)
 	})
-	return isMerged
+	return err == nil
 }
 
-// mergeTables takes copies from before and after an edit, and returns the database now without that edit.
-func (s Store) mergeTables(ctx context.Context, copies []string, now string) ([]byte, error) {
-	merge := &database.Merge{Before: copies[0], After: copies[1], Now: now}
-	response, err := s.worker().Ask(ctx, database.Request{MergeSQLite: merge})
-	if err != nil {
-		return nil, err
-	}
-	return os.ReadFile(response.File)
-}
-
-func (s *Step) setMerged(data []byte) {
-	s.Merged, s.Want.Content, s.Want.Size = data, content.Of(data, s.Now.Content), int64(len(data))
+// mergeTables has a step want the database in the file now, without an edit.
+func (s Store) mergeTables(ctx context.Context, step *Step, e checkpoint.Edit, now string) error {
+	return s.withCopies(ctx, step.Path, e.Before, e.After, func(before, after string) error {
+		merge := &database.Merge{Before: before, After: after, Now: now}
+		if _, err := s.worker().Ask(ctx, database.Request{MergeSQLite: merge}); err != nil {
+			return err
+		}
+		merged, err := os.ReadFile(before)
+		if err == nil {
+			step.Merged, step.Want.Content, step.Want.Size = merged, content.Of(merged, step.Now.Content), int64(len(merged))
+		}
+		return err
+	})
 }
 
 // planSQLite makes one thing of each SQLite database and its journals. A database that stays one is
@@ -236,38 +235,29 @@ func (l *lockedDatabases) lockSQLite(step *Step) error {
 		return err
 	}
 	from := filepath.Join(dir, "wanted")
-	restore := &database.RestoreSQLite{Path: step.Path, From: from}
-	job, response, err := l.begin(database.Request{Dir: dir, RestoreSQLite: restore})
+	request := database.Request{Dir: dir, RestoreSQLite: &database.RestoreSQLite{Path: step.Path, From: from}}
+	locked, err := l.begin(l.Workspace.Show(step.Path), request, func(restored database.Response) error {
+		_ = l.worker().NoteRestored(step.Path, restored.Header, from) // without it, a later undo sees a collision
+		if step.Want.Mode == step.Now.Mode {
+			return nil
+		}
+		return os.Chmod(step.Path, step.Want.Mode)
+	})
 	if database.CauseOf(err) == database.Damaged { // it is replaced as any file is
 		l.commits = append(l.commits, func() error { return removeJournalsOf(step.Path) })
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if err := l.saveSQLite(step, response.File); err != nil {
+	l.done[step.Path] = true
+	if err := l.saveSQLite(step, locked.File); err != nil {
 		return err
 	}
-	if step.Merged != nil {
-		err = os.WriteFile(from, step.Merged, 0o600)
-	} else if extracted, failure := l.extract(l.ctx, dir, step.Path, step.Want.Content); failure != nil {
-		err = failure
-	} else {
-		err = os.Rename(extracted, from)
+	wanted, err := l.extractWanted(l.ctx, dir, step)
+	if err != nil {
+		return err
 	}
-	l.done[step.Path] = true
-	l.commits = append(l.commits, func() error {
-		restored, err := job.Commit()
-		if err != nil {
-			return explainDatabase(l.Workspace.Show(step.Path), err)
-		}
-		l.touched = true
-		_ = l.worker().SetStandIn(step.Path, restored.Header, from) // without it, a later undo sees a collision
-		if step.Want.Mode == step.Now.Mode {
-			return nil
-		}
-		return os.Chmod(step.Path, step.Want.Mode)
-	})
-	return err
+	return os.Rename(wanted, from)
 }
 
 func removeJournalsOf(path string) error {
@@ -281,7 +271,7 @@ func removeJournalsOf(path string) error {
 // saveSQLite saves a copy of a locked database. If a program has written since the plan was made, it merges again.
 func (l *lockedDatabases) saveSQLite(step *Step, copied string) error {
 	planned := step.Now
-	if err := l.worker().ApplyStandIn(step.Path, copied); err != nil {
+	if err := l.worker().ResetCounters(step.Path, copied); err != nil {
 		return err
 	}
 	saved, err := l.identify(l.ctx, copied, planned.Content)
@@ -290,6 +280,14 @@ func (l *lockedDatabases) saveSQLite(step *Step, copied string) error {
 	}
 	step.Now.Content, step.Now.Size = saved.ID, saved.Size
 	step.committed = false
+	if err := l.mergeAgain(step, copied); !l.plan.Force {
+		return err
+	}
+	return nil
+}
+
+// mergeAgain takes the plan's edits out of a copy of the database as it is now.
+func (l *lockedDatabases) mergeAgain(step *Step, copied string) error {
 	var history pathEdits
 	for _, change := range l.plan.Changes {
 		for e := range change.Files {
@@ -298,22 +296,19 @@ func (l *lockedDatabases) saveSQLite(step *Step, copied string) error {
 			}
 		}
 	}
-	err = ErrStale
+	if len(history.edits) == 0 {
+		return ErrStale
+	}
 	for _, e := range slices.Backward(history.edits) {
-		if err = ErrStale; canCompare(e.Before, e.After) {
-			l.withCopies(l.ctx, step.Path, []checkpoint.Version{e.Before, e.After}, func(copies []string) {
-				if merged, failure := l.mergeTables(l.ctx, copies, copied); failure == nil {
-					step.setMerged(merged)
-					err = os.WriteFile(copied, merged, 0o600)
-				}
-			})
+		if !canCompare(e.Before, e.After) {
+			return ErrStale
 		}
-		if err != nil {
-			break
+		if err := l.mergeTables(l.ctx, step, e, copied); err != nil {
+			return ErrStale
+		}
+		if err := os.WriteFile(copied, step.Merged, 0o600); err != nil {
+			return err
 		}
 	}
-	if l.plan.Force {
-		return nil
-	}
-	return err
+	return nil
 }

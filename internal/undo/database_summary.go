@@ -113,14 +113,10 @@ func summarizeDatabase(key databaseKey, parts map[string]checkpoint.Edit) Databa
 	return d
 }
 
-func columnsOnlyIn(a, b checkpoint.Version) (columns []string) {
+func columnsOnlyIn(a, b checkpoint.Version) []string {
 	others := strings.Split(string(b.Detail), ",")
-	for column := range strings.SplitSeq(string(a.Detail), ",") {
-		if !slices.Contains(others, column) {
-			columns = append(columns, column)
-		}
-	}
-	return columns
+	isInBoth := func(column string) bool { return slices.Contains(others, column) }
+	return slices.DeleteFunc(strings.Split(string(a.Detail), ","), isInBoth)
 }
 
 // loss is 0 unless the table lost rows or a column, or was dropped. It grows with the rows concerned.
@@ -140,20 +136,23 @@ func (t TableChange) String() string {
 	case t.Before != t.After:
 		facts = append(facts, text.Number(int(t.Before))+" → "+text.Count(int(t.After), "row"))
 	}
-	for _, columns := range []struct {
-		verb  string
-		names []string
-	}{{"loses", t.DroppedColumns}, {"gains", t.AddedColumns}} {
-		if len(columns.names) == 1 {
-			facts = append(facts, columns.verb+" column "+columns.names[0])
-		} else if len(columns.names) > 1 {
-			facts = append(facts, columns.verb+" "+text.Count(len(columns.names), "column"))
-		}
+	if len(t.DroppedColumns) > 0 {
+		facts = append(facts, "loses "+nameColumns(t.DroppedColumns))
+	}
+	if len(t.AddedColumns) > 0 {
+		facts = append(facts, "gains "+nameColumns(t.AddedColumns))
 	}
 	if len(facts) == 0 {
 		facts = append(facts, "changed ("+text.Count(int(t.After), "row")+")")
 	}
 	return t.Name + " " + strings.Join(facts, " and ")
+}
+
+func nameColumns(names []string) string {
+	if len(names) == 1 {
+		return "column " + names[0]
+	}
+	return text.Count(len(names), "column")
 }
 
 // String gives a database and its first few tables in a line, as in "shop_dev: orders 500 → 0 rows".

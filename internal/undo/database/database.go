@@ -6,6 +6,8 @@
 package database
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,6 +66,13 @@ const (
 // Parts holds the parts of a database by name. A database that does not exist has none.
 type Parts map[string]Part
 
+// Names returns the names of the parts in either state of a database, sorted.
+func Names(a, b Parts) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // A Server is a database on a server, as the latest look found it.
 type Server struct {
 	// Logins lists the ways to reach it, which have one address. The one that worked last comes first.
@@ -105,63 +114,51 @@ const (
 	HalfDone  Cause = "half done" // a commit has changed the database; after any other failure it is as it was
 )
 
-// A Request is one piece of work for a worker. Dir and one other field are set.
+// A Request is one piece of work for a worker. Of the fields after Limits, one is set.
 type Request struct {
-	Dir string `json:"dir"` // an empty folder for the files that it writes
+	Dir string // a folder for the files that it writes
+	Limits
 
-	Look          *Look          `json:"look,omitempty"`
-	Restore       *Restore       `json:"restore,omitempty"`
-	CopySQLite    string         `json:"copy_sqlite,omitempty"`
-	CompareSQLite *[2]string     `json:"compare_sqlite,omitempty"`
-	MergeSQLite   *Merge         `json:"merge_sqlite,omitempty"`
-	RestoreSQLite *RestoreSQLite `json:"restore_sqlite,omitempty"`
+	// Look asks for the present state of servers. Each part that may have changed comes back with a File.
+	Look          []Server
+	Restore       *Restore
+	CopySQLite    string
+	CompareSQLite *[2]string
+	MergeSQLite   *Merge
+	RestoreSQLite *RestoreSQLite
 }
 
 // Limits bound the look at one server.
 type Limits struct {
-	Bytes int64         `json:"bytes"` // of the tables that are saved, which are the smallest
-	Time  time.Duration `json:"time"`  // after which no further table is begun
+	Bytes int64         // of the tables that are saved, which are the smallest
+	Time  time.Duration // after which no further table is begun
 	// Patient waits for a server that was too slow the last time, and tries again the tables that were too large.
-	Patient bool `json:"patient,omitempty"`
+	Patient bool
 	// Project is a folder from which no dump tool is run.
-	Project string `json:"project"`
-}
-
-// Look asks for the present state of servers. Each part that may have changed comes back with a File.
-type Look struct {
-	Servers []Server `json:"servers"`
-	Limits
+	Project string
 }
 
 // Restore asks to lock a database, to report its state as Look does, and on commit to give it the wanted parts.
 type Restore struct {
-	Server Server `json:"server"`
-	Limits
-	Want Parts `json:"want,omitempty"`
+	Server Server
+	Want   Parts
 	// Remove lists the parts that are to go. With Schema, the whole database goes.
-	Remove []string `json:"remove,omitempty"`
+	Remove []string
 	// Force goes on if later rows refer to rows that are to go.
-	Force bool `json:"force,omitempty"`
+	Force bool
 }
 
-// Merge asks for Before with the tables that differ between After and Now. All are copies of one SQLite database.
-type Merge struct {
-	Before string `json:"before"`
-	After  string `json:"after"`
-	Now    string `json:"now"`
-}
+// Merge asks to give Before the tables that differ between After and Now. All are copies of one SQLite database.
+type Merge struct{ Before, After, Now string }
 
 // RestoreSQLite asks to lock the database at Path, to copy it, and on commit to give it what From then holds.
-type RestoreSQLite struct {
-	Path string `json:"path"`
-	From string `json:"from"`
-}
+type RestoreSQLite struct{ Path, From string }
 
 // A Response answers a request, or the commit that follows one.
 type Response struct {
-	Failure  *Failure `json:"failure,omitempty"`
-	Servers  []Server `json:"servers,omitempty"`
-	File     string   `json:"file,omitempty"`    // a SQLite database that was written
-	Compared [2]Parts `json:"compared,omitzero"` // equal parts have equal fingerprints
-	Header   []byte   `json:"header,omitempty"`  // of a SQLite database that was restored
+	Failure  *Failure
+	Servers  []Server
+	File     string   // a SQLite database that was written
+	Compared [2]Parts // equal parts have equal fingerprints
+	Header   []byte   // of a SQLite database that was restored
 }

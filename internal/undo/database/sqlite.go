@@ -2,12 +2,14 @@ package database
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"slices"
+	"time"
 
 	"grapnel/internal/base/state"
 )
@@ -19,7 +21,7 @@ var Journals = [...]string{"-wal", "-shm", "-journal"}
 const HeaderSize = 100
 
 // IsSQLite reports whether a path is a regular file with SQLite's header.
-func IsSQLite(path string) bool { return sqliteHeader(path) != nil }
+func IsSQLite(path string) bool { return Header(path) != nil }
 
 // IsSQLiteHeader reports whether a file that starts so is a SQLite database.
 func IsSQLiteHeader(start []byte) bool { return bytes.HasPrefix(start, []byte("SQLite format 3\x00")) }
@@ -30,8 +32,8 @@ func MayBeSQLite(size int64) bool {
 	return size > 0 && size%smallestPage == 0
 }
 
-// sqliteHeader returns nil for any other file.
-func sqliteHeader(path string) []byte {
+// Header returns the header of a SQLite database, or nil for any other file.
+func Header(path string) []byte {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
@@ -53,57 +55,48 @@ func (w Worker) Stable(ctx context.Context, path string, size int64, use func(fi
 	if !MayBeSQLite(size) {
 		return use(path)
 	}
-	before := statSQLite(path)
-	if before.header == nil {
+	header := Header(path)
+	if header == nil {
 		return use(path)
 	}
-	if before.isQuiet && !w.standIn(path).fits(before.header) {
-		if err := use(path); before.equal(statSQLite(path)) {
+	modified, isIdle := idleSince(path)
+	if isIdle && !w.headerPair(path).fits(header) {
+		err := use(path)
+		modifiedNow, isStillIdle := idleSince(path)
+		if isStillIdle && modifiedNow.Equal(modified) && bytes.Equal(Header(path), header) {
 			return err
 		}
 	}
-	dir, err := w.Scratch()
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	copied, err := w.Ask(ctx, Request{Dir: dir, CopySQLite: path})
-	if CauseOf(err) == Damaged { // its bytes are all that there is to save
-		return use(path)
-	} else if err != nil {
-		return &fs.PathError{Op: "read", Path: path, Err: err}
-	}
-	if err := w.ApplyStandIn(path, copied.File); err != nil {
-		return err
-	}
-	return use(copied.File)
+	return w.InScratch(func(dir string) error {
+		copied, err := w.Ask(ctx, Request{Dir: dir, CopySQLite: path})
+		if CauseOf(err) == Damaged { // its bytes are all that there is to save
+			return use(path)
+		} else if err != nil {
+			return &fs.PathError{Op: "read", Path: path, Err: err}
+		}
+		if err := w.ResetCounters(path, copied.File); err != nil {
+			return err
+		}
+		return use(copied.File)
+	})
 }
 
-// A sqliteStatus shows whether a database was written between two moments.
-type sqliteStatus struct {
-	header  []byte
-	info    fs.FileInfo
-	isQuiet bool // no journal holds anything
-}
-
-func statSQLite(path string) sqliteStatus {
+// idleSince returns when a database was last written. It reports false if a journal holds anything.
+func idleSince(path string) (modified time.Time, isIdle bool) {
 	isUsed := func(suffix string) bool {
 		info, err := os.Lstat(path + suffix)
 		return err == nil && info.Size() > 0
 	}
-	s := sqliteStatus{header: sqliteHeader(path)}
-	s.info, _ = os.Lstat(path) // nil stands for nothing
-	s.isQuiet = s.info != nil && !isUsed("-wal") && !isUsed("-journal")
-	return s
+	info, err := os.Lstat(path)
+	if err != nil {
+		return time.Time{}, false
+	}
+	return info.ModTime(), !isUsed("-wal") && !isUsed("-journal")
 }
 
-func (s sqliteStatus) equal(later sqliteStatus) bool {
-	return later.isQuiet && bytes.Equal(s.header, later.header) && s.info.ModTime().Equal(later.info.ModTime())
-}
-
-// A standIn lets a restored database read as the very bytes that were saved. When SQLite restores one that a
+// A headerPair lets a restored database read as the very bytes that were saved. When SQLite restores one that a
 // program holds open, it advances the counters in the header, by which that program learns to drop its caches.
-type standIn struct {
+type headerPair struct {
 	Actual []byte `json:"actual"`
 	Saved  []byte `json:"saved"`
 }
@@ -111,8 +104,8 @@ type standIn struct {
 // counters lists where a header has the journal mode, the counts of changes and of schemas, and SQLite's version.
 var counters = [...]struct{ from, to int }{{18, 20}, {24, 28}, {40, 44}, {92, 100}}
 
-// WithCounters returns a header with the counters of another.
-func WithCounters(header, other []byte) []byte {
+// withCounters returns a header with the counters of another.
+func withCounters(header, other []byte) []byte {
 	header = slices.Clone(header)
 	for _, field := range counters {
 		copy(header[field.from:field.to], other[field.from:field.to])
@@ -120,38 +113,49 @@ func WithCounters(header, other []byte) []byte {
 	return header
 }
 
-func (w Worker) standIns() state.Dir { return w.Folder().Sub("headers") }
-
-func (w Worker) standIn(path string) standIn {
-	s, _ := state.Read[standIn](w.standIns(), state.Key(path)) // most databases have none
-	return s
+// SetCounters gives an open database the counters of another header, and returns the header that it then has.
+func SetCounters(file *os.File, other []byte) ([]byte, error) {
+	header := make([]byte, HeaderSize)
+	if _, err := file.ReadAt(header, 0); err != nil || len(other) != HeaderSize {
+		return nil, cmp.Or(err, io.ErrUnexpectedEOF)
+	}
+	header = withCounters(header, other)
+	_, err := file.WriteAt(header, 0)
+	return header, err
 }
 
-func (s standIn) fits(header []byte) bool {
-	isWhole := len(s.Actual) == HeaderSize && len(s.Saved) == HeaderSize && len(header) == HeaderSize
-	return isWhole && bytes.Equal(header, WithCounters(header, s.Actual))
+func (w Worker) headerPairs() state.Dir { return w.Folder().Sub("headers") }
+
+func (w Worker) headerPair(path string) headerPair {
+	pair, _ := state.Read[headerPair](w.headerPairs(), state.Key(path)) // most databases have none
+	return pair
 }
 
-// SetStandIn notes that the database at path, which now has the header actual, was restored from a file.
-func (w Worker) SetStandIn(path string, actual []byte, from string) error {
-	saved := sqliteHeader(from)
+func (pair headerPair) fits(header []byte) bool {
+	isWhole := len(pair.Actual) == HeaderSize && len(pair.Saved) == HeaderSize && len(header) == HeaderSize
+	return isWhole && bytes.Equal(header, withCounters(header, pair.Actual))
+}
+
+// NoteRestored notes that the database at path, which now has the header actual, was restored from a file.
+func (w Worker) NoteRestored(path string, actual []byte, from string) error {
+	saved := Header(from)
 	if bytes.Equal(saved, actual) {
-		w.standIns().Remove(state.Key(path))
+		w.headerPairs().Remove(state.Key(path))
 		return nil
 	}
-	return state.Write(w.standIns(), state.Key(path), standIn{Actual: actual, Saved: saved})
+	return state.Write(w.headerPairs(), state.Key(path), headerPair{Actual: actual, Saved: saved})
 }
 
-// ApplyStandIn gives a copy of the database at path the counters that it had when it was last restored.
-func (w Worker) ApplyStandIn(path, copied string) error {
-	s, header := w.standIn(path), sqliteHeader(copied)
-	if !s.fits(header) {
+// ResetCounters gives a copy of the database at path the counters that it had when it was last restored.
+func (w Worker) ResetCounters(path, copied string) error {
+	pair := w.headerPair(path)
+	if !pair.fits(Header(copied)) {
 		return nil
 	}
-	file, err := os.OpenFile(copied, os.O_WRONLY, 0)
+	file, err := os.OpenFile(copied, os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(WithCounters(header, s.Saved))
+	_, err = SetCounters(file, pair.Saved)
 	return errors.Join(err, file.Close())
 }

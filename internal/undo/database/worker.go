@@ -42,6 +42,16 @@ func (w Worker) Scratch() (string, error) {
 	return os.MkdirTemp(w.Env.Get("TMPDIR"), "grapnel-") // a sandbox keeps the state read-only
 }
 
+// InScratch calls work with a new [Worker.Scratch], and then removes that.
+func (w Worker) InScratch(work func(dir string) error) error {
+	dir, err := w.Scratch()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	return work(dir)
+}
+
 // Program returns the path of the command line, which stands beside this program.
 func Program() string {
 	self, _ := os.Executable() // without it, running says that the program is missing
@@ -70,8 +80,8 @@ func (w Worker) Ask(ctx context.Context, request Request) (Response, error) {
 // A Job is a worker that has answered a request to restore, and that holds the database's lock.
 type Job struct {
 	input     *os.File
+	output    io.Reader // ends when the worker has
 	responses *json.Decoder
-	wait      func()
 }
 
 // Begin returns the first response to a request. Unless it fails, the caller closes the job.
@@ -81,20 +91,15 @@ func (w Worker) Begin(ctx context.Context, request Request) (*Job, Response, err
 		return nil, Response{}, err
 	}
 	output, stdout := io.Pipe()
-	ended := make(chan struct{})
 	go func() {
-		defer close(ended)
-		defer stdin.Close()
 		_ = stdout.CloseWithError(proc.Contain(func() error {
+			defer stdin.Close()
 			worker := proc.Cmd{Args: []string{Program(), WorkerArg}, Env: w.environment(), Reader: stdin, Writer: stdout}
 			_, err := worker.Run(ctx)
 			return cmp.Or(err, io.ErrUnexpectedEOF)
 		}))
 	}()
-	job := &Job{input: input, responses: json.NewDecoder(output), wait: func() {
-		_, _ = io.Copy(io.Discard, output)
-		<-ended
-	}}
+	job := &Job{input: input, output: output, responses: json.NewDecoder(output)}
 	response, err := job.exchange(request)
 	if err != nil {
 		job.Close()
@@ -115,7 +120,7 @@ func (j *Job) Commit() (Response, error) {
 // Close ends the worker. Without a commit, the database stays as it was.
 func (j *Job) Close() {
 	_ = j.input.Close()
-	j.wait()
+	_, _ = io.Copy(io.Discard, j.output)
 }
 
 func (j *Job) exchange(request Request) (response Response, err error) {

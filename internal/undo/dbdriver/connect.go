@@ -42,17 +42,22 @@ func (e endpoint) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	return (&net.Dialer{}).DialContext(ctx, network, e.String())
 }
 
+// A client is what the engines for servers have in common.
+type client struct {
+	session
+	login   datasource.Source
+	at      endpoint
+	project string // a folder from which no dump tool is run: looking must not run a repository's code
+}
+
 // connect logs in with the first of a server's logins that works, and moves that to the front.
-func connect(ctx context.Context, server *database.Server, isPatient bool) (engine, error) {
-	wait := patience
-	if wasSlow := server.Failure != nil && server.Failure.Cause == database.Slow; wasSlow && !isPatient {
-		wait = impatience
-	}
+// Each attempt may take as long as wait.
+func connect(ctx context.Context, server *database.Server, project string, wait time.Duration) (engine, error) {
 	var refusal error
 	for i, login := range server.Logins {
 		login.Engine = cmp.Or(login.Engine, server.Engine)
 		for _, place := range placesOf(login) {
-			db, err := connectAt(ctx, server, login, place, wait)
+			db, err := connectAt(ctx, server, client{session{ctx: ctx}, login, place, project}, wait)
 			if err == nil {
 				worked := server.Logins[i]
 				server.Logins = slices.Insert(slices.Delete(server.Logins, i, i+1), 0, worked)
@@ -69,8 +74,6 @@ func connect(ctx context.Context, server *database.Server, isPatient bool) (engi
 	}
 	return nil, cmp.Or(refusal, errDown)
 }
-
-var errDown = fail(database.Down, "its server is not running")
 
 // placesOf returns where a login's driver would look for its server. An address that is not valid means localhost.
 func placesOf(login datasource.Source) (places []endpoint) {
@@ -102,31 +105,29 @@ func placesOf(login datasource.Source) (places []endpoint) {
 	return []endpoint{tcp}
 }
 
-func connectAt(
-	ctx context.Context, server *database.Server, login datasource.Source, place endpoint, wait time.Duration,
-) (db engine, err error) {
-	if place, server.Listener, err = vet(ctx, place, server.Listener); err != nil {
+func connectAt(ctx context.Context, server *database.Server, c client, wait time.Duration) (db engine, err error) {
+	if c.at, server.Listener, err = vet(ctx, c.at, server.Listener); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	if login.Engine == "" {
-		login.Engine = guessEngine(ctx, place)
+	if c.login.Engine == "" {
+		c.login.Engine = guessEngine(ctx, c.at)
 	}
-	if login.User == "" {
+	if c.login.User == "" {
 		if account, err := user.Current(); err == nil {
-			login.User = account.Username
+			c.login.User = account.Username
 		}
 	}
-	if login.Engine == datasource.MySQL {
-		db, err = openMySQL(ctx, login, place)
+	if c.login.Engine == datasource.MySQL {
+		db, err = openMySQL(ctx, c)
 	} else {
-		db, err = openPostgres(ctx, login, place)
+		db, err = openPostgres(ctx, c)
 	}
 	_, cannotDial := errors.AsType[*net.OpError](err)
 	switch {
 	case err == nil:
-		server.Engine = login.Engine
+		server.Engine = c.login.Engine
 		return db, nil
 	case ctx.Err() != nil || errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, fail(database.Slow, "its server does not answer in time")

@@ -4,76 +4,73 @@ package dbdriver
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"grapnel/internal/base/text"
 	"grapnel/internal/undo/database"
 )
 
-// A restorer is a restore that holds its database's lock, and that nobody can see yet.
-type restorer interface {
-	commit(ctx context.Context) (database.Response, error)
-	close()
-}
-
-// Serve answers one request. A request to restore is carried out when a second one, which is empty, follows.
-func Serve(input io.Reader, output io.Writer) error {
-	ctx := context.Background()
-	requests := json.NewDecoder(input)
-	reply := func(response database.Response, err error) error {
-		response.Failure = failureOf(err)
-		return json.NewEncoder(output).Encode(response)
-	}
-	var request database.Request
-	if err := requests.Decode(&request); err != nil {
-		return fmt.Errorf("read the request: %w", err)
-	}
-	var pending restorer
-	var response database.Response
-	var err error
-	switch {
-	case request.Look != nil:
-		response.Servers = lookAtAll(ctx, request.Look, request.Dir)
-	case request.Restore != nil:
-		pending, response, err = beginRestore(ctx, request.Restore, request.Dir)
-	case request.CompareSQLite != nil:
-		response.Compared, err = compareSQLite(ctx, request.CompareSQLite[0], request.CompareSQLite[1])
-	case request.MergeSQLite != nil:
-		response.File, err = mergeSQLite(ctx, request.MergeSQLite)
-	case request.RestoreSQLite != nil:
-		pending, response, err = beginSQLiteRestore(ctx, request.RestoreSQLite, request.Dir)
-	default:
-		response.File, err = copySQLite(ctx, request.CopySQLite, request.Dir)
-	}
-	if pending == nil {
-		return reply(response, err)
-	}
-	defer pending.close()
-	if err := reply(response, err); err != nil {
-		return err
-	}
-	if isCommitted := requests.Decode(&request) == nil; !isCommitted {
-		return nil
-	}
-	return reply(pending.commit(ctx))
-}
-
 // IsWorker reports whether this process was started as a worker.
 func IsWorker() bool { return len(os.Args) == 2 && os.Args[1] == database.WorkerArg }
 
-// Main runs this process as a worker, and returns its exit status.
+// Main answers one request as a worker, and returns the exit status.
 func Main() int {
-	if err := Serve(os.Stdin, os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "grapnel:", err)
+	requests, responses := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	var request database.Request
+	if err := requests.Decode(&request); err != nil {
+		fmt.Fprintln(os.Stderr, "grapnel: read the request:", err)
 		return 1
 	}
+	response, err := answer(context.Background(), request, func(locked database.Response) error {
+		if err := responses.Encode(locked); err != nil {
+			return err
+		}
+		return requests.Decode(&database.Request{})
+	})
+	response.Failure = failureOf(err)
+	_ = responses.Encode(response) // it fails only if nobody waits for it
 	return 0
+}
+
+// A confirmer reports the state of a database that a restore has locked, and waits.
+// It fails unless the restore is then committed, by a second request that is empty.
+type confirmer func(locked database.Response) error
+
+func answer(ctx context.Context, r database.Request, confirm confirmer) (response database.Response, err error) {
+	switch {
+	case r.Look != nil:
+		response.Servers = lookAtAll(ctx, r)
+	case r.Restore != nil:
+		err = withoutPasswords(restoreServer(ctx, r, confirm), &r.Restore.Server)
+	case r.CompareSQLite != nil:
+		response.Compared, err = compareSQLite(ctx, r.CompareSQLite[0], r.CompareSQLite[1])
+	case r.MergeSQLite != nil:
+		err = mergeSQLite(ctx, r.MergeSQLite)
+	case r.RestoreSQLite != nil:
+		response.Header, err = restoreSQLite(ctx, r.RestoreSQLite, r.Dir, confirm)
+	default:
+		response.File, err = copySQLite(ctx, r.CopySQLite, r.Dir)
+	}
+	return response, err
+}
+
+// The failures that any server can have.
+var (
+	errDown        = fail(database.Down, "its server is not running")
+	errRefused     = fail(database.Refused, "its server refuses the login")
+	errBusy        = fail(database.Busy, "another program keeps a table locked")
+	errUnknownDump = fail(database.NoTool, "its dump tool writes in a form that undo could not restore")
+)
+
+func orphansIn(table string) error {
+	return fail(database.Collides, "later rows in %s refer to rows that would go", table)
+}
+
+func serverSays(message string) error {
+	return fail("", "its server says: %s", text.Line(message, 200))
 }
 
 func fail(cause database.Cause, format string, args ...any) error {
@@ -85,17 +82,8 @@ func failureOf(err error) *database.Failure {
 	if err == nil {
 		return nil
 	}
-	for _, explain := range []func(error) error{explainSQLite, explainPostgres, explainMySQL} {
-		err = explain(err)
-	}
-	if failure, ok := errors.AsType[*database.Failure](err); ok {
+	if failure, ok := errors.AsType[*database.Failure](explainSQLite(explainPostgres(explainMySQL(err)))); ok {
 		return failure
 	}
 	return &database.Failure{Detail: text.Line(err.Error(), 300)}
-}
-
-// digest returns a short text that tells values apart.
-func digest(values ...any) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", values))
-	return hex.EncodeToString(sum[:12])
 }

@@ -61,7 +61,7 @@ func TestSocketOfAnotherProgramIsNotDialled(t *testing.T) {
 	}
 	defer tunnel.Close()
 	server := &database.Server{Logins: []datasource.Source{{Engine: datasource.MySQL, Host: dir + "/s", Name: "shop"}}}
-	if _, err := connect(t.Context(), server, true); database.CauseOf(err) != database.Elsewhere {
+	if _, err := connect(t.Context(), server, "", patience); database.CauseOf(err) != database.Elsewhere {
 		t.Errorf("got %v", err)
 	}
 }

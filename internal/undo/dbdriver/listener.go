@@ -98,10 +98,10 @@ func examine(ctx context.Context, place endpoint, found []listener) error {
 			}
 		}
 	}
-	if !mayBeContainer || place.socket != "" {
+	if !mayBeContainer {
 		return nil
 	}
-	if c, ok := containerAt(ctx, place.port); ok && tunnels.In(c.image) {
+	if c, ok := containerAt(ctx, place); ok && tunnels.In(c.image) {
 		return fail(database.Elsewhere, "its port is held by %s, which may lead to another machine", text.Line(c.image, 80))
 	}
 	return nil

@@ -2,40 +2,39 @@ package dbdriver
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"grapnel/internal/base/fspath"
 	"grapnel/internal/undo/database"
 )
 
-// An engine is a connection to one database of a server. All but lock and rewrite only read.
+// An engine is a session with one database of a server. All but lock and rewrite only read.
+// A method without an error leaves that to the next one that has.
 type engine interface {
 	// marker returns the database's identity, and a value that changes whenever anything in it does.
 	// Both are "" if the database does not exist.
-	marker(ctx context.Context) (identity, marker string, err error)
+	marker() (identity, marker string, err error)
 	// snapshot begins a transaction in which all further reads see one moment.
-	snapshot(ctx context.Context) error
-	catalog(ctx context.Context) (*catalog, error)
+	snapshot()
+	catalog() (catalog, error)
 	// scan completes the fingerprints of tables from their rows.
-	scan(ctx context.Context, tables []*table) error
+	scan(tables []*table) error
 	// dumpSchema returns what the server's dump tool prints, and a digest of the names in that.
-	dumpSchema(ctx context.Context, tools toolbox) (dump []byte, outline string, err error)
+	dumpSchema() (dump, outline string, err error)
 	// dumpRows writes a line for each row, with tabs between its values. Equal tables give equal bytes.
-	dumpRows(ctx context.Context, t *table, w io.Writer) (rows int64, err error)
+	dumpRows(t *table, w io.Writer) (rows int64, err error)
 
-	// lock begins a restore. It keeps others from writing to the tables, or to any if these are nil.
-	lock(ctx context.Context, tables []string) error
+	// lock begins a restore. It keeps others from writing to what that changes.
+	lock(r *rewriting)
 	// rewrite does as much of a restore as can still be rolled back, and returns the rest.
-	rewrite(ctx context.Context, r *rewriting) (commit func() error, err error)
+	rewrite(r *rewriting) (commit func() error, err error)
 	close()
 }
 
@@ -59,43 +58,45 @@ type table struct {
 	types      []string // of the columns, in MySQL
 }
 
-func lookAtAll(ctx context.Context, request *database.Look, dir string) []database.Server {
-	servers := slices.Clone(request.Servers)
+func (t *table) part() string { return database.TablePrefix + t.name }
+
+func lookAtAll(ctx context.Context, request database.Request) []database.Server {
 	var group sync.WaitGroup
-	for i := range servers {
+	for i := range request.Look {
 		group.Go(func() {
-			server := &servers[i]
-			err := lookAt(ctx, server, request.Limits, dir)
-			server.Failure = failureOf(withoutPasswords(err, server))
+			server := &request.Look[i]
+			server.Failure = failureOf(withoutPasswords(lookAt(ctx, server, request), server))
 		})
 	}
 	group.Wait()
-	return servers
+	return request.Look
 }
 
-func lookAt(ctx context.Context, server *database.Server, limits database.Limits, dir string) error {
-	ctx, cancel := context.WithTimeout(ctx, 4*limits.Time)
+func lookAt(ctx context.Context, server *database.Server, request database.Request) error {
+	ctx, cancel := context.WithTimeout(ctx, 4*request.Time)
 	defer cancel()
-	db, err := connect(ctx, server, limits.Patient)
+	wait := patience
+	if wasSlow := server.Failure != nil && server.Failure.Cause == database.Slow; wasSlow && !request.Patient {
+		wait = impatience
+	}
+	db, err := connect(ctx, server, request.Project, wait)
 	if err != nil {
 		return err
 	}
 	defer db.close()
-	identity, marker, err := db.marker(ctx)
+	identity, marker, err := db.marker()
 	switch {
 	case err != nil:
 		return err
 	case identity == "":
 		server.Identity, server.Marker, server.Parts = "", "", nil
 		return nil
-	case marker == server.Marker && !limits.Patient:
+	case marker == server.Marker && !request.Patient:
 		return nil
 	}
-	if err := db.snapshot(ctx); err != nil {
-		return err
-	}
-	r := &reading{db: db, known: server.Parts, Limits: limits, dir: dir}
-	if err := r.read(ctx); err != nil {
+	db.snapshot()
+	r := newReading(db, request, server.Parts)
+	if err := r.read(); err != nil {
 		return err
 	}
 	if r.isUnfinished {
@@ -127,71 +128,64 @@ type reading struct {
 	known database.Parts
 	dir   string
 
-	catalog      *catalog
+	catalog      catalog
 	parts        database.Parts
 	isUnfinished bool
 }
 
-func (r *reading) read(ctx context.Context) (err error) {
+func newReading(db engine, request database.Request, known database.Parts) *reading {
+	return &reading{Limits: request.Limits, db: db, known: known, dir: request.Dir, parts: database.Parts{}}
+}
+
+func (r *reading) read() (err error) {
 	began := time.Now()
-	if r.catalog, err = r.db.catalog(ctx); err != nil {
+	if r.catalog, err = r.db.catalog(); err != nil {
 		return err
 	}
-	r.parts = database.Parts{}
 	for name, value := range r.catalog.counters {
 		r.parts[database.CounterPrefix+name] = database.Part{Detail: value}
 	}
-	if err := r.readSchema(ctx); err != nil {
+	if r.parts[database.Schema], err = r.readSchema(); err != nil {
 		return err
 	}
 	admitted := r.admit()
-	if err := r.db.scan(ctx, admitted); err != nil {
+	if err := r.db.scan(admitted); err != nil {
 		return err
 	}
 	hasDumped := false
 	for _, t := range admitted {
-		name := database.TablePrefix + t.name
-		switch known := r.known[name]; {
-		case known.Fingerprint == t.fingerprint && known.Content != "":
-			r.parts[name] = known
+		part := r.known[t.part()]
+		switch {
+		case part.Fingerprint == t.fingerprint && part.Content != "":
 		case hasDumped && time.Since(began) > r.Time:
-			r.parts[name], r.isUnfinished = t.unsaved(database.TooSlow, t.fingerprint), true
+			part, r.isUnfinished = t.unsaved(database.TooSlow, t.fingerprint), true
 		default:
 			hasDumped = true
-			if r.parts[name], err = r.dump(ctx, t, r.Bytes); errors.Is(err, errTooLarge) {
-				r.parts[name] = t.unsaved(database.TooLarge, t.activity)
-			} else if err != nil {
+			if part, err = r.dump(t, r.Bytes); err != nil {
 				return err
 			}
 		}
+		r.parts[t.part()] = part
 	}
 	return nil
 }
 
-func (r *reading) readSchema(ctx context.Context) error {
-	part := r.known[database.Schema]
-	if part.Fingerprint != r.catalog.schema || part.Content == "" {
-		dump, outline, err := r.db.dumpSchema(ctx, toolbox{project: r.Project})
-		if err != nil {
-			return err
-		}
-		part = database.Part{Fingerprint: r.catalog.schema, Detail: outline}
-		err = r.write(&part, func(w io.Writer) error {
-			_, err := w.Write(dump)
-			return err
-		})
-		if err != nil {
-			return err
-		}
+func (r *reading) readSchema() (database.Part, error) {
+	if known := r.known[database.Schema]; known.Fingerprint == r.catalog.schema && known.Content != "" {
+		return known, nil
 	}
-	r.parts[database.Schema] = part
-	return nil
+	dump, outline, err := r.db.dumpSchema()
+	if err != nil {
+		return database.Part{}, err
+	}
+	file, err := fspath.WriteTemp(r.dir, strings.NewReader(dump), 0o600)
+	return database.Part{Fingerprint: r.catalog.schema, Detail: outline, File: file, Size: int64(len(dump))}, err
 }
 
 // admit returns the tables that fit in the limit, and notes the others as unsaved.
 // Those that are saved already come first, and then the smallest.
 func (r *reading) admit() (admitted []*table) {
-	known := func(t *table) database.Part { return r.known[database.TablePrefix+t.name] }
+	known := func(t *table) database.Part { return r.known[t.part()] }
 	// The server's size counts dead rows, so that an UPDATE doubles it. That of the last dump is a better guess.
 	size := func(t *table) int64 {
 		if known(t).Content != "" && t.size <= 3*r.Bytes {
@@ -203,15 +197,14 @@ func (r *reading) admit() (admitted []*table) {
 	for _, t := range slices.SortedStableFunc(slices.Values(r.catalog.tables), func(a, b *table) int {
 		return cmp.Or(cmp.Compare(len(known(b).Content), len(known(a).Content)), cmp.Compare(a.size, b.size))
 	}) {
-		name := database.TablePrefix + t.name
 		// The server's size is also of compressed rows, so a dump may have shown that the table is larger.
 		staysTooLarge := known(t).Unsaved == database.TooLarge && t.size >= known(t).Size && !r.Patient
 		isTiny := t.size <= r.Bytes/1000
 		switch {
 		case t.forbidden:
-			r.parts[name] = t.unsaved(database.Forbidden, t.activity)
+			r.parts[t.part()] = t.unsaved(database.Forbidden, t.activity)
 		case !isTiny && (size(t) > room || staysTooLarge):
-			r.parts[name] = t.unsaved(database.TooLarge, t.activity)
+			r.parts[t.part()] = t.unsaved(database.TooLarge, t.activity)
 		default:
 			admitted, room = append(admitted, t), room-size(t)
 		}
@@ -225,87 +218,21 @@ func (t *table) unsaved(gap database.Gap, fingerprint string) database.Part {
 	}
 }
 
-// dump writes a table to a file: its columns as a line of JSON, and then its rows, which may take room bytes.
-func (r *reading) dump(ctx context.Context, t *table, room int64) (database.Part, error) {
-	part := database.Part{Fingerprint: t.fingerprint, Detail: strings.Join(t.columns, ",")}
-	err := r.write(&part, func(w io.Writer) (err error) {
-		if err := json.NewEncoder(w).Encode(t.columns); err != nil {
-			return err
-		}
-		limited := &limitedWriter{w, room}
-		if part.Rows, err = r.db.dumpRows(ctx, t, limited); err == nil && limited.room < 0 {
-			return errTooLarge
-		}
+// dump writes a table to a file: its columns as a line of JSON, and then its rows.
+// If these take more than room bytes, the part is unsaved.
+func (r *reading) dump(t *table, room int64) (part database.Part, err error) {
+	part = database.Part{Fingerprint: t.fingerprint, Detail: strings.Join(t.columns, ",")}
+	header, _ := json.Marshal(t.columns) // strings always encode
+	rows := limitedWriter{room: room}
+	part.File, err = writeTemp(r.dir, func(w *bufio.Writer) (err error) {
+		_, _ = w.Write(append(header, '\n'))
+		rows.to = w
+		part.Rows, err = r.db.dumpRows(t, &rows)
 		return err
 	})
+	if rows.size > room {
+		return t.unsaved(database.TooLarge, t.activity), err
+	}
+	part.Size = int64(len(header)) + 1 + rows.size
 	return part, err
-}
-
-func (r *reading) write(part *database.Part, write func(io.Writer) error) error {
-	file, err := os.CreateTemp(r.dir, "")
-	if err != nil {
-		return err
-	}
-	part.File = file.Name()
-	if err := errors.Join(file.Close(), writeFile(part.File, write)); err != nil {
-		return err
-	}
-	info, err := os.Stat(part.File)
-	if err == nil {
-		part.Size = info.Size()
-	}
-	return err
-}
-
-var errTooLarge = errors.New("too large")
-
-// A limitedWriter drops what is past its room. An error would break the connection, and the snapshot with it.
-type limitedWriter struct {
-	io.Writer
-	room int64
-}
-
-func (w *limitedWriter) Write(p []byte) (int, error) {
-	if w.room -= int64(len(p)); w.room < 0 {
-		return len(p), nil
-	}
-	return w.Writer.Write(p)
-}
-
-// readRows calls load with the columns of a dumped table that are among those given, and with its rows cut to them.
-func readRows(name string, present []string, load func(columns []string, rows *bufio.Reader) error) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	rows := bufio.NewReaderSize(file, 256<<10)
-	header, err := rows.ReadBytes('\n')
-	if err != nil {
-		return err
-	}
-	var dumped []string
-	if err := json.Unmarshal(header, &dumped); err != nil {
-		return err
-	}
-	isGone := func(column string) bool { return !slices.Contains(present, column) }
-	if !slices.ContainsFunc(dumped, isGone) {
-		return load(dumped, rows)
-	}
-	var cut bytes.Buffer
-	for {
-		line, err := rows.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return load(slices.DeleteFunc(dumped, isGone), bufio.NewReader(&cut))
-		} else if err != nil {
-			return err
-		}
-		var kept [][]byte
-		for i, value := range bytes.Split(line[:len(line)-1], []byte("\t")) {
-			if !isGone(dumped[i]) {
-				kept = append(kept, value)
-			}
-		}
-		cut.Write(append(bytes.Join(kept, []byte("\t")), '\n'))
-	}
 }

@@ -3,8 +3,61 @@ package dbdriver
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"grapnel/internal/base/proc"
 )
+
+func (m *mysql) dumpSchema() (dump, outline string, err error) {
+	if strings.HasPrefix(m.login.Name, "-") {
+		return "", "", fail("", "its name would be read as an option")
+	}
+	if dump, err = m.runTool(m.tool()); err != nil {
+		return "", "", err
+	}
+	// The first line names the tool's sandbox mode, and counters are parts of their own.
+	dump = regexp.MustCompile(`\A/\*M?!999999.*\n`).ReplaceAllString(dump, "")
+	dump = autoIncrement().ReplaceAllString(dump, "$1")
+	dump = regexp.MustCompile(`(?m)^(DO|SELECT) SETVAL\(.*\n`).ReplaceAllString(dump, "")
+	objects := objectsOf(dump)
+	if len(objects) == 0 || objects[0].kind != databaseKind {
+		return "", "", errUnknownDump
+	}
+	var names []string
+	for _, o := range objects {
+		names = append(names, o.kind+" "+o.name)
+	}
+	slices.Sort(names)
+	return dump, digest(names), nil
+}
+
+func (m *mysql) tool() dumpTool {
+	names, install := []string{"mysqldump", "mariadb-dump"}, "the client programs of MySQL"
+	if m.isMariaDB() {
+		names, install = []string{"mariadb-dump", "mysqldump"}, "the client programs of MariaDB"
+	}
+	return dumpTool{
+		names: names, install: install,
+		usual: []string{
+			"/usr/local/mysql/bin", "/opt/homebrew/opt/m*/bin", "/usr/local/opt/m*/bin",
+			"C:/Program Files/MySQL/*/bin", "C:/Program Files/MariaDB*/bin",
+		},
+		command: func(at endpoint) ([]string, proc.Env) {
+			place := []string{"--protocol=tcp", "--host=" + at.address.String(), "--port=" + strconv.Itoa(at.port)}
+			if at.socket != "" {
+				place = []string{"--protocol=socket", "--socket=" + at.socket}
+			}
+			return slices.Concat([]string{"--no-defaults"}, place, []string{
+				"--user=" + m.login.User, "--default-character-set=utf8mb4", "--no-data", "--routines", "--events",
+				"--skip-comments", "--skip-add-drop-table", "--skip-lock-tables", "--no-tablespaces",
+				// A tool takes the options that it knows, and passes over the others.
+				"--loose-set-gtid-purged=OFF", "--loose-column-statistics=0", "--loose-get-server-public-key",
+				"--databases", m.login.Name,
+			}), proc.Env{"MYSQL_PWD=" + m.login.Password}
+		},
+	}
+}
 
 // An object is what one CREATE of mysqldump's output makes.
 type object struct {

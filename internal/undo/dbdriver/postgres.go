@@ -1,6 +1,7 @@
 package dbdriver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,37 +13,31 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"grapnel/internal/base/text"
-	"grapnel/internal/undo/database"
-	"grapnel/internal/undo/datasource"
 )
 
 // postgres is the engine for PostgreSQL 12 and later. The name of a table or sequence is qualified and quoted.
 type postgres struct {
-	conn  *pgconn.PgConn // nil if the database does not exist
-	login datasource.Source
-	at    endpoint
+	client
+	pg *pgconn.PgConn // nil if the database does not exist
 }
 
-func openPostgres(ctx context.Context, login datasource.Source, at endpoint) (engine, error) {
-	p := &postgres{login: login, at: at}
-	var err error
-	if p.conn, err = p.open(ctx, login.Name); postgresCode(err) == noSuchDatabase {
-		return p, nil
+func openPostgres(ctx context.Context, c client) (engine, error) {
+	p := &postgres{client: c}
+	if err := p.open(ctx, p.login.Name); postgresCode(err) != noSuchDatabase {
+		return p, err
 	}
-	return p, err
+	return p, nil
 }
 
-func (p *postgres) open(ctx context.Context, name string) (*pgconn.PgConn, error) {
+func (p *postgres) open(ctx context.Context, name string) error {
 	quote := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace
 	// The host only chooses a line of ~/.pgpass, which serves if the project gives no password.
 	config, err := pgconn.ParseConfig(fmt.Sprintf("host=localhost port=%d dbname='%s' user='%s' sslmode=allow",
 		p.at.port, quote(name), quote(p.login.User)))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if p.login.Password != "" {
-		config.Password = p.login.Password
-	}
+	config.Password = cmp.Or(p.login.Password, config.Password)
 	p.login.Password = config.Password
 	config.DialFunc = p.at.dial
 	config.LookupFunc = func(context.Context, string) ([]string, error) { return []string{"127.0.0.1"}, nil }
@@ -53,14 +48,26 @@ func (p *postgres) open(ctx context.Context, name string) (*pgconn.PgConn, error
 		"client_encoding": "UTF8", "DateStyle": "ISO", "IntervalStyle": "postgres", "TimeZone": "UTC",
 		"extra_float_digits": "3", "bytea_output": "hex",
 	})
-	return pgconn.ConnectConfig(ctx, config)
+	if p.pg, err = pgconn.ConnectConfig(ctx, config); err == nil {
+		p.conn = pgConnection{p.pg}
+	}
+	return err
 }
 
-func (p *postgres) close() {
-	if p.conn != nil {
-		_ = p.conn.Close(context.Background())
+// A pgConnection also takes several statements in one text, and gives the rows of them all.
+type pgConnection struct{ *pgconn.PgConn }
+
+func (c pgConnection) each(ctx context.Context, statements string, use func(row [][]byte)) error {
+	results, err := c.Exec(ctx, statements).ReadAll()
+	for _, result := range results {
+		for _, row := range result.Rows {
+			use(row)
+		}
 	}
+	return err
 }
+
+func (c pgConnection) close() { _ = c.Close(context.Background()) }
 
 // The SQLSTATEs on which we branch.
 const (
@@ -82,56 +89,41 @@ func explainPostgres(err error) error {
 	case !ok:
 		return err
 	case strings.HasPrefix(failed.Code, "28"):
-		return fail(database.Refused, "its server refuses the login")
+		return errRefused
 	case failed.Code == "57P03": // it is starting or stopping
 		return errDown
 	case failed.Code == "55P03" || failed.Code == "40P01":
 		return errBusy
 	case failed.Code == missingReference:
-		return fail(database.Collides, "later rows in %s refer to rows that would go", failed.TableName)
+		return orphansIn(failed.TableName)
 	}
-	return fail("", "its server says: %s", text.Line(failed.Message, 200))
-}
-
-// rows returns the rows of all the statements in a text, with "" for NULL.
-func (p *postgres) rows(ctx context.Context, statements string) (rows [][]string, err error) {
-	results, err := p.conn.Exec(ctx, statements).ReadAll()
-	for _, result := range results {
-		for _, row := range result.Rows {
-			rows = append(rows, texts(row))
-		}
-	}
-	return rows, err
-}
-
-func (p *postgres) run(ctx context.Context, statements ...string) error {
-	_, err := p.rows(ctx, strings.Join(statements, ";\n"))
-	return err
+	return serverSays(failed.Message)
 }
 
 // marker goes by the server's transaction ids: if the same ones have ended, nothing was committed.
-func (p *postgres) marker(ctx context.Context) (identity, marker string, err error) {
-	if p.conn == nil {
+func (p *postgres) marker() (identity, marker string, err error) {
+	if p.pg == nil {
 		return "", "", nil
 	}
-	rows, err := p.rows(ctx, "select pg_postmaster_start_time(), txid_current_snapshot()")
-	if err != nil {
-		return "", "", err
+	rows := p.rows("select pg_postmaster_start_time(), txid_current_snapshot()")
+	if p.err != nil {
+		return "", "", p.err
 	}
 	return digest(rows[0][0], p.login.Name), digest(rows, p.login.User), nil
 }
 
-func (p *postgres) snapshot(ctx context.Context) error {
-	return p.run(ctx, "begin isolation level repeatable read read only")
-}
+func (p *postgres) snapshot() { p.run("begin isolation level repeatable read read only") }
 
 // versions is a digest of the transactions that wrote a table's rows. With their count it shows any change, since
 // each new or changed row bears the id of its transaction. Age is the only cheap way to turn that into a number.
 const versions = "count(*), sum(hashint8((age(xmin)::int8 - (select age('3'::xid))) & 4294967295))"
 
+// isOwnSchema tells the namespaces n that are not the system's.
+const isOwnSchema = "n.nspname !~ '^pg_' and n.nspname <> 'information_schema'"
+
 // ownRelations ends a query for the lasting relations that belong neither to the system nor to an extension.
 const ownRelations = `from pg_class c join pg_namespace n on n.oid = c.relnamespace
-	where n.nspname !~ '^pg_' and n.nspname <> 'information_schema' and not exists (
+	where ` + isOwnSchema + ` and not exists (
 		select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')`
 
 const tablesQuery = `
@@ -150,18 +142,10 @@ from (select c.oid, c.relfilenode, c.reltuples, c.relnamespace ` + ownRelations 
 	from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped) a
 order by c.oid`
 
-func (p *postgres) catalog(ctx context.Context) (*catalog, error) {
-	c := &catalog{}
-	var types string
-	var err error
-	if c.schema, types, err = p.definitions(ctx); err != nil {
-		return nil, err
-	}
-	rows, err := p.rows(ctx, tablesQuery)
-	if err != nil {
-		return nil, err
-	}
-	for _, row := range rows {
+func (p *postgres) catalog() (catalog, error) {
+	schema, types := p.definitions()
+	c := catalog{schema: schema, counters: p.sequences()}
+	for _, row := range p.rows(tablesQuery) {
 		t := &table{
 			name: row[0], fingerprint: row[2], size: number(row[5]), rows: number(row[6]),
 			forbidden: row[7] != "t", order: row[8],
@@ -170,17 +154,14 @@ func (p *postgres) catalog(ctx context.Context) (*catalog, error) {
 			t.fingerprint += types
 		}
 		t.activity = digest(t.fingerprint, row[4])
-		if err := json.Unmarshal([]byte(row[1]), &t.columns); err != nil {
-			return nil, err
-		}
+		p.keep(json.Unmarshal([]byte(row[1]), &t.columns))
 		c.tables = append(c.tables, t)
 	}
-	c.counters, err = p.sequences(ctx)
-	return c, err
+	return c, p.err
 }
 
 // definitions returns fingerprints of the whole schema, and of the enums and composite types in it.
-func (p *postgres) definitions(ctx context.Context) (schema, types string, err error) {
+func (p *postgres) definitions() (schema, types string) {
 	const catalogs text.Words = `pg_enum pg_class pg_attribute pg_attrdef pg_constraint pg_index pg_trigger pg_rewrite
 		pg_type pg_proc pg_namespace pg_description pg_sequence pg_policy pg_extension pg_inherits pg_default_acl
 		pg_statistic_ext pg_publication pg_publication_rel pg_event_trigger pg_collation pg_operator pg_cast
@@ -189,55 +170,41 @@ func (p *postgres) definitions(ctx context.Context) (schema, types string, err e
 	for name := range catalogs.All() {
 		query += ";select " + versions + " from " + name
 	}
-	rows, err := p.rows(ctx, query)
-	if err != nil {
-		return "", "", err
-	}
-	return digest(rows), digest(rows[:2]), nil
+	rows := p.rows(query)
+	return digest(rows), digest(rows[:min(2, len(rows))])
 }
 
 // sequences returns the arguments of setval for each sequence that the user may read.
-func (p *postgres) sequences(ctx context.Context) (map[string]string, error) {
-	queries, err := p.rows(ctx, `select format('select %L, last_value || '', '' || is_called from %s',
-			c.oid::regclass, c.oid::regclass) `+ownRelations+` and c.relkind = 'S'
+func (p *postgres) sequences() map[string]string {
+	queries := p.column(`select format('select %L, last_value || '', '' || is_called from %s',
+			c.oid::regclass, c.oid::regclass) ` + ownRelations + ` and c.relkind = 'S'
 		and has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select')`)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := p.rows(ctx, strings.Join(firstColumn(queries), ";"))
 	values := map[string]string{}
-	for _, row := range rows {
+	for _, row := range p.rows(strings.Join(queries, ";")) {
 		values[row[0]] = row[1]
 	}
-	return values, err
+	return values
 }
 
-func (p *postgres) scan(ctx context.Context, tables []*table) error {
+func (p *postgres) scan(tables []*table) error {
 	var query strings.Builder
 	for _, t := range tables {
 		query.WriteString("select " + versions + " from only " + t.name + ";")
 	}
-	rows, err := p.rows(ctx, query.String())
-	if err != nil {
-		return err
+	for i, row := range p.rows(query.String()) {
+		tables[i].fingerprint = digest(tables[i].fingerprint, row)
 	}
-	for i, t := range tables {
-		t.fingerprint = digest(t.fingerprint, rows[i])
-	}
-	return nil
+	return p.err
 }
 
-func (p *postgres) dumpRows(ctx context.Context, t *table, w io.Writer) (int64, error) {
-	order := t.order
-	if order == "" {
-		order = `row(t.*)::text collate "C"`
-	}
+func (p *postgres) dumpRows(t *table, w io.Writer) (int64, error) {
+	order := cmp.Or(t.order, `row(t.*)::text collate "C"`)
 	query := "select " + joinQuoted(t.columns, quoteName) + " from only " + t.name + " t order by " + order
-	tag, err := p.conn.CopyTo(ctx, w, "copy ("+query+") to stdout")
+	tag, err := p.pg.CopyTo(p.ctx, w, "copy ("+query+") to stdout")
 	return tag.RowsAffected(), err
 }
 
-func (p *postgres) majorVersion() string {
-	major, _, _ := strings.Cut(p.conn.ParameterStatus("server_version"), " ")
-	return major[:len(major)-len(strings.TrimLeft(major, "0123456789"))]
+func (p *postgres) majorVersion() (major int) {
+	_, _ = fmt.Sscanf(p.pg.ParameterStatus("server_version"), "%d", &major) // as in "15.4 (Debian)" or "18beta1"
+	return major
 }

@@ -1,8 +1,6 @@
 package dbdriver
 
 import (
-	"bytes"
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -13,40 +11,30 @@ import (
 	"grapnel/internal/base/text"
 )
 
-func (p *postgres) dumpSchema(ctx context.Context, tools toolbox) ([]byte, string, error) {
-	rows, err := p.rows(ctx, `select pg_export_snapshot(),
-		(select min(extname) from pg_extension where extname in ('timescaledb', 'citus'))`)
-	if err != nil {
-		return nil, "", err
+func (p *postgres) dumpSchema() (dump, outline string, err error) {
+	extension := p.value("select min(extname) from pg_extension where extname in ('timescaledb', 'citus')")
+	if extension != "" {
+		return "", "", fail("", "it uses %s, whose tables undo cannot rebuild", extension)
 	}
-	if extension := rows[0][1]; extension != "" {
-		return nil, "", fail("", "it uses %s, whose tables undo cannot rebuild", extension)
+	snapshot := p.value("select pg_export_snapshot()")
+	views := p.column("select c.oid::regclass " + ownRelations + " and relkind = 'm' and relispopulated order by c.oid")
+	if p.err != nil {
+		return "", "", p.err
 	}
-	dump, err := tools.run(ctx, p.tool(rows[0][0]))
-	if err != nil {
-		return nil, "", err
+	if dump, err = p.runTool(p.tool(snapshot)); err != nil {
+		return "", "", err
 	}
-	views, err := p.rows(ctx,
-		"select c.oid::regclass "+ownRelations+" and relkind = 'm' and relispopulated order by c.oid")
-	if err != nil {
-		return nil, "", err
-	}
-	var kept bytes.Buffer
 	const varying text.Phrases = `\restrict |\unrestrict |\connect |\encoding |-- Dumped from |-- Dumped by `
-	for line := range bytes.Lines(dump) {
-		if !varying.Start(string(line)) {
-			kept.Write(line)
-		}
-	}
+	dump = strings.Join(slices.DeleteFunc(text.Lines(dump), varying.Start), "")
 	for _, view := range views {
-		fmt.Fprintf(&kept, "%s%s; Type: %s; \n--\nREFRESH MATERIALIZED VIEW %s;\n",
-			entryStart, text.Line(view[0], 200), refreshKind, view[0])
+		dump += fmt.Sprintf("%s%s; Type: %s; \n--\nREFRESH MATERIALIZED VIEW %s;\n",
+			entryStart, text.Line(view, 200), refreshKind, view)
 	}
-	entries := entriesOf(kept.String())
-	if len(entries) == 0 || entries[0].kind != "DATABASE" {
-		return nil, "", errUnknownDump
+	entries := entriesOf(dump)
+	if len(entries) == 0 || entries[0].kind != databaseKind {
+		return "", "", errUnknownDump
 	}
-	return kept.Bytes(), outlineOf(entries), nil
+	return dump, outlineOf(entries), nil
 }
 
 func (p *postgres) tool(snapshot string) dumpTool {
@@ -58,10 +46,11 @@ func (p *postgres) tool(snapshot string) dumpTool {
 			"C:/Program Files/PostgreSQL/" + version + "/bin",
 		}
 	}
+	major := strconv.Itoa(p.majorVersion())
 	return dumpTool{
-		names: []string{"pg_dump"}, preferred: folders(p.majorVersion()), at: p.at,
+		names: []string{"pg_dump"}, preferred: folders(major),
 		usual:   append(folders("*"), "/opt/homebrew/opt/libpq/bin", "/usr/local/opt/libpq/bin"),
-		install: "the client programs of PostgreSQL " + p.majorVersion() + " or later",
+		install: "the client programs of PostgreSQL " + major + " or later",
 		command: func(at endpoint) ([]string, proc.Env) {
 			host := at.address.String()
 			if at.socket != "" {
@@ -94,6 +83,12 @@ func entriesOf(dump string) (entries []entry) {
 		entries = append(entries, entry{title, kind, sql})
 	}
 	return entries
+}
+
+// statement returns the first of an entry's statements.
+func (e entry) statement() string {
+	first, _, _ := strings.Cut(e.sql, ";\n")
+	return first
 }
 
 func outlineOf(entries []entry) string {

@@ -10,95 +10,90 @@ import (
 	"grapnel/internal/undo/database"
 )
 
-// A rewriting is a restore as an engine sees it. The database is locked, and is as present describes it.
+// A rewriting is a restore as an engine sees it.
 type rewriting struct {
 	*database.Restore
-	*reading // its parts are the present ones
+	*reading // of the database as it is, under its lock
+
+	schema string   // the dump of the wanted one; "" if the schema stays
+	tables []string // whose rows are replaced
+}
+
+// restoreServer reports the state of the database under its lock, and rewrites it once that is confirmed.
+// What is not yet saved of that state comes with a File.
+func restoreServer(ctx context.Context, request database.Request, confirm confirmer) error {
+	server := &request.Restore.Server
+	db, err := connect(ctx, server, request.Project, patience)
+	if err != nil {
+		return err
+	}
+	defer db.close()
+	r := &rewriting{Restore: request.Restore, reading: newReading(db, request, server.Parts)}
+	if err := r.readWanted(); err != nil {
+		return err
+	}
+	if err := r.lockAndRead(); err != nil {
+		return err
+	}
+	server.Marker, server.Parts = "", maps.Clone(r.parts)
+	commit, err := db.rewrite(r)
+	if err != nil {
+		return err
+	}
+	if err := confirm(database.Response{Servers: []database.Server{*server}}); err != nil {
+		return err
+	}
+	return commit()
+}
+
+func (r *rewriting) readWanted() error {
+	for _, part := range slices.Sorted(maps.Keys(r.Want)) {
+		if database.IsTable(part) {
+			r.tables = append(r.tables, nameOf(part))
+		}
+	}
+	if r.Want[database.Schema].File == "" {
+		return nil
+	}
+	dump, err := os.ReadFile(r.Want[database.Schema].File)
+	r.schema = string(dump)
+	return err
+}
+
+func (r *rewriting) lockAndRead() error {
+	identity, _, err := r.db.marker()
+	if err != nil || identity == "" {
+		return err
+	}
+	r.db.lock(r)
+	return r.read()
 }
 
 // removesAll reports whether the database is to be dropped.
 func (r *rewriting) removesAll() bool { return slices.Contains(r.Remove, database.Schema) }
 
-// rebuilds reports whether the schema changes.
-func (r *rewriting) rebuilds() bool { return r.Want[database.Schema].File != "" }
-
-func (r *rewriting) wantedSchema() ([]byte, error) { return os.ReadFile(r.Want[database.Schema].File) }
-
-// wantedTables returns the names of the tables whose rows are replaced.
-func (r *rewriting) wantedTables() (names []string) {
-	for _, part := range slices.Sorted(maps.Keys(r.Want)) {
-		if database.IsTable(part) {
-			names = append(names, nameOf(part))
+// dumpPresent gives the chosen tables files among the present parts, whatever their size, so that their rows
+// outlive them.
+func (r *rewriting) dumpPresent(isChosen func(table string) bool) error {
+	for _, t := range r.catalog.tables {
+		present := r.parts[t.part()]
+		if !isChosen(t.name) || present.File != "" {
+			continue
 		}
+		dumped, err := r.dump(t, math.MaxInt64)
+		if err != nil {
+			return err
+		}
+		present.File = dumped.File
+		r.parts[t.part()] = present
 	}
-	return names
-}
-
-// dumpPresent gives a table a file among the present parts, whatever its size, so that its rows outlive it.
-func (r *rewriting) dumpPresent(ctx context.Context, t *table) error {
-	name := database.TablePrefix + t.name
-	present := r.parts[name]
-	if present.File != "" {
-		return nil
-	}
-	dumped, err := r.dump(ctx, t, math.MaxInt64)
-	present.File = dumped.File
-	r.parts[name] = present
-	return err
+	return nil
 }
 
 // final returns the parts that the database is to have: the wanted ones, and the present ones that stay.
 func (r *rewriting) final() database.Parts {
-	parts := database.Parts{}
-	maps.Copy(parts, r.parts)
+	parts := maps.Clone(r.parts)
 	maps.Copy(parts, r.Want)
 	maps.DeleteFunc(parts, func(name string, _ database.Part) bool { return slices.Contains(r.Remove, name) })
 	return parts
-}
-
-// A serverRestore is a restore that waits for its commit.
-type serverRestore struct {
-	engine
-	server *database.Server
-	finish func() error
-}
-
-func (r *serverRestore) commit(context.Context) (database.Response, error) {
-	return database.Response{}, withoutPasswords(r.finish(), r.server)
-}
-
-// beginRestore reports the state of the database under its lock. What is not yet saved of that comes with a File.
-func beginRestore(ctx context.Context, request *database.Restore, dir string) (restorer, database.Response, error) {
-	server := &request.Server
-	db, err := connect(ctx, server, true)
-	if err != nil {
-		return nil, database.Response{}, withoutPasswords(err, server)
-	}
-	pending := &serverRestore{engine: db, server: server}
-	r := &rewriting{request, &reading{db: db, known: server.Parts, Limits: request.Limits, dir: dir}}
-	if err = r.lockAndRead(ctx); err == nil {
-		server.Marker, server.Parts = "", maps.Clone(r.parts)
-		pending.finish, err = db.rewrite(ctx, r)
-	}
-	if err != nil {
-		db.close()
-		return nil, database.Response{}, withoutPasswords(err, server)
-	}
-	return pending, database.Response{Servers: []database.Server{*server}}, nil
-}
-
-func (r *rewriting) lockAndRead(ctx context.Context) error {
-	identity, _, err := r.db.marker(ctx)
-	if err != nil || identity == "" {
-		r.catalog = &catalog{}
-		return err
-	}
-	tables := append([]string{}, r.wantedTables()...)
-	if r.rebuilds() || r.removesAll() {
-		tables = nil
-	}
-	if err := r.db.lock(ctx, tables); err != nil {
-		return err
-	}
-	return r.read(ctx)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
+	"grapnel/internal/base/fspath"
 	"grapnel/internal/undo/database"
 )
 
@@ -33,12 +33,17 @@ func sqliteURI(path, options string) string {
 	return "file://" + (&url.URL{Path: path}).EscapedPath() + "?" + options
 }
 
-func openSQLite(ctx context.Context, path, options string) (*session, error) {
-	pool, err := sql.Open("sqlite", sqliteURI(path, options))
-	if err != nil {
-		return nil, err
-	}
-	return newSession(ctx, pool)
+// openSQLite leaves its error in the session.
+func openSQLite(ctx context.Context, path, options string) *session {
+	s := &session{ctx: ctx}
+	pool, _ := sql.Open("sqlite", sqliteURI(path, options)) // it fails only for a driver that is not linked
+	s.conn, s.err = connectTo(ctx, pool)
+	return s
+}
+
+// attach opens a copy of our own as the schema "other".
+func attach(path string) string {
+	return "attach " + quoteLiteral(sqliteURI(path, immutable)) + " as other"
 }
 
 // sqliteCode returns the primary result code behind an error, or 0.
@@ -59,10 +64,9 @@ func explainSQLite(err error) error {
 	return err
 }
 
-// copySQLite writes the committed state of a database, page for page, to a file in dir.
+// copySQLite writes the committed state of a database, page for page, to a new file in dir.
 func copySQLite(ctx context.Context, path, dir string) (string, error) {
-	copied := filepath.Join(dir, "copy")
-	err := copyPages(ctx, path, readOnly, copied)
+	copied, err := copyPages(ctx, path, readOnly, dir)
 	if code := sqliteCode(err); code != codes.SQLITE_READONLY && code != codes.SQLITE_CANTOPEN {
 		return copied, err
 	}
@@ -73,20 +77,15 @@ func copySQLite(ctx context.Context, path, dir string) (string, error) {
 			return "", err
 		}
 	}
-	return copied, copyPages(ctx, recovered, readWrite, copied)
+	return copyPages(ctx, recovered, readWrite, dir)
 }
 
-func copyPages(ctx context.Context, path, options, to string) error {
-	s, err := openSQLite(ctx, path, options)
-	if err != nil {
-		return err
-	}
+func copyPages(ctx context.Context, path, options, dir string) (string, error) {
+	s := openSQLite(ctx, path, options)
 	defer s.close()
-	return writeFile(to, func(w io.Writer) error {
-		return s.each(ctx, "select data from sqlite_dbpage", func(page []sql.RawBytes) error {
-			_, err := w.Write(page[0])
-			return err
-		})
+	return writeTemp(dir, func(w *bufio.Writer) error {
+		s.each("select data from sqlite_dbpage", func(page [][]byte) { _, _ = w.Write(page[0]) })
+		return s.err
 	})
 }
 
@@ -96,20 +95,5 @@ func copyFile(from, to string) error {
 		return err
 	}
 	defer source.Close()
-	return writeFile(to, func(w io.Writer) error {
-		_, err := io.Copy(w, source)
-		return err
-	})
-}
-
-func writeFile(name string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	buffered := bufio.NewWriterSize(file, 256<<10)
-	if err = write(buffered); err == nil {
-		err = buffered.Flush()
-	}
-	return errors.Join(err, file.Close())
+	return fspath.Replace(to, source, 0o600)
 }

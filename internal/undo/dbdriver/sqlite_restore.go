@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -12,88 +11,84 @@ import (
 	"grapnel/internal/undo/database"
 )
 
-// A sqliteRestore copies a saved database into a live one through SQLite's backup, which is one transaction.
-type sqliteRestore struct {
-	*database.RestoreSQLite
-	guard   *session // holds the write lock until the commit
-	file    *os.File // stays open as long, since closing it would drop the locks of this process
-	version string   // changes with each commit of another connection
+// restoreSQLite reports a copy of a database under its write lock, and replaces it once that is confirmed.
+// It returns the header that the database then has.
+func restoreSQLite(ctx context.Context, r *database.RestoreSQLite, dir string, confirm confirmer) ([]byte, error) {
+	header, err := replacePages(ctx, r, dir, confirm)
+	if err != nil {
+		return nil, err
+	}
+	if exact, err := restoreHeader(r); err == nil {
+		return exact, nil
+	}
+	return header, nil
 }
 
-func beginSQLiteRestore(
-	ctx context.Context, request *database.RestoreSQLite, dir string,
-) (restorer, database.Response, error) {
-	file, err := os.Open(request.Path)
+func replacePages(ctx context.Context, r *database.RestoreSQLite, dir string, confirm confirmer) ([]byte, error) {
+	file, err := os.Open(r.Path)
 	if err != nil {
-		return nil, database.Response{}, err
+		return nil, err
 	}
-	guard, err := openSQLite(ctx, request.Path, readWrite)
+	defer file.Close() // only at the end, since closing it drops the locks of this process
+	guard := openSQLite(ctx, r.Path, readWrite)
+	defer guard.close()
+	if err := guard.try("begin immediate"); err != nil {
+		return nil, err
+	}
+	version := dataVersion(file, guard)
+	present, err := copyPages(ctx, r.Path, readOnly, dir)
 	if err != nil {
-		_ = file.Close()
-		return nil, database.Response{}, err
+		return nil, err
 	}
-	r := &sqliteRestore{RestoreSQLite: request, guard: guard, file: file}
-	present := filepath.Join(dir, "present")
-	if err = guard.run(ctx, "begin immediate"); err == nil {
-		r.version = r.dataVersion(ctx)
-		err = copyPages(ctx, request.Path, readOnly, present)
+	if err := confirm(database.Response{File: present}); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		r.close()
-		return nil, database.Response{}, err
+	err = copyIn(ctx, r, guard, func() bool { return dataVersion(file, guard) != version })
+	if sqliteCode(err) == codes.SQLITE_READONLY {
+		return nil, fail("", "it is read-only, or its page size has changed while it is in WAL mode")
+	} else if err != nil {
+		return nil, err
 	}
-	return r, database.Response{File: present}, nil
+	// This finds nothing if what was saved was damaged already.
+	return []byte(guard.value("select substr(data, 1, 100) from sqlite_dbpage where pgno = 1")), nil
 }
 
-// dataVersion asks SQLite in WAL mode. In the others a backup locks readers out, but each commit changes the header.
-func (r *sqliteRestore) dataVersion(ctx context.Context) string {
+// dataVersion returns a value that changes with each commit of another connection. It asks SQLite in WAL mode.
+// In the others a backup locks readers out, but each commit changes the header.
+func dataVersion(file *os.File, guard *session) string {
 	const modeAt, wal = 18, 2
 	header := make([]byte, database.HeaderSize)
-	if _, err := r.file.ReadAt(header, 0); err == nil && header[modeAt] != wal {
+	if _, err := file.ReadAt(header, 0); err == nil && header[modeAt] != wal {
 		return string(header)
 	}
-	rows, _ := r.guard.rows(ctx, "pragma data_version") // a failure shows as a change
+	rows, _ := guard.tryRows("pragma data_version") // a failure shows as a change
 	return digest(rows)
 }
 
-func (r *sqliteRestore) commit(ctx context.Context) (response database.Response, err error) {
-	if err := r.copyIn(ctx); sqliteCode(err) == codes.SQLITE_READONLY {
-		return response, fail("", "it is read-only, or its page size has changed while it is in WAL mode")
-	} else if err != nil {
-		return response, err
-	}
-	const query = "select substr(data, 1, 100) from sqlite_dbpage where pgno = 1"
-	_ = r.guard.QueryRowContext(ctx, query).Scan(&response.Header) // what was saved may have been damaged already
-	r.close()
-	if exact, err := r.restoreHeader(); err == nil {
-		response.Header = exact
-	}
-	return response, nil
-}
-
-// copyIn passes the lock from the guard to the backup, and fails if another program has written in between.
-func (r *sqliteRestore) copyIn(ctx context.Context) (err error) {
-	live, err := openSQLite(ctx, r.Path, readWrite)
-	if err != nil {
-		return err
-	}
+// copyIn copies the saved database into the live one through SQLite's backup, which is one transaction.
+// It passes the lock from the guard to the backup, and fails if another program has written in between.
+func copyIn(ctx context.Context, r *database.RestoreSQLite, guard *session, wasWritten func() bool) error {
+	live := openSQLite(ctx, r.Path, readWrite)
 	defer live.close()
+	if live.err != nil {
+		return live.err
+	}
 	type restorable interface {
 		NewRestore(source string) (*sqlite.Backup, error)
 	}
-	return live.Raw(func(conn any) (err error) {
+	return live.conn.(sqlConnection).Raw(func(conn any) (err error) {
 		backup, err := conn.(restorable).NewRestore(sqliteURI(r.From, immutable))
 		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, backup.Finish()) }() // it rolls back unless every page was copied
-		if err := r.guard.run(ctx, "rollback"); err != nil {
+		if err := guard.try("rollback"); err != nil {
 			return err
 		}
 		if _, err := backup.Step(0); err != nil {
 			return err
 		}
-		if r.dataVersion(ctx) != r.version {
+		if wasWritten() {
 			return fail(database.Stale, "it has just changed")
 		}
 		_, err = backup.Step(-1)
@@ -101,9 +96,11 @@ func (r *sqliteRestore) copyIn(ctx context.Context) (err error) {
 	})
 }
 
+var errInUse = errors.New("another program has it open")
+
 // restoreHeader makes the file the very bytes that were saved, so that git sees no change in one that it tracks.
 // It fails if another program has the database open, since that one goes by the counters to drop its caches.
-func (r *sqliteRestore) restoreHeader() ([]byte, error) {
+func restoreHeader(r *database.RestoreSQLite) ([]byte, error) {
 	live, err := openAlone(r.Path)
 	if err != nil {
 		return nil, err
@@ -112,26 +109,5 @@ func (r *sqliteRestore) restoreHeader() ([]byte, error) {
 	if wal, err := os.Stat(r.Path + "-wal"); err == nil && wal.Size() > 0 {
 		return nil, errInUse
 	}
-	saved, err := os.Open(r.From)
-	if err != nil {
-		return nil, err
-	}
-	defer saved.Close()
-	header, savedHeader := make([]byte, database.HeaderSize), make([]byte, database.HeaderSize)
-	if _, err := live.ReadAt(header, 0); err != nil {
-		return nil, err
-	}
-	if _, err := saved.ReadAt(savedHeader, 0); err != nil {
-		return nil, err
-	}
-	header = database.WithCounters(header, savedHeader)
-	_, err = live.WriteAt(header, 0)
-	return header, err
-}
-
-var errInUse = errors.New("another program has it open")
-
-func (r *sqliteRestore) close() {
-	r.guard.close()
-	_ = r.file.Close()
+	return database.SetCounters(live, database.Header(r.From))
 }

@@ -23,71 +23,63 @@ type dumpTool struct {
 	preferred, usual []string
 	// command returns its arguments and variables for an endpoint. The password is among the variables.
 	command func(endpoint) (args []string, env proc.Env)
-	at      endpoint
 	install string // what to tell the user
 }
 
-// A toolbox runs dump tools, but none that a project holds: looking must not run a repository's code.
-type toolbox struct{ project string }
-
-// run returns the output of the first copy of a tool that works: on this machine, or in the server's container.
-func (b toolbox) run(ctx context.Context, tool dumpTool) ([]byte, error) {
+// runTool returns the output of the first copy of a tool that works: on this machine, or in the server's container.
+func (c *client) runTool(tool dumpTool) (string, error) {
 	complaint := ""
-	try := func(args []string, env proc.Env) ([]byte, bool) {
-		out, err := proc.Cmd{Args: args, Env: append(os.Environ(), env...)}.Run(ctx)
+	try := func(program []string, at endpoint) (string, bool) {
+		args, env := tool.command(at)
+		out, err := proc.Cmd{Args: append(program, args...), Env: append(os.Environ(), env...)}.Run(c.ctx)
 		if err != nil && complaint == "" && out.Stderr != "" {
 			complaint = " (" + text.Line(out.Stderr, 200) + ")"
 		}
 		if runtime.GOOS == "windows" { // the tools write in text mode there
 			out.Stdout = strings.ReplaceAll(out.Stdout, "\r\n", "\n")
 		}
-		return []byte(out.Stdout), err == nil
+		return out.Stdout, err == nil
 	}
-	args, env := tool.command(tool.at)
-	for _, program := range b.find(tool) {
-		if dump, ok := try(append([]string{program}, args...), env); ok {
+	for _, program := range tool.find(c.project) {
+		if dump, ok := try([]string{program}, c.at); ok {
 			return dump, nil
 		}
 	}
-	if c, ok := containerAt(ctx, tool.at.port); ok && tool.at.socket == "" {
-		args, env := tool.command(endpoint{address: ipv4Loopback(), port: c.port})
+	if container, found := containerAt(c.ctx, c.at); found {
+		inside := endpoint{address: ipv4Loopback(), port: container.port}
+		_, env := tool.command(inside)
 		for _, name := range tool.names {
-			if dump, ok := try(slices.Concat(c.exec(env), []string{name}, args), env); ok {
+			if dump, ok := try(append(container.exec(env), name), inside); ok {
 				return dump, nil
 			}
 		}
 	}
 	switch {
-	case strings.Contains(complaint, " timeout") || ctx.Err() != nil:
-		return nil, errBusy
+	case strings.Contains(complaint, " timeout") || c.ctx.Err() != nil:
+		return "", errBusy
 	case strings.Contains(complaint, " denied"):
-		return nil, fail("", "its user may not read all of its schema%s", complaint)
+		return "", fail("", "its user may not read all of its schema%s", complaint)
 	}
-	return nil, fail(database.NoTool, "no %s fits its server%s: install %s", tool.names[0], complaint, tool.install)
+	return "", fail(database.NoTool, "no %s fits its server%s: install %s", tool.names[0], complaint, tool.install)
 }
 
-var (
-	errBusy        = fail(database.Busy, "another program keeps a table locked")
-	errUnknownDump = fail(database.NoTool, "its dump tool writes in a form that undo could not restore")
-)
-
-func (b toolbox) find(tool dumpTool) (programs []string) {
-	var folders []string
-	for _, pattern := range tool.preferred {
+func matching(patterns []string) (folders []string) {
+	for _, pattern := range patterns {
 		matches, _ := filepath.Glob(pattern) // the patterns are our own
 		folders = append(folders, matches...)
 	}
-	folders = append(folders, proc.Env(os.Environ()).Path()...)
-	for _, pattern := range tool.usual {
-		matches, _ := filepath.Glob(pattern)
-		folders = append(folders, matches...)
-	}
+	return folders
+}
+
+// find returns the copies of a tool on this machine, but for those that a project holds.
+func (tool dumpTool) find(project string) (programs []string) {
+	folders := slices.Concat(matching(tool.preferred), proc.Env(os.Environ()).Path(), matching(tool.usual))
 	var seen []string
 	for _, folder := range folders {
 		for _, name := range tool.names {
 			program, err := proc.Env{"PATHEXT=" + os.Getenv("PATHEXT")}.Find(name, folder)
 			file := fspath.Real(fspath.Clean(program))
-			isProjects := fspath.Within(b.project, file) || fspath.Within(b.project, fspath.Clean(program))
+			isProjects := fspath.Within(project, file) || fspath.Within(project, fspath.Clean(program))
 			if err == nil && !isProjects && !slices.Contains(seen, file) {
 				programs, seen = append(programs, program), append(seen, file)
 			}
@@ -103,7 +95,10 @@ type container struct {
 }
 
 // containerAt asks Docker and Podman, unless they are set to use another machine.
-func containerAt(ctx context.Context, port int) (container, bool) {
+func containerAt(ctx context.Context, place endpoint) (container, bool) {
+	if place.socket != "" {
+		return container{}, false
+	}
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	ask := func(args ...string) string {
@@ -116,7 +111,7 @@ func containerAt(ctx context.Context, port int) (container, bool) {
 		}
 		for line := range strings.Lines(ask(engine, "ps", "--format", "{{.ID}} {{.Image}} {{.Ports}}")) {
 			fields := strings.Fields(line)
-			if _, inside, found := strings.Cut(line, ":"+strconv.Itoa(port)+"->"); found && len(fields) > 2 {
+			if _, inside, found := strings.Cut(line, ":"+strconv.Itoa(place.port)+"->"); found && len(fields) > 2 {
 				inside, _, _ = strings.Cut(inside, "/")
 				return container{engine, fields[0], fields[1], int(number(inside))}, true
 			}
