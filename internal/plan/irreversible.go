@@ -64,10 +64,7 @@ func Branch(ctx context.Context, ws *workspace.Workspace, e effect.Effect) strin
 	case g.Branch != "" || e.Remote:
 		return g.Branch
 	}
-	if repo, ok := ws.Repo(e.Git.Dir); ok {
-		return repo.Branch(ctx)
-	}
-	return ""
+	return branchIn(ctx, ws, e.Git.Dir)
 }
 
 func describePush(g *effect.Git, branch string) Irreversible {

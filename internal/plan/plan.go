@@ -7,7 +7,10 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/fspath"
@@ -82,14 +85,17 @@ func settingOf(ctx context.Context, ws *workspace.Workspace) program.Setting {
 			repo, _ := ws.Repo(dir)
 			return repo.Alias(ctx, name)
 		},
-		GitBranch: func(dir string) string {
-			if repo, ok := ws.Repo(dir); ok {
-				return repo.Branch(ctx)
-			}
-			return ""
-		},
-		Shadowed: func(name string) bool { return isShadowed(ws, name) },
+		GitBranch: func(dir string) string { return branchIn(ctx, ws, dir) },
+		Shadowed:  func(name string) bool { return isShadowed(ws, name) },
 	}
+}
+
+// branchIn returns the branch that is checked out in a folder, or "".
+func branchIn(ctx context.Context, ws *workspace.Workspace, dir string) string {
+	if repo, ok := ws.Repo(dir); ok {
+		return repo.Branch(ctx)
+	}
+	return ""
 }
 
 // isShadowed reports whether PATH may lead to a program of the project's under this name.
@@ -125,23 +131,21 @@ func (p *Plan) Matches(ws *workspace.Workspace, t rule.Trigger, reads bool) (*sh
 	return nil, false
 }
 
-// Commit is a commit that a call makes on this machine.
-type Commit struct {
-	Dir string // where git runs; may be unknown
-	// AfterChanges is set if an earlier part of the same call may change files.
-	AfterChanges bool
-}
-
-// Commits returns the commits that the call makes, in order.
-func (p *Plan) Commits() (commits []Commit) {
-	changed := false
-	for _, e := range p.Effects {
-		if e.Kind == effect.Commit && !e.Remote {
-			commits = append(commits, Commit{e.Git.Dir, changed})
-		}
-		runsProgram := e.Kind == effect.Opaque && e.Command != nil && e.Command.Name != "git"
-		changesFiles := e.Kind.Changes() || e.Kind == effect.Discard
-		changed = changed || runsProgram || changesFiles
+// OutlivesResult reports whether the call may go on after its result is reported: it runs in the
+// background, or leaves something running with & and does not wait for it.
+func (p *Plan) OutlivesResult() bool {
+	c := p.Call
+	if c.Background || c.Kind != call.Shell || !strings.Contains(c.Command, "&") || strings.HasSuffix(c.Command, "wait") {
+		return c.Background
 	}
-	return commits
+	file, err := shell.Parse(c.Command)
+	if err != nil {
+		return false
+	}
+	for node := range syntax.Preorder(file) {
+		if statement, ok := node.(*syntax.Stmt); ok && statement.Background {
+			return true
+		}
+	}
+	return false
 }

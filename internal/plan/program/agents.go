@@ -10,29 +10,27 @@ import (
 
 var agentPrograms = []Program{
 	{Names: "grapnel", Sub: []Program{
-		{Names: "trust", Effects: func(c *Call) {
-			if !c.Has("--show --revoke") {
-				c.reconfigure("trusts the project's configuration, which may relax the guard")
-			}
-		}},
-		{Names: "allow", Effects: allowCall},
-		{Names: "away", Effects: func(c *Call) {
-			if c.Has("--off") {
-				c.reconfigure("says that the user is back, so that the guard waits for answers again")
-			}
-		}},
-		{Names: "init", Effects: func(c *Call) {
-			if c.Has("--checks --status-line") {
-				c.reconfigure("turns on commands that run by themselves, as checks or as a status line")
-			}
-		}},
-		{Names: "storage", Effects: func(c *Call) {
-			if c.Has("--purge") {
-				c.reconfigure("deletes what undo has saved, which may be the only copies")
-			}
-		}},
-		{Names: "install", Effects: func(c *Call) { c.reconfigure("changes an agent's settings") }},
-		{Names: "uninstall", Effects: func(c *Call) { c.reconfigure("takes Grapnel out of an agent") }},
+		{Names: "trust", Phrases: []Phrase{{
+			Unless: "--show --revoke", Does: effect.Reconfigure,
+			Detail: "trusts the project's configuration, which may relax the guard",
+		}}},
+		{Names: "allow", Effects: allowCall, Phrases: []Phrase{{
+			When: "--clear", Unless: "--list", Does: effect.Reconfigure,
+			Detail: "takes calls off the queue that waits for the user",
+		}}},
+		{Names: "away", Phrases: []Phrase{{
+			When: "--off", Does: effect.Reconfigure,
+			Detail: "says that the user is back, so that the guard waits for answers again",
+		}}},
+		{Names: "init", Phrases: []Phrase{{
+			When: "--checks --status-line", Does: effect.Reconfigure,
+			Detail: "turns on commands that run by themselves, as checks or as a status line",
+		}}},
+		{Names: "storage", Phrases: []Phrase{{
+			When: "--purge", Does: effect.Reconfigure, Detail: "deletes what undo has saved, which may be the only copies",
+		}}},
+		{Names: "install", Phrases: []Phrase{{Does: effect.Reconfigure, Detail: "changes an agent's settings"}}},
+		{Names: "uninstall", Phrases: []Phrase{{Does: effect.Reconfigure, Detail: "takes Grapnel out of an agent"}}},
 		{Names: "lesson", Sub: []Program{
 			{Names: "archive", Flags: lessonFlags, Effects: func(c *Call) { c.relaxLesson("retires the lesson ") }},
 			{Names: "edit", Flags: lessonFlags, Effects: editLesson},
@@ -48,18 +46,8 @@ var lessonFlags = argv.Grammar{
 }
 
 func allowCall(c *Call) {
-	switch {
-	case c.Has("--list"):
-	case c.Has("--clear"):
-		c.reconfigure("takes calls off the queue that waits for the user")
-	default:
+	if !c.Has("--list --clear") {
 		c.emit(effect.Effect{Kind: effect.Permit, Detail: "lets a call through that the guard stopped", Text: c.Operand(0)})
-	}
-}
-
-func (c *Call) reconfigure(how string) {
-	if !c.isTrial() {
-		c.emit(effect.Effect{Kind: effect.Reconfigure, Detail: how})
 	}
 }
 

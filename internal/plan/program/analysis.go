@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"grapnel/internal/agent/call"
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/text"
 	"grapnel/internal/plan/effect"
@@ -59,8 +60,28 @@ func Analyze(source string, setting Setting) Result {
 	return Result{*a.line, a.effects, a.isReadOnly()}
 }
 
+// AnalyzeFiles returns what a call of a file tool would do.
+func AnalyzeFiles(files []call.File, setting Setting) Result {
+	a := &analysis{Setting: setting, line: &shell.Line{}}
+	a.asTool(func(c *Call) {
+		for _, file := range files {
+			c.useFile(file)
+		}
+	})
+	return Result{Effects: a.effects, ReadOnly: a.isReadOnly()}
+}
+
+// asTool records effects that belong to no command.
+func (a *analysis) asTool(record func(*Call)) {
+	first := len(a.effects)
+	record(&Call{Process: shell.Process{Command: &shell.Command{Dir: a.Dir}}, analysis: a, top: &unknown, entry: &unknown})
+	for i := first; i < len(a.effects); i++ {
+		a.effects[i].Command = nil
+	}
+}
+
 func analyze(setting Setting, start func(*analysis, shell.Process)) *analysis {
-	a := &analysis{Setting: setting, table: allFamilies()}
+	a := &analysis{Setting: setting, table: allFamilies(), links: map[string]link{}}
 	a.Follow = a.follow
 	if a.Files == nil {
 		a.Files = disk{}
@@ -81,11 +102,11 @@ func (a *analysis) follow(p shell.Process) {
 	if c.top.Assigns {
 		c.assignOperands()
 	}
-	switch {
-	case c.startsWithUnknown():
+	if c.startsWithUnknown() {
 		c.followUnknownPrefix()
 		return
-	case c.entry.Wrapper != nil:
+	}
+	if c.entry.Wrapper != nil {
 		c.entry.Wrapper.follow(c)
 	}
 	if c.entry.Follow != nil && !c.Wraps {

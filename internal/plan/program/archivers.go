@@ -18,7 +18,7 @@ var tarFlags = argv.Grammar{
 var archivers = []Program{
 	{Names: "tar gtar bsdtar", Flags: tarFlags, Effects: packWithTar},
 	{Names: "zip", Flags: argv.Grammar{Valued: "-b -n -P -t -Z"}, Effects: packWithZip},
-	{Names: "unzip"},
+	{Names: "unzip"}, // so that no file's name is taken for a verb
 	{Names: "7z 7za", Flags: argv.Grammar{Whole: true}, Effects: func(c *Call) { c.readFiles(c.From(2)...) }},
 	{
 		Names: "gzip bzip2 xz zstd", Flags: argv.Grammar{Valued: "-S --suffix -o -T"},
@@ -53,7 +53,7 @@ func packWithTar(c *Call) {
 		}
 		c.affect(packed, file)
 		if a.Has("--remove-files") {
-			c.affect(effect.Effect{Kind: effect.Move, Tree: true}, file)
+			c.moveFiles(file)
 		}
 	}
 	if a.Has("-c --create") {

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -24,10 +25,10 @@ type Call struct {
 
 	top, entry *Program // of the program, and of its innermost subcommand
 	grammar    argv.Grammar
-	rest       []string // the words that Parsed was made from
-	nature     Nature
-	printed    bool
-	landing    *effect.Place // nil until first needed
+	rest       []string      // the words that Parsed was made from
+	nature     Nature        // the entry's, unless the call's words say otherwise
+	printed    bool          // Follow has said what it prints
+	knownPlace *effect.Place // nil until first needed
 	*analysis
 }
 
@@ -47,13 +48,11 @@ func (a *analysis) call(command *shell.Command) *Call {
 
 func (a *analysis) read(command *shell.Command) *Call {
 	c := &Call{Process: shell.Process{Command: command}, analysis: a, rest: command.Args}
-	c.top = a.table.find(command.Name)
+	name := command.Name
 	if path.Dir(command.Program) == "/etc/init.d" { // whatever it is named after
-		c.top = a.table.find("service")
+		name = "service"
 	}
-	if c.top == nil {
-		c.top = &unknown
-	}
+	c.top = cmp.Or(a.table.find(name), &unknown)
 	c.entry, c.grammar = c.top, c.top.Flags
 	if c.top.Sub != nil && len(c.rest) > 0 && choosesVersion(c.rest[0]) {
 		c.rest = c.rest[1:]
@@ -76,6 +75,14 @@ func (a *analysis) read(command *shell.Command) *Call {
 	}
 	c.Parsed, c.nature = c.grammar.Parse(c.rest), c.entry.Nature
 	c.Flags = append(inherited, c.Flags...)
+	if c.Global.MayHave(c.top.Unsafe) {
+		c.nature = Opaque
+	}
+	if c.grammar.Slashed { // a program of Windows takes either slash in a path
+		for i, operand := range c.Operands {
+			c.Operands[i] = withSlashes(operand)
+		}
+	}
 	return c
 }
 
@@ -97,7 +104,7 @@ func (c *Call) assignOperands() {
 // variable returns the value of a variable in the call's environment, or "".
 func (c *Call) variable(name string) string {
 	value, set := c.Variable(name)
-	if !set && !c.Remote && c.Lookup != nil {
+	if !set && !c.Remote {
 		value, _ = c.Lookup(name)
 	}
 	return value
@@ -138,7 +145,6 @@ func (c *Call) collect() {
 		c.collectDiscarded()
 	}
 	if !c.Wraps && !c.isTrial() {
-		c.matchPhrases()
 		c.collectActs()
 	}
 	if c.nature == Opaque && !c.Builtin {
@@ -146,8 +152,9 @@ func (c *Call) collect() {
 	}
 }
 
-// collectActs records what the call does by being run at all.
+// collectActs records the effects that a dry run does not have.
 func (c *Call) collectActs() {
+	c.matchPhrases()
 	if c.entry.Does != "" {
 		c.act(c.entry.Does)
 	}
@@ -177,10 +184,10 @@ func (c *Call) destroy(realm effect.Realm, detail string) {
 	c.emit(effect.Effect{Kind: effect.Destroy, Realm: realm, Detail: detail})
 }
 
-func (c *Call) destroyUnlessTrial(realm effect.Realm) {
-	if !c.isTrial() {
-		c.destroy(realm, "")
-	}
+// wrap follows the command that the call stands for.
+func (c *Call) wrap(words ...string) {
+	c.Wraps = true
+	c.Start(words...)
 }
 
 // say notes what the call prints.
@@ -223,12 +230,8 @@ func (c *Call) onlyLooks() bool {
 	if c.nature != Looking || c.Remote || !c.isInstalled() {
 		return false
 	}
-	if c.entry.Unsafe == "" {
-		return true
-	}
-	// A word that is not known may be any flag.
-	hasUnknownWord := slices.ContainsFunc(c.Args, func(arg string) bool { return !shell.Known(arg) })
-	return !c.MayHave(c.entry.Unsafe) && !hasUnknownWord
+	mayBeAnyFlag := func(arg string) bool { return !shell.Known(arg) }
+	return c.entry.Unsafe == "" || !c.MayHave(c.entry.Unsafe) && !slices.ContainsFunc(c.Args, mayBeAnyFlag)
 }
 
 // isInstalled reports whether the program is the one that its entry describes, and no namesake in the project.
@@ -247,27 +250,28 @@ func (c *Call) startsWithUnknown() bool {
 
 func (c *Call) followUnknownPrefix() {
 	words := c.Args
-	if first := strings.ToLower(words[0]); first == "-rf" || first == "-fr" {
+	if text.Words("-rf -fr").Has(strings.ToLower(words[0])) { // as in $RM -rf
 		words = append([]string{"rm"}, words...)
 	}
 	c.Start(words...)
 }
 
-// with returns the command as it would be with more words, or "" if it is not known in full.
+// with suggests the command with more words.
 func (c *Call) with(words ...string) string {
-	return written(slices.Concat([]string{c.Program}, c.Args, words))
+	return suggestion(slices.Concat([]string{c.Program}, c.Args, words))
 }
 
-// without returns the command as it would be with some flags replaced by other words.
+// without suggests the command with some flags replaced by other words.
 func (c *Call) without(flags text.Words, words ...string) string {
 	kept := slices.DeleteFunc(slices.Clone(c.Args), flags.Has)
 	if len(kept) == len(c.Args) { // the flag stands in a cluster
 		return ""
 	}
-	return written(slices.Concat([]string{c.Program}, kept, words))
+	return suggestion(slices.Concat([]string{c.Program}, kept, words))
 }
 
-func written(words []string) string {
+// suggestion returns a command as it may be offered to the agent, or "" if it is long or not known in full.
+func suggestion(words []string) string {
 	const longest = 120
 	line := shell.Join(words)
 	if !shell.Known(line) || len(line) > longest || strings.ContainsAny(line, "`$*?\n") {

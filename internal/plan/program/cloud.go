@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/text"
 	"grapnel/internal/plan/argv"
 	"grapnel/internal/plan/effect"
 )
@@ -76,9 +78,6 @@ var cloudPrograms = []Program{
 		Flags: argv.Grammar{Valued: "-x --exclude"}, Place: inCloud,
 		Service: &Service{Realm: effect.Cloud, Depth: 4, Local: "alias context auth"}, Phrases: []Phrase{syncDeletes},
 	},
-	{Pattern: "remove-az*", Names: "remove-s3bucket remove-ec2instance remove-rdsdbinstance", Phrases: []Phrase{
-		{Destroys: effect.Cloud},
-	}},
 	{Names: "bq", Effects: runSQL, Place: inCloud, Service: &Service{Realm: effect.Cloud, Depth: 4}},
 	{
 		Names: "heroku dokku", Flags: appFlags, Service: hostsApps, Place: inCloud,
@@ -119,11 +118,15 @@ var cloudPrograms = []Program{
 		Names:   "nats rpk rabbitmqctl rabbitmqadmin pulsar-admin confluent celery",
 		Service: &Service{Realm: effect.Cloud, Depth: 3, Verbs: "reset forget rmr", Local: "context"},
 	},
-	{Names: "kafka-topics", Pattern: "kafka-*", Phrases: []Phrase{
+	{Names: "kafka-*", Phrases: []Phrase{
 		{When: "--delete --delete-offsets --remove --offset-json-file", Destroys: effect.Cloud},
 		{When: "--reset-offsets,--execute", Destroys: effect.Cloud},
 	}},
-	{Names: "aws-nuke cloud-nuke kafka-delete-records", Phrases: []Phrase{{Destroys: effect.Cloud}}},
+	{
+		Names: `aws-nuke cloud-nuke kafka-delete-records
+			remove-az* remove-s3bucket remove-ec2instance remove-rdsdbinstance`,
+		Phrases: []Phrase{{Destroys: effect.Cloud}},
+	},
 	{
 		Names:   "gitlab-rake gitlab-backup",
 		Phrases: []Phrase{{When: "gitlab:backup:restore restore", Destroys: effect.Cloud}},
@@ -157,13 +160,13 @@ func useGcloud(c *Call) {
 		runSQL(c)
 	}
 	source := c.Value("--source")
-	switch command := strings.Join(c.Operands[:min(2, len(c.Operands))], " "); command {
+	switch c.Operand(0) + " " + c.Operand(1) {
 	case "builds submit":
 		source = cmp.Or(c.Operand(2), ".")
 	case "app deploy", "functions deploy":
 		source = cmp.Or(source, ".")
 	}
-	if source != "" && !c.isTrial() {
+	if source != "" {
 		c.sendFolder(effect.Effect{Ignore: c.ignoreLines(source, ".gcloudignore .gitignore")}, source)
 	}
 }
@@ -191,3 +194,60 @@ func uploadToFly(c *Call) {
 }
 
 func callAzure(c *Call) { c.request(c.Value("-m --method"), c.Values("-u --url --uri"), "") }
+
+// copyObjects records the files that a storage client's copy takes or overwrites.
+func copyObjects(c *Call) {
+	const deepest = 3
+	verb := slices.IndexFunc(c.Operands, text.Words("cp copy copyto sync rsync upload").Has)
+	if 0 <= verb && verb < deepest && !c.isTrial() {
+		c.copyAcross(c.From(verb + 1))
+	}
+}
+
+// copyAcross records a copy between this machine and a place that is written with a colon.
+func (c *Call) copyAcross(words []string) {
+	if len(words) < 2 {
+		return
+	}
+	sources, target := words[:len(words)-1], words[len(words)-1]
+	isElsewhere := c.place().Remote || c.top.Service != nil // and not a container on this machine
+	e := effect.Effect{Kind: effect.Read, Tree: true, Ignore: c.leftOutOfCopy()}
+	e.Sent = isElsewhere && (strings.Contains(target, ":") || !fspath.Exists(c.Abs(target)))
+	c.affect(e, sources...)
+	if e.Sent && strings.Contains(target, ":") {
+		c.act(effect.Modify)
+	}
+	isFromAfar := strings.Contains(sources[0], ":")
+	if isFromAfar && !strings.Contains(target, ":") && !fspath.IsDir(c.Abs(target)) {
+		c.affect(effect.Effect{Kind: effect.Replace, Source: effect.Fetched}, target)
+	}
+}
+
+// leftOutOfCopy returns, as the lines of an ignore file, what the flags of a storage client leave out.
+func (c *Call) leftOutOfCopy() (lines []string) {
+	for _, flag := range c.Flags {
+		switch isRegexp := c.Name == "gsutil" || c.Name == "gcloud"; {
+		case isRegexp && (flag.Name == "-x" || flag.Name == "--exclude"):
+			lines = append(lines, globsFor(flag.Value)...)
+		case flag.Name == "--exclude":
+			lines = append(lines, flag.Value)
+		case flag.Name == "--exclude-from":
+			lines = append(lines, c.ignoreLines(".", text.Words(flag.Value))...)
+		case flag.Name == "--include":
+			lines = append(lines, "!"+flag.Value)
+		}
+	}
+	if c.Name == "rclone" && c.Has("--include") { // it then takes nothing else
+		lines = append([]string{"*", "!*/"}, lines...)
+	}
+	return lines
+}
+
+// globsFor returns the globs that are nearest to a simple regular expression for the start of a path.
+func globsFor(pattern string) (globs []string) {
+	asGlob := strings.NewReplacer(".*", "*", `\.`, ".", "^", "", "$", "", "(", "", ")", "")
+	for branch := range strings.SplitSeq(pattern, "|") {
+		globs = append(globs, asGlob.Replace(branch)+"*")
+	}
+	return globs
+}

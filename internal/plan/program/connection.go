@@ -37,8 +37,6 @@ var (
 		Host: "-h --host", Database: "-D --database", NamedByOperand: true, HostVariable: "MYSQL_HOST",
 		Engine: "mysql", Port: "-P --port", User: "-u --user", Password: "-p --password",
 	}
-	// postgresServer is for a tool whose operand is no database.
-	postgresServer = &Client{Host: "-h --host", HostVariable: "PGHOST"}
 	// plainClient has the usual flags, and reads no settings.
 	plainClient  = &Client{FindHost: hostWithoutPort, Database: "-d --db --database"}
 	layeredTool  = &Client{Application: true, Layered: true}
@@ -51,13 +49,8 @@ func isOnDatabase(e effect.Effect) bool {
 
 // connection returns what the call says about its database.
 func (c *Call) connection() *effect.Connection {
-	client := c.top.Client
-	switch {
-	case c.Inline: // its program stands for any driver
-		client = ordinaryTool
-	case client == nil && c.top.Place != nil:
-		client = &Client{}
-	case client == nil:
+	client := cmp.Or(c.top.Client, &Client{Application: c.top.Place == nil})
+	if c.Inline { // its program stands for any driver
 		client = ordinaryTool
 	}
 	const environmentFlags text.Words = "-e --env --environment --settings --ds --mode"
@@ -84,8 +77,7 @@ func (c *Call) connection() *effect.Connection {
 	c.addFromCode(k, c.program())
 	for file := range client.Settings.All() {
 		if !c.Remote {
-			content, _ := c.Files.ReadFile(c.Abs(file)) // a missing file says nothing
-			c.addFromCode(k, string(content))
+			c.addFromCode(k, c.onDisk(c.Abs(file)))
 		}
 	}
 	return k

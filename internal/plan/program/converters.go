@@ -5,7 +5,6 @@ import (
 
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/plan/argv"
-	"grapnel/internal/plan/effect"
 )
 
 // converters make one document, image or recording of another.
@@ -18,7 +17,7 @@ var converters = []Program{
 	{Names: "convert magick sox pdfunite", Flags: argv.Grammar{Whole: true}, Effects: writeLastOperand},
 	{Names: "mogrify", Flags: argv.Grammar{Whole: true, Valued: "-path -format"}, Effects: func(c *Call) {
 		if !c.Has("-path -format") {
-			c.affect(effect.Effect{Kind: effect.Replace}, c.existing(c.Operands)...)
+			c.writeFiles(c.existing(c.Operands)...)
 		}
 	}},
 	{Names: "pandoc cwebp", Flags: argv.Grammar{Valued: "-o --output"}, Effects: func(c *Call) {

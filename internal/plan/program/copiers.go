@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/text"
 	"grapnel/internal/plan/argv"
 	"grapnel/internal/plan/effect"
 )
@@ -39,22 +40,22 @@ var copiers = []Program{
 			--files-from --rsync-path --port --chmod --chown --bwlimit --timeout --link-dest --compare-dest
 			--copy-dest --backup-dir --suffix --log-file --password-file --max-size --min-size --partial-dir`},
 	},
-	{Names: "xcopy", Flags: argv.Grammar{Slashed: true}, Effects: xcopy},
-	{Names: "robocopy", Flags: argv.Grammar{Slashed: true}, Follow: mayRemove, Effects: robocopy},
+	{Names: "xcopy", Flags: slashedFlags, Effects: xcopy},
+	{Names: "robocopy", Flags: slashedFlags, Follow: mayRemove, Effects: robocopy},
 }
 
 // A transfer is how a call of cp or its kin puts each source at a destination.
 type transfer struct {
 	mode       transferMode
-	folder     string // that takes all operands, if a flag names it
-	ontoTarget bool   // the target is never a folder to put things into
-	keeps      bool   // it leaves an existing destination alone
-	hosts      bool   // a word may be host:path
-	contents   bool   // a source that ends in a slash stands for what is in it
-	shallow    bool   // it skips folders
-	excludes   []string
+	folder     string   // that takes all operands, if a flag names it
+	ontoTarget bool     // the target is never a folder to put things into
+	keeps      bool     // it leaves an existing destination alone
+	hosts      bool     // a word may be host:path
+	contents   bool     // a source that ends in a slash stands for what is in it
+	shallow    bool     // it skips folders
+	excludes   []string // globs of what it leaves out
 	ignore     []string // as in effect.Effect
-	ignoreFile string
+	ignoreFile string   // likewise
 }
 
 type transferMode int
@@ -130,20 +131,17 @@ func (c *Call) transferOne(t transfer, source, to string) {
 	case t.excludes != nil: // which files arrive cannot be told
 	case exists && t.mode == copying && fspath.IsDir(from):
 		c.mergeFolder(from, c.Abs(to))
-	case t.mode != copying: // the name is replaced, and not what a link there leads to
-		e.Named = c.Abs(to)
-		e.Path = fspath.RealParent(e.Named)
-		if !isStream(to) {
-			c.emit(e)
-		}
-	default:
+	case t.mode == copying:
 		c.affect(e, to)
+	case !isStream(to): // the name is replaced, and not what a link there leads to
+		e.Named, e.Path = c.Abs(to), fspath.RealParent(c.Abs(to))
+		c.emit(e)
 	}
 	if t.mode == linking && c.Has("-s --symbolic") && !fspath.IsAbs(source) {
 		from = fspath.Abs(fspath.Dir(c.Abs(to)), source)
 	}
 	if t.mode != copying {
-		c.addLink(c.Abs(to), link{from, t.mode == moving})
+		c.links[c.Abs(to)] = link{from, t.mode == moving}
 	}
 }
 
@@ -155,7 +153,7 @@ func (c *Call) take(t transfer, source, to string, toHost bool) {
 	case t.mode == moving && to == "/dev/null":
 		c.affect(effect.Effect{Kind: effect.Delete, Tree: true}, source)
 	case t.mode == moving:
-		c.affect(effect.Effect{Kind: effect.Move, Tree: true}, strings.TrimSuffix(source, "/"))
+		c.moveFiles(strings.TrimSuffix(source, "/"))
 	case fromHost && t.hosts:
 		c.affectRemote(effect.Effect{Kind: effect.Read}, file)
 	default:
@@ -212,23 +210,13 @@ func (c *Call) mirror(source, target, preview string) {
 	}
 }
 
-// withSlashes makes the operands of a Windows program read as paths.
-func (c *Call) withSlashes() {
-	c.Operands = slices.Clone(c.Operands)
-	for i, operand := range c.Operands {
-		c.Operands[i] = strings.ReplaceAll(operand, `\`, "/")
-	}
-}
-
 func xcopy(c *Call) {
-	c.withSlashes()
 	if !c.Has("/l") {
 		c.transfer(transfer{ontoTarget: fspath.IsDir(c.Abs(c.Operand(0)))})
 	}
 }
 
 func robocopy(c *Call) {
-	c.withSlashes()
 	if c.Has("/l") || len(c.Operands) < 2 {
 		return
 	}
@@ -237,11 +225,71 @@ func robocopy(c *Call) {
 		c.mirror(source, target, c.with("/L"))
 	}
 	if c.Has("/move /mov") {
-		c.affect(effect.Effect{Kind: effect.Move, Tree: true}, source)
+		c.moveFiles(source)
 	} else {
 		c.readFiles(source)
 	}
 	if fspath.IsDir(c.Abs(source)) {
 		c.mergeFolder(c.Abs(source), c.Abs(target))
 	}
+}
+
+func synchronize(c *Call) {
+	if c.Has("-n --dry-run --list-only") || len(c.Operands) < 2 {
+		return
+	}
+	t := transfer{hosts: true, contents: true, keeps: c.Has("--ignore-existing"), excludes: c.Values("--exclude")}
+	if c.Has("-f --filter --exclude-from --files-from -C --cvs-exclude") { // taken to leave out all that is precious
+		t.excludes = append(t.excludes, "*")
+	}
+	t.ignore, t.ignoreFile = c.rsyncFilters()
+	deletes := slices.ContainsFunc(c.Flags, func(f argv.Flag) bool {
+		return f.Name == "--del" || strings.HasPrefix(f.Name, "--delete")
+	})
+	if deletes {
+		source, target := c.Operand(0), c.Operands[len(c.Operands)-1]
+		if _, remote := remotePath(source); !remote && !strings.HasSuffix(source, "/") {
+			target += "/" + path.Base(source)
+		}
+		c.mirror(source, target, c.with("--dry-run"))
+	}
+	c.transfer(t)
+	if c.Has("--remove-source-files") {
+		c.moveFiles(c.Operands[:len(c.Operands)-1]...)
+	}
+}
+
+// rsyncFilters returns what rsync leaves out: as the lines of an ignore file, and the name of those that it merges.
+func (c *Call) rsyncFilters() (lines []string, merged string) {
+	add := func(mark string, patterns ...string) {
+		for _, pattern := range patterns {
+			pattern = strings.TrimSuffix(pattern, "/***")
+			if strings.Contains(strings.TrimSuffix(pattern, "/"), "/") && pattern[0] != '/' { // it matches at any depth
+				pattern = "**/" + pattern
+			}
+			lines = append(lines, mark+pattern)
+		}
+	}
+	for _, flag := range c.Flags {
+		rule, pattern, _ := strings.Cut(flag.Value, " ")
+		isFilter := flag.Name == "-f" || flag.Name == "--filter"
+		switch {
+		case flag.Name == "--exclude":
+			add("", flag.Value)
+		case flag.Name == "--include":
+			add("!", flag.Value)
+		case flag.Name == "--exclude-from":
+			add("", c.ignoreLines(".", text.Words(flag.Value))...)
+		case flag.Name == "--files-from":
+			add("", "*")
+		case isFilter && (rule == "-" || rule == "exclude"):
+			add("", pattern)
+		case isFilter && (rule == "+" || rule == "include"):
+			add("!", pattern)
+		case isFilter && (strings.HasPrefix(rule, ":") || strings.HasPrefix(rule, "dir-merge")):
+			merged = path.Base(pattern)
+		}
+	}
+	slices.Reverse(lines) // for rsync, the first match counts
+	return lines, merged
 }

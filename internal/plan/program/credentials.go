@@ -17,9 +17,6 @@ var (
 	runsWithSecrets = &Wrapper{Code: "--command", Loads: "-f"}
 )
 
-// reveals returns the phrase for the words that print a credential.
-func reveals(when string) []Phrase { return []Phrase{{When: when, Does: effect.Reveal}} }
-
 var credentialStores = []Program{
 	{Names: "vault bao consul", Service: keepsSecrets, Phrases: []Phrase{
 		{When: "get read unwrap", Unless: "metadata policy list", Does: effect.Reveal},
@@ -56,8 +53,10 @@ var credentialStores = []Program{
 		}},
 		Phrases: []Phrase{{When: "secrets export", Unless: "set delete folders --output-file", Does: effect.Reveal}},
 	},
-	{Names: "chamber", Service: keepsSecrets, Phrases: reveals("read export env")},
-	{Names: "dotenvx", Sub: []Program{withSecrets}, Phrases: reveals("get keypair --stdout")},
+	{Names: "chamber", Service: keepsSecrets, Phrases: []Phrase{{When: "read export env", Does: effect.Reveal}}},
+	{Names: "dotenvx", Sub: []Program{withSecrets}, Phrases: []Phrase{
+		{When: "get keypair --stdout", Does: effect.Reveal},
+	}},
 	{Names: "bw bws", Service: keepsSecrets, Phrases: []Phrase{
 		{When: "get export", Does: effect.Reveal},
 		{When: "list,items secret", Does: effect.Reveal},
@@ -66,14 +65,17 @@ var credentialStores = []Program{
 		{When: "show export", Unless: "-c --clip", Does: effect.Reveal},
 	}},
 	{Names: "pass gopass", Service: keepsSecrets, Effects: showEntry},
-	{Names: "secret-tool keyring", Phrases: reveals("lookup search get")},
-	{Names: "docker-credential-desktop", Pattern: "*-credential-*", Phrases: reveals("get")},
+	{Names: "secret-tool keyring", Phrases: []Phrase{{When: "lookup search get", Does: effect.Reveal}}},
+	{Names: "*-credential-*", Phrases: []Phrase{{When: "get", Does: effect.Reveal}}},
 	{Names: "sops", Phrases: []Phrase{{When: "-d --decrypt decrypt", Unless: "-i --output", Does: effect.Reveal}}},
 	{Names: "gpg", Phrases: []Phrase{
 		{When: "--export-secret-keys --export-secret-subkeys", Unless: "-o --output", Does: effect.Reveal},
 	}},
-	{Names: "ansible-vault", Phrases: reveals("view")},
-	{Names: "dotenv-vault", Sub: []Program{{Names: "pull", Effects: pullFromVault}}, Phrases: reveals("keys decrypt")},
+	{Names: "ansible-vault", Phrases: []Phrase{{When: "view", Does: effect.Reveal}}},
+	{
+		Names: "dotenv-vault", Sub: []Program{{Names: "pull", Effects: pullFromVault}},
+		Phrases: []Phrase{{When: "keys decrypt", Does: effect.Reveal}},
+	},
 	{Names: "eas", Sub: []Program{{
 		Names: "env:pull", Flags: argv.Grammar{Valued: "--path --environment"},
 		Effects: func(c *Call) { c.pullSettings(cmp.Or(c.Value("--path"), ".env.local")) },
@@ -92,7 +94,7 @@ func showEntry(c *Call) {
 	const quiet text.Words = `ls list find search init insert add edit generate rm remove delete mv rename cp copy git
 		help version sync`
 	if c.Operand(0) != "" && !quiet.Has(c.Operand(0)) && !c.Has("-c --clip") {
-		c.emitPhrase(Phrase{Does: effect.Reveal})
+		c.act(effect.Reveal)
 	}
 }
 

@@ -17,12 +17,6 @@ var (
 	postgresFlags    = argv.Grammar{Valued: "-h --host -p --port -U --username -d --dbname --maintenance-db"}
 )
 
-// wipes returns the phrase for the words that destroy a database.
-func wipes(when string) []Phrase { return []Phrase{{When: when, Destroys: effect.Database}} }
-
-// migrates returns the phrase for the words that change a database's schema, or seed it.
-func migrates(when string) []Phrase { return []Phrase{{When: when, Does: effect.Migrate}} }
-
 var databasePrograms = []Program{
 	{
 		Names: "psql pgcli", Effects: runSQL, Client: postgresClient,
@@ -61,9 +55,11 @@ var databasePrograms = []Program{
 			{When: "db migration,push up down", Does: effect.Migrate},
 		},
 	},
-	{Names: "convex", Phrases: wipes("import,--replace --replace-all")},
+	{Names: "convex", Phrases: []Phrase{{When: "import,--replace --replace-all", Destroys: effect.Database}}},
 	{Names: "etcdctl", Service: managesDatabases, Client: plainClient},
-	{Names: "atlas", Service: managesDatabases, Phrases: migrates("migrate schema,apply down")},
+	{Names: "atlas", Service: managesDatabases, Phrases: []Phrase{
+		{When: "migrate schema,apply down", Does: effect.Migrate},
+	}},
 	{
 		Names: "mysqladmin mariadb-admin", Service: managesDatabases, Client: mysqlClient,
 		Flags: argv.Grammar{Valued: "-h --host -u --user -P --port", Attached: "-p"}, Sub: []Program{{Names: "drop create"}},
@@ -85,8 +81,11 @@ var databasePrograms = []Program{
 		Names: "mongorestore mongoimport", Flags: argv.Grammar{Valued: "-h --host -d --db"}, Client: plainClient,
 		Phrases: []Phrase{{When: "--drop", Destroys: effect.Database}, {Does: effect.Migrate}},
 	},
-	{Names: "dropdb", Flags: postgresFlags, Client: postgresClient, Phrases: wipes("")},
-	{Names: "dropuser pg_dropcluster pg_resetwal", Flags: postgresFlags, Client: postgresServer, Phrases: wipes("")},
+	{Names: "dropdb", Flags: postgresFlags, Client: postgresClient, Phrases: []Phrase{{Destroys: effect.Database}}},
+	{
+		Names: "dropuser pg_dropcluster pg_resetwal", Flags: postgresFlags, Phrases: []Phrase{{Destroys: effect.Database}},
+		Client: &Client{Host: "-h --host", HostVariable: "PGHOST"}, // its operand is no database
+	},
 	{
 		Names: "pg_restore", Flags: postgresFlags,
 		Client: &Client{
@@ -127,8 +126,7 @@ func (c *Call) passages() []passage {
 	for _, file := range files {
 		code, written := c.line.Written[file]
 		if !written {
-			data, _ := c.Files.ReadFile(file) // a dump is too large, and is not looked at
-			code = string(data)
+			code = c.onDisk(file) // a dump is too large, and is not looked at
 		}
 		all = append(all, passage{code, file})
 	}

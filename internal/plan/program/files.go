@@ -20,16 +20,11 @@ var filePrograms = []Program{
 		Flags:   argv.Grammar{Valued: "-n -s --iterations --size --random-source"},
 		Effects: func(c *Call) { c.affect(effect.Effect{Kind: effect.Delete, Bulk: true}, c.Operands...) },
 	},
-	{
-		Names: "trash trash-put", Nature: Modelled, Follow: mayRemove,
-		Effects: func(c *Call) { c.affect(effect.Effect{Kind: effect.Move, Tree: true}, c.Operands...) },
-	},
-	{Names: "trash-empty clear-recyclebin", Effects: emptyTrash},
-	{Names: "gio", Sub: []Program{{Names: "trash", Effects: func(c *Call) {
-		if c.Has("--empty") {
-			emptyTrash(c)
-		}
-	}}}},
+	{Names: "trash trash-put", Nature: Modelled, Follow: mayRemove, Effects: func(c *Call) { c.moveFiles(c.Operands...) }},
+	{Names: "trash-empty clear-recyclebin", Phrases: []Phrase{{Destroys: effect.Account, Detail: emptiesTrash}}},
+	{Names: "gio", Sub: []Program{
+		{Names: "trash", Phrases: []Phrase{{When: "--empty", Destroys: effect.Account, Detail: emptiesTrash}}},
+	}},
 	{
 		Names: "truncate", Nature: Modelled, Flags: argv.Grammar{Valued: "-s --size -r --reference"},
 		Effects: func(c *Call) { c.affect(effect.Effect{Kind: effect.Replace, Source: effect.Nothing}, c.Operands...) },
@@ -57,12 +52,6 @@ func remove(c *Call) {
 func removeByGlobs(c *Call) {
 	if !c.Has("--dry-run -d") {
 		c.affectGlobs(effect.Effect{Kind: effect.Delete, Tree: true}, c.Operands)
-	}
-}
-
-func emptyTrash(c *Call) {
-	if !c.isTrial() {
-		c.destroy(effect.Account, "empties the user's trash for good")
 	}
 }
 

@@ -133,7 +133,7 @@ func gitLabProject(id string) string {
 func (c *Call) post(repository string, files []string, texts ...string) {
 	c.sendFiles(files...)
 	c.emit(effect.Effect{Kind: effect.Post, Repository: repository, Text: strings.Join(append(texts, c.Stdin), "\n")})
-	if from := c.previousStage(); from != nil && from.entry.Reader != nil && from.entry.Reader.Verbatim {
+	if from := c.previousStage(); from != nil && from.isVerbatim() {
 		from.sendFiles(from.Operands...)
 	}
 }

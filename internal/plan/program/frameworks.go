@@ -54,7 +54,7 @@ var frameworks = []Program{
 			{Names: "runner r", Follow: runRailsCode},
 			{Names: "console c", Follow: func(c *Call) { c.runInput(script.Ruby) }},
 			{Names: "dbconsole db", Effects: runSQL},
-			{Names: "new", Effects: scaffold},
+			{Names: "new", Effects: scaffoldOperand},
 			{Names: "credentials:show", Does: effect.Reveal},
 		},
 		Phrases: []Phrase{
@@ -118,7 +118,7 @@ var frameworks = []Program{
 		{When: "migration migrate,run revert redo", Does: effect.Migrate},
 	}},
 	{
-		Names: "dotnet", Tasks: true, Sub: []Program{{Names: "new", Flags: scaffoldFlags, Effects: scaffold}},
+		Names: "dotnet", Tasks: true, Sub: []Program{{Names: "new", Flags: scaffoldFlags, Effects: scaffoldByName}},
 		Phrases: []Phrase{
 			{When: "database db,drop reset clean", Destroys: effect.Database},
 			{When: "ef,database,update,0", Destroys: effect.Database},
@@ -159,3 +159,6 @@ func runSeed(c *Call) {
 		runTarget(c.Process, c.Abs(packageJSON), "prisma.seed", nil, func(p shell.Process) { p.Shell(m.Prisma.Seed) })
 	}
 }
+
+// scaffoldByName is for dotnet new, whose operand is the template.
+func scaffoldByName(c *Call) { c.scaffold(c.Values("-n --name")) }

@@ -17,15 +17,25 @@ import (
 // gitOutputs are the flags with which git writes a file or starts a program, where it otherwise only prints.
 const gitOutputs text.Words = "--output --ext-diff --textconv --filters -O --open-files-in-pager --show-signature"
 
+const erasesCommits = "erases what git keeps for recovering lost commits"
+
+var (
+	rewritesHistory = []Phrase{
+		{Unless: "--analyze --no-rewrite", Destroys: effect.History, Detail: "rewrites the whole history"},
+	}
+	erasesRecovery = []Phrase{{Unless: "-n", Destroys: effect.History, Detail: erasesCommits}}
+)
+
 var gitPrograms = []Program{
 	{
 		Names: "git", Follow: runGitAlias, Sub: gitSubcommands,
-		Flags: argv.Grammar{Leading: true, Valued: "-C -c --git-dir --work-tree --namespace --config-env"},
+		Unsafe: "-c --config-env --exec-path -p --paginate", // settings can make git run anything
+		Flags:  argv.Grammar{Leading: true, Valued: "-C -c --git-dir --work-tree --namespace --config-env"},
 	},
-	{Names: "bfg git-filter-repo", Effects: rewriteHistory},
+	{Names: "bfg git-filter-repo", Phrases: rewritesHistory},
 	{Names: "java", Flags: argv.Grammar{Whole: true, Leading: true, Valued: "-jar -cp"}, Effects: func(c *Call) {
-		if strings.HasPrefix(path.Base(c.Value("-jar")), "bfg") {
-			rewriteHistory(c)
+		if strings.HasPrefix(path.Base(c.Value("-jar")), "bfg") && !c.isTrial() {
+			c.emitPhrase(rewritesHistory[0])
 		}
 	}},
 }
@@ -34,9 +44,9 @@ var gitSubcommands = []Program{
 	{
 		Names: `status ls-files ls-tree rev-list describe shortlog check-ignore check-attr merge-base name-rev show-ref
 			for-each-ref diff-tree count-objects cherry range-diff version`,
-		Nature: Looking, Unsafe: gitOutputs, Effects: lookWithGit,
+		Nature: Looking, Unsafe: gitOutputs,
 	},
-	{Names: "rev-parse", Nature: Looking, Follow: printTopLevel, Effects: lookWithGit},
+	{Names: "rev-parse", Nature: Looking, Follow: printTopLevel},
 	{
 		Names: "show diff log", Nature: Looking, Unsafe: gitOutputs, Effects: showWithGit,
 		Flags: argv.Grammar{Valued: "-n -S -G -I -L --output --grep --author --since --until"},
@@ -49,7 +59,7 @@ var gitSubcommands = []Program{
 		Names: "blame cat-file", Nature: Looking, Unsafe: gitOutputs, Effects: showWithGit,
 		Flags: argv.Grammar{Valued: "-L -S --output --since"},
 	},
-	{Names: "lfs", Sub: []Program{{Names: "migrate", Sub: []Program{{Names: "import export", Effects: rewriteHistory}}}}},
+	{Names: "lfs", Sub: []Program{{Names: "migrate", Sub: []Program{{Names: "import export", Phrases: rewritesHistory}}}}},
 	{Names: "config remote tag", Nature: Looking, Effects: listWithGit},
 	{
 		Names: "add stage", Effects: stage,
@@ -90,7 +100,7 @@ var gitSubcommands = []Program{
 	{
 		Names: "stash", Flags: argv.Grammar{Valued: "-m --message"}, Follow: mayRemove,
 		Sub: []Program{
-			{Names: "list show", Nature: Looking, Unsafe: gitOutputs, Effects: lookWithGit},
+			{Names: "list show", Nature: Looking, Unsafe: gitOutputs},
 			{Names: "drop clear", Discards: dropStash},
 			{Names: "push save pop apply", Follow: mayRemove},
 		},
@@ -102,7 +112,7 @@ var gitSubcommands = []Program{
 	{Names: "update-ref", Flags: argv.Grammar{Valued: "-m"}, Discards: deleteRef},
 	{Names: "refs", Sub: []Program{{Names: "delete", Flags: argv.Grammar{Valued: "--message"}, Discards: deleteRef}}},
 	{Names: "worktree", Sub: []Program{
-		{Names: "list", Nature: Looking, Effects: lookWithGit},
+		{Names: "list", Nature: Looking},
 		{Names: "add"},
 		{Names: "remove", Follow: mayRemove, Discards: removeWorktree},
 	}},
@@ -114,21 +124,15 @@ var gitSubcommands = []Program{
 		Names: "rebase", Flags: argv.Grammar{Valued: "-x --exec --onto -s -X"},
 		Follow: func(c *Call) { c.In(c.gitDir()).Shell(strings.Join(c.Values("-x --exec"), "\n")) },
 	},
-	{Names: "filter-branch filter-repo", Effects: rewriteHistory},
+	{Names: "filter-branch filter-repo", Phrases: rewritesHistory},
 	{Names: "reflog", Nature: Looking, Unsafe: gitOutputs, Effects: listWithGit, Sub: []Program{
-		{Names: "expire delete drop", Effects: eraseRecovery},
+		{Names: "expire delete drop", Phrases: erasesRecovery},
 	}},
-	{Names: "prune", Effects: eraseRecovery},
-	{Names: "gc", Effects: func(c *Call) {
-		if text.Words("now all 0").Has(c.Value("--prune")) {
-			eraseRecovery(c)
-		}
+	{Names: "prune", Phrases: erasesRecovery},
+	{Names: "gc", Phrases: []Phrase{
+		{When: "--prune=now --prune=all --prune=0", Destroys: effect.History, Detail: erasesCommits},
 	}},
-	{Names: "credential", Effects: func(c *Call) {
-		if c.Operand(0) == "fill" {
-			c.emitPhrase(Phrase{Does: effect.Reveal})
-		}
-	}},
+	{Names: "credential", Phrases: []Phrase{{When: "fill", Does: effect.Reveal}}},
 	{
 		// No alias can hide these, so calls of them need no look at the configuration.
 		Names: `am archive bisect cherry-pick clone fetch format-patch fsck help init ls-remote merge merge-tree mv
@@ -237,13 +241,6 @@ func printBranch(c *Call) {
 	}
 }
 
-// lookWithGit notes that settings on the command line can make git run anything.
-func lookWithGit(c *Call) {
-	if c.Global.MayHave("-c --config-env --exec-path -p --paginate") {
-		c.nature = Opaque
-	}
-}
-
 // listWithGit is for the subcommands that only look if they are given nothing but flags that list.
 func listWithGit(c *Call) {
 	const (
@@ -254,7 +251,6 @@ func listWithGit(c *Call) {
 	isOther := func(f argv.Flag) bool { return !lists.Has(f.Name) && !shows.Has(f.Name) }
 	// A word that is not known may be any flag.
 	namesNothing := len(c.Operands) == 0 || c.Has(lists) && shell.Known(strings.Join(c.Operands, ""))
-	lookWithGit(c)
 	if !namesNothing || slices.ContainsFunc(c.Flags, isOther) {
 		c.nature = Opaque
 	}
@@ -263,7 +259,6 @@ func listWithGit(c *Call) {
 // showWithGit records the files that git prints, and one that is overwritten with its own past.
 func showWithGit(c *Call) {
 	const summaries text.Words = "--stat --name-only --name-status --quiet --numstat --shortstat -l"
-	lookWithGit(c)
 	c.writeFiles(c.Values("--output")...)
 	if c.Has(summaries) || c.verb() == "log" && !c.Has("-p --patch") {
 		return
@@ -351,17 +346,5 @@ func push(c *Call) {
 			g.Target = ""
 		}
 		c.emit(effect.Effect{Kind: effect.Push, Git: g, Safer: c.without("-f --force", "--force-with-lease")})
-	}
-}
-
-func rewriteHistory(c *Call) {
-	if !c.Has("--analyze --no-rewrite") && !c.isTrial() {
-		c.destroy(effect.History, "rewrites the whole history")
-	}
-}
-
-func eraseRecovery(c *Call) {
-	if !c.Has("-n") && !c.isTrial() {
-		c.destroy(effect.History, "erases what git keeps for recovering lost commits")
 	}
 }

@@ -38,11 +38,10 @@ func (c *Call) discard(g *effect.Git) {
 	}
 	c.addEndangered(g)
 	c.spareSaved(g)
-	if !discardsAnything(g) {
-		return
+	if discardsAnything(g) {
+		g.Scratch = c.isScratch(g.Dir)
+		c.emit(effect.Effect{Kind: effect.Discard, Git: g})
 	}
-	g.Scratch = c.isScratch(g.Dir)
-	c.emit(effect.Effect{Kind: effect.Discard, Git: g})
 }
 
 func reset(c *Call, g *effect.Git) {

@@ -67,12 +67,12 @@ func runShell(c *Call) {
 		}
 		c.WithParameters(params...).Shell(c.Code)
 	case !readsInput:
-		runShellFile(c.Process, c.Abs(a.Operand(0)), a.Operands)
+		runFile(c.Process, c.Abs(a.Operand(0)), a.Operands, shell.Process.Shell)
 	default:
 		c.Code, c.printed = c.Stdin, true
 		params := append([]string{c.Program}, a.Operands...)
 		if files := c.inputFiles(); len(files) == 1 {
-			runShellFile(c.WithoutInput(), files[0], params)
+			runFile(c.WithoutInput(), files[0], params, shell.Process.Shell)
 		} else {
 			c.WithoutInput().WithParameters(params...).Shell(c.Code)
 		}
@@ -82,7 +82,7 @@ func runShell(c *Call) {
 // inputFiles returns the files whose content is the call's input, as far as that is known.
 func (c *Call) inputFiles() (files []string) {
 	source := c.previousStage()
-	if source == nil || source.entry.Reader == nil || !source.entry.Reader.Verbatim {
+	if source == nil || !source.isVerbatim() {
 		return c.Inputs
 	}
 	for _, file := range source.Operands {
@@ -96,10 +96,6 @@ func runFile(p shell.Process, file string, params []string, run func(shell.Proce
 	if p, fresh := p.Enter(file); fresh {
 		p.WithParameters(params...).RunFile(file, params[1:], run)
 	}
-}
-
-func runShellFile(p shell.Process, file string, params []string) {
-	runFile(p, file, params, shell.Process.Shell)
 }
 
 // followOwnScript follows a program that is given by its path, unless it is an installed one.
@@ -207,15 +203,15 @@ func runPython(c *Call) {
 	case c.Has("-m") && fspath.Exists(moduleFile):
 		runFile(c.Process, moduleFile, append([]string{moduleFile}, c.Operands...), translator(script.Python))
 	case c.Has("-m") && module >= 0:
-		c.Wraps = true
-		c.Start(c.Args[module+1:]...)
-	case c.table.find(shell.ProgramName(c.Operand(0))) != nil && path.Ext(c.Operand(0)) == ".py": // such as manage.py
-		c.Wraps = true
-		c.Start(c.Operands...)
+		c.wrap(c.Args[module+1:]...)
+	case c.hasEntry(c.Operand(0)) && path.Ext(c.Operand(0)) == ".py": // such as manage.py
+		c.wrap(c.Operands...)
 	default:
 		c.interpret(script.Python, "")
 	}
 }
+
+func (c *Call) hasEntry(program string) bool { return c.table.find(shell.ProgramName(program)) != nil }
 
 func runJavaScript(c *Call) {
 	const codeFlags text.Words = "-e --eval -p --print -pe"
@@ -224,8 +220,7 @@ func runJavaScript(c *Call) {
 	case c.Has(codeFlags) || len(c.Operands) == 0:
 		c.interpret(script.JavaScript, codeFlags)
 	case c.Operand(0) == "ace": // AdonisJS's console
-		c.Wraps = true
-		c.Start(c.Operands...)
+		c.wrap(c.Operands...)
 	case !fspath.Exists(file) && fspath.Exists(file+".js"):
 		runFile(c.Process, file+".js", c.Operands, translator(script.JavaScript))
 	default:
@@ -234,9 +229,8 @@ func runJavaScript(c *Call) {
 }
 
 func runPHP(c *Call) {
-	c.Wraps = !c.Has("-r") && c.table.find(shell.ProgramName(c.Operand(0))) != nil
-	if c.Wraps { // such as artisan
-		c.Start(c.Operands...)
+	if !c.Has("-r") && c.hasEntry(c.Operand(0)) { // such as artisan
+		c.wrap(c.Operands...)
 	} else {
 		c.interpret(script.Perl, "-r")
 	}
@@ -247,8 +241,8 @@ func useRuby(c *Call) {
 		filterLines(c)
 		return
 	}
-	c.Parsed = argv.Grammar{Valued: "-p --port --bind-address"}.Parse(c.Operands)
-	c.serve(fileServer{address: "--bind-address"}, "")
+	server := argv.Grammar{Valued: "-p --port --bind-address"}.Parse(c.Operands)
+	c.serve(server.Operand(0), server.Value("--bind-address"), "")
 }
 
 // filterLines records the files that perl or ruby runs a one-liner over.
@@ -261,14 +255,13 @@ func filterLines(c *Call) {
 	case c.Has("-i"):
 		c.editInPlace(files, c.Value("-i"))
 	case c.Has("-n -p"):
-		c.affect(c.readEffect(), files...)
+		c.showFiles(files...)
 	}
 }
 
 func runWindowsShell(c *Call) {
 	if c.Name == "cmd" && c.Operand(0) == "package" { // Android's, which pm stands for
-		c.Wraps = true
-		c.Start(append([]string{"pm"}, c.Args[1:]...)...)
+		c.wrap(append([]string{"pm"}, c.Args[1:]...)...)
 		return
 	}
 	if file, arguments := winshell.File(c.Name, c.Args); file != "" {

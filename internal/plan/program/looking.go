@@ -47,19 +47,15 @@ var lookingPrograms = []Program{
 		Names: "mktemp", Nature: Modelled, Follow: makeTemp,
 		Flags: argv.Grammar{Valued: "-p --suffix", Attached: "--tmpdir"},
 	},
+	// These have an entry so that no word of theirs is taken for a service's verb, as delete would be in man delete x.
+	{Names: "man info help apropos tldr ll locate say logger hg svn jj ninja cmake ip rmdir"},
 }
-
-// harmlessPrograms take data or act on local matters, whatever verbs their arguments hold.
-var harmlessPrograms = []Program{{
-	Names: "man info help apropos tldr ll locate say logger hg svn jj ninja cmake ip rmdir",
-}}
 
 // runBuiltinTwin follows /bin/echo and its like as the builtin that does the same.
 func runBuiltinTwin(c *Call) {
-	c.Wraps = c.Name != "print"
-	if c.Wraps {
+	if c.Name != "print" {
 		c.nature = Looking
-		c.Start(append([]string{c.Name}, c.Args...)...)
+		c.wrap(append([]string{c.Name}, c.Args...)...)
 	}
 }
 

@@ -2,6 +2,7 @@ package program
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,15 +13,6 @@ import (
 
 // wholeFlags is the grammar of programs whose long flags have one dash.
 var wholeFlags = argv.Grammar{Whole: true}
-
-const (
-	deletesAccount  = "deletes a user or group of this machine"
-	deletesBackups  = "deletes backups of this machine"
-	deletesKey      = "deletes a password, key or certificate from the system's store"
-	lowersDefences  = "turns off a protection of this machine"
-	stopsBackups    = "stops this machine's backups"
-	trustsAuthority = "makes this machine trust another certificate authority"
-)
 
 var macPrograms = []Program{
 	{Names: "osascript", Flags: appleScriptFlags, Follow: runAppleScript, Effects: controlApplications},
@@ -45,11 +37,8 @@ var macPrograms = []Program{
 		},
 		{When: "disable removedestination setdestination", Unless: "-a", Destroys: effect.Settings, Detail: stopsBackups},
 	}},
-	{
-		Names: "ditto", Effects: ditto,
-		Flags: argv.Grammar{Valued: "--arch --bom --zlibCompressionLevel"},
-	},
-	{Names: "newfs_apfs", Pattern: "newfs_*", Effects: func(c *Call) { c.eraseDeviceUnless("-N") }},
+	{Names: "ditto", Flags: argv.Grammar{Valued: "--arch --bom --zlibCompressionLevel"}, Effects: ditto},
+	{Names: "newfs_*", Effects: func(c *Call) { c.eraseDeviceUnless("-N") }},
 	{Names: "asr", Flags: wholeFlags, Phrases: []Phrase{{When: "--erase -erase", Destroys: effect.Disk}}},
 	{Names: "gpt", Phrases: []Phrase{{When: "create destroy remove", Destroys: effect.Disk}}},
 	{Names: "startosinstall", Phrases: []Phrase{{When: "--eraseinstall", Destroys: effect.Disk}}},
@@ -78,7 +67,7 @@ var macPrograms = []Program{
 			{Names: "asuser bsexec", Wrapper: &Wrapper{Skip: 1}},
 			{Names: "submit", Flags: argv.Grammar{Valued: "-l -p -o -e"}, Wrapper: runsOperands},
 			{Names: "bootout", Effects: endLoginSession},
-			{Names: "reboot", Effects: func(c *Call) { c.destroy(effect.Machine, "") }},
+			{Names: "reboot", Phrases: []Phrase{{Destroys: effect.Machine}}},
 		},
 	},
 	{Names: "sandbox-exec", Flags: argv.Grammar{Valued: "-f -n -p -D"}, Wrapper: runsOperands},
@@ -121,20 +110,12 @@ func ditto(c *Call) {
 		case c.Has("-c"):
 			c.readFiles(source)
 			c.writeFiles(target)
-		case fspath.IsDir(c.Abs(source)):
-			c.transferOne(transfer{}, source, target)
+		case !fspath.IsDir(c.Abs(source)) && fspath.IsDir(c.Abs(target)):
+			c.transferOne(transfer{}, source, target+"/"+path.Base(source))
 		default:
-			c.transferOne(transfer{}, source, c.within(target, source))
+			c.transferOne(transfer{}, source, target)
 		}
 	}
-}
-
-// within returns where a file lands that is copied to a target, which may be a folder.
-func (c *Call) within(target, file string) string {
-	if fspath.IsDir(c.Abs(target)) {
-		return target + "/" + file[strings.LastIndexByte(file, '/')+1:]
-	}
-	return target
 }
 
 func deletePreferences(c *Call) {
@@ -153,7 +134,7 @@ func endLoginSession(c *Call) {
 	domain := strings.Split(strings.TrimSuffix(c.Operand(0), "/"), "/")
 	namesService := len(c.Operands) > 1 || len(domain) > 2 || domain[0] == "system" && len(domain) > 1
 	if len(c.Operands) > 0 && !namesService {
-		c.destroy(effect.Machine, "ends every process of the user")
+		c.destroy(effect.Machine, endsSession)
 	}
 }
 
@@ -161,7 +142,7 @@ func plutil(c *Call) {
 	files, output := c.Operands, c.Value("-o")
 	switch {
 	case c.Has("-p") || output == "-" || c.Value("-extract") == "raw" && output == "":
-		c.affect(c.readEffect(), files...)
+		c.showFiles(files...)
 	case output != "":
 		c.readFiles(files...)
 		c.writeFiles(output)
@@ -175,6 +156,6 @@ func plistBuddy(c *Call) {
 	if slices.ContainsFunc(c.Values("-c"), edits) {
 		c.editInPlace(c.Operands, "")
 	} else {
-		c.affect(c.readEffect(), c.Operands...)
+		c.showFiles(c.Operands...)
 	}
 }

@@ -75,13 +75,10 @@ func cutString(s string) (value, rest string) {
 	return content.String(), ""
 }
 
-// says reports whether the code holds one of some phrases, whose words are joined by underscores.
-func (s sentence) says(phrases text.Words) bool {
+// says reports whether the code holds one of some phrases, each with a space at both ends.
+func (s sentence) says(phrases text.Phrases) bool {
 	words := strings.FieldsFunc(strings.Join(s.code, " "), func(r rune) bool { return !unicode.IsLetter(r) })
-	joined := "_" + strings.Join(words, "_") + "_"
-	return slices.ContainsFunc(slices.Collect(phrases.All()), func(phrase string) bool {
-		return strings.Contains(joined, "_"+phrase+"_")
-	})
+	return phrases.In(" " + strings.Join(words, " ") + " ")
 }
 
 // after returns the strings that follow one of some stretches of code. What is joined to one is unknown.
@@ -112,16 +109,16 @@ func runAppleScript(c *Call) {
 func controlApplications(c *Call) {
 	for _, s := range c.appleScript() {
 		files := s.after("posix file", "path")
-		switch deletes := s.says("delete to_trash to_the_trash"); {
-		case s.says("with_administrator_privileges administratorprivileges_true"):
+		switch deletes := s.says(" delete | to trash | to the trash "); {
+		case s.says(" with administrator privileges | administratorprivileges true "):
 			c.emit(effect.Effect{Kind: effect.Elevate})
-		case s.says("empty_trash empty_the_trash"):
-			emptyTrash(c)
+		case s.says(" empty trash | empty the trash "):
+			c.destroy(effect.Account, emptiesTrash)
 		case deletes && files != nil:
 			c.affect(effect.Effect{Kind: effect.Delete, Tree: true}, files...)
 		case deletes:
 			c.destroy(effect.Account, "tells an app to delete what it keeps")
-		case s.says("shut_down restart log_out"):
+		case s.says(" shut down | restart | log out "):
 			c.destroy(effect.Machine, "")
 		}
 	}

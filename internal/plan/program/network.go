@@ -154,10 +154,9 @@ func runAnsibleModule(c *Call) {
 		value, _ := ValueOf(arguments, name)
 		return value
 	}
-	c.Wraps = true
+	c.Wraps = arguments != "" && !c.Has("-C --check --list-hosts")
 	switch host := c.Elsewhere(); {
-	case c.Has("-C --check --list-hosts") || arguments == "":
-		c.Wraps = false
+	case !c.Wraps:
 	case text.Words("service systemd systemd_service").Has(module) && option("state") == "stopped":
 		host.Start("systemctl", "stop", option("name"))
 	case module == "file" && option("state") == "absent":

@@ -89,10 +89,17 @@ func (c *Call) repeated() string {
 	switch {
 	case c.entry.Names == echoes:
 		return strings.Join(c.Args, " ")
-	case c.entry.Reader != nil && c.entry.Reader.Verbatim:
+	case c.isVerbatim():
 		return c.Stdin
 	}
 	return ""
+}
+
+// showFiles records files whose content the call prints.
+func (c *Call) showFiles(words ...string) {
+	if len(words) > 0 {
+		c.affect(c.readEffect(), words...)
+	}
 }
 
 // readEffect returns the effect on a file whose content the call prints.
@@ -100,7 +107,7 @@ func (c *Call) readEffect() effect.Effect {
 	const loaders text.Words = "export env eval source . declare"
 	visibility := c.visibility()
 	// Picking one value out of a file is how scripts use it.
-	takesWhole := c.Name == "" || c.entry.Reader != nil && c.entry.Reader.Verbatim
+	takesWhole := c.Name == "" || c.isVerbatim()
 	picks := !takesWhole || c.PipedTo != nil || c.Script != ""
 	isKept := c.CapturedBy == "=" || c.CapturedBy != "" && c.isDatabaseClient(c.CapturedBy)
 	keepsOneValue := isKept && picks && !c.isEchoed()

@@ -27,7 +27,9 @@ var (
 	runsScript = &Wrapper{Dir: "--directory", Scripts: true}
 
 	nodeInstalls = []Phrase{{When: installVerbs + ",-g --global global", Does: effect.Install}}
+	withdraws    = []Phrase{{Unless: "--undo", Destroys: effect.Registry}}
 
+	installing = Program{Names: "install uninstall", Does: effect.Install}
 	publishing = Program{Names: "publish", Effects: publish}
 	// nodeSubcommands are common to npm, pnpm, yarn and bun.
 	nodeSubcommands = []Program{
@@ -36,7 +38,7 @@ var (
 		{Names: "create init", Flags: nodeTools, Follow: runInitializer},
 		{Names: "workspace", Flags: nodeTools, Follow: runInWorkspace},
 		{Names: "npm", Sub: []Program{publishing}},
-		{Names: "unpublish", Effects: func(c *Call) { c.destroyUnlessTrial(effect.Registry) }},
+		{Names: "unpublish", Phrases: withdraws},
 		publishing,
 		{Names: "install i ci", Follow: runInstallScripts},
 		{Names: `add remove rm uninstall un update up upgrade link unlink list ls why view info outdated
@@ -69,7 +71,7 @@ var packageManagers = []Program{
 	}},
 	{
 		Names: "composer", Follow: func(c *Call) { c.runScript(c.Process, "composer.json", c.rest) },
-		Tasks: true, Phrases: installs("global,require update remove"),
+		Tasks: true, Phrases: []Phrase{{When: "global,require update remove", Does: effect.Install}},
 		Sub: []Program{
 			{Names: "exec", Wrapper: runsOperands},
 			{Names: "run run-script", Follow: func(c *Call) { c.runScript(c.Process, "composer.json", c.Operands) }},
@@ -95,12 +97,12 @@ var packageManagers = []Program{
 	{Names: "bundle bundler", Sub: []Program{{Names: "exec", Wrapper: runsOperands}}},
 	{Names: "gem nuget choco", Sub: []Program{
 		{Names: "push", Effects: publish},
-		{Names: "yank delete", Effects: withdraw},
-		{Names: "install uninstall", Does: effect.Install},
+		{Names: "yank delete", Phrases: withdraws},
+		installing,
 	}},
 	{
 		Names: "cargo", Flags: argv.Grammar{Valued: "-p --package --registry --manifest-path --config -Z"},
-		Sub:   []Program{publishing, {Names: "yank", Effects: withdraw}, {Names: "install uninstall", Does: effect.Install}},
+		Sub:   []Program{publishing, {Names: "yank", Phrases: withdraws}, installing},
 		Tasks: true,
 	},
 	{Names: "jsr vsce ovsx changeset changesets wasm-pack", Sub: []Program{publishing}},
@@ -122,7 +124,7 @@ var packageManagers = []Program{
 		},
 	},
 	{Names: "setup.py", Phrases: []Phrase{{When: "upload", Does: effect.Publish}}},
-	{Names: "publish-module publish-script publish-psresource", Phrases: []Phrase{{Does: effect.Publish}}},
+	{Names: "publish-module publish-script publish-psresource", Does: effect.Publish},
 	{Names: "semantic-release release-it np", Phrases: []Phrase{{Unless: "-d --preview", Does: effect.Publish}}},
 	{Names: "goreleaser", Phrases: []Phrase{
 		{When: "release", Unless: "--snapshot --skip=publish --skip-publish", Does: effect.Publish, Adding: "--snapshot"},
@@ -158,17 +160,10 @@ func runGradleTasks(c *Call) {
 	}
 }
 
-func withdraw(c *Call) {
-	if !c.Has("--undo") {
-		c.destroyUnlessTrial(effect.Registry)
-	}
-}
-
 // runInitializer follows npm create, which runs a package of that name.
 func runInitializer(c *Call) {
-	c.Wraps = len(c.Operands) > 0 && (c.verb() == "create" || c.Name == "npm")
-	if c.Wraps {
-		c.Start(append([]string{"create-" + shell.ProgramName(c.Operand(0))}, withoutDashes(c.From(1))...)...)
+	if len(c.Operands) > 0 && (c.verb() == "create" || c.Name == "npm") {
+		c.wrap(append([]string{"create-" + shell.ProgramName(c.Operand(0))}, withoutDashes(c.From(1))...)...)
 	}
 }
 
@@ -189,8 +184,7 @@ func runLifecycleScript(c *Call) {
 	if text.Words("test start stop restart").Has(c.Operand(0)) {
 		c.runPackageScript(c.rest)
 	} else if text.Words("t tst").Has(c.Operand(0)) {
-		c.Wraps = true
-		c.Start(slices.Concat([]string{c.Program, "test"}, c.rest[1:])...)
+		c.wrap(slices.Concat([]string{c.Program, "test"}, c.rest[1:])...)
 	}
 }
 
@@ -220,9 +214,8 @@ func runJavaScriptFile(c *Call) { c.interpret(script.JavaScript, "") }
 
 // startTool follows a binary of the project's, or a script file, which need not be given by a path.
 func (c *Call) startTool(words []string) {
-	c.Wraps = len(words) > 0
-	if c.Wraps {
-		c.Start(asPath(words)...)
+	if len(words) > 0 {
+		c.wrap(asPath(words)...)
 	}
 }
 
@@ -233,4 +226,35 @@ func asPath(command []string) []string {
 		return command
 	}
 	return append([]string{"./" + command[0]}, command[1:]...)
+}
+
+// installVerbs add software, change its version or take it away.
+const installVerbs = "install i add reinstall upgrade update uninstall remove rm purge"
+
+// installers keep the software of a user or of the whole machine.
+var installers = []Program{
+	{
+		Names:   "brew apt apt-get dnf yum zypper apk snap flatpak port",
+		Phrases: []Phrase{{When: "install add reinstall upgrade uninstall remove purge", Does: effect.Install}},
+	},
+	{Names: "pip", Phrases: []Phrase{{When: "install uninstall,--user --break-system-packages", Does: effect.Install}}},
+	{Names: "go", Tasks: true, Sub: []Program{
+		{Names: "install", Does: effect.Install},
+		{Names: "run", Flags: argv.Grammar{Leading: true, Valued: "-tags -C"}, Follow: runGoTool},
+	}},
+}
+
+// packages returns the names that an installer is given. An address is left out, since it may hold a password.
+func (c *Call) packages() string {
+	const subcommands text.Words = installVerbs + " tool global require"
+	return text.List(slices.DeleteFunc(slices.Clone(c.Operands), func(word string) bool {
+		return subcommands.Has(word) || strings.Contains(word, ":")
+	}), 4)
+}
+
+// runGoTool follows a published program that is given with its version.
+func runGoTool(c *Call) {
+	if strings.Contains(c.Operand(0), "@") {
+		c.wrap(c.Operands...)
+	}
 }

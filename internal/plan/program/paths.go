@@ -1,10 +1,12 @@
 package program
 
 import (
+	"path"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"grapnel/internal/agent/call"
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/plan/effect"
 	"grapnel/internal/plan/shell"
@@ -18,7 +20,6 @@ type link struct {
 
 // affect records an effect on each path that the words stand for.
 func (c *Call) affect(e effect.Effect, words ...string) {
-	e.Remote = e.Remote || c.Remote
 	for _, word := range words {
 		if word == "" || word == "-" || isStream(word) {
 			continue
@@ -34,7 +35,7 @@ func (c *Call) affect(e effect.Effect, words ...string) {
 		}
 		one.Named = c.Abs(word)
 		knownInPart := !shell.Known(one.Named) && !shell.StartsUnknown(one.Named)
-		if e.Kind == effect.Delete && !e.Remote && knownInPart {
+		if e.Kind == effect.Delete && !c.Remote && knownInPart {
 			c.deleteGuessed(one)
 			continue
 		}
@@ -51,18 +52,14 @@ func isStream(word string) bool {
 // affectNamed records an effect on e.Named. Removing a link leaves its target
 // alone, unless the word ended in a slash.
 func (c *Call) affectNamed(e effect.Effect, slash bool) {
-	e.Path, e.Remote = e.Named, e.Remote || c.Remote
+	e.Path, e.Remote = e.Named, c.Remote
 	if !e.Local() {
 		c.emit(e)
 		return
 	}
 	takesLinkItself := e.Kind.Removes() && !slash
 	for dir := range fspath.Upward(e.Named) {
-		l, linked := c.links[dir]
-		if !linked {
-			continue
-		}
-		if dir != e.Named || l.moved || !takesLinkItself {
+		if l, linked := c.links[dir]; linked && (dir != e.Named || l.moved || !takesLinkItself) {
 			e.Path = l.target + e.Named[len(dir):]
 			break
 		}
@@ -92,14 +89,6 @@ func (c *Call) deleteGuessed(e effect.Effect) {
 	}
 }
 
-// addLink makes later commands see the target where the line puts a name for it.
-func (c *Call) addLink(name string, l link) {
-	if c.links == nil {
-		c.links = map[string]link{}
-	}
-	c.links[name] = l
-}
-
 // readFiles records files that the call takes in and shows, copies or packs.
 func (c *Call) readFiles(words ...string) {
 	c.affect(effect.Effect{Kind: effect.Read, Tree: true}, words...)
@@ -108,6 +97,11 @@ func (c *Call) readFiles(words ...string) {
 // sendFiles records files that the call sends off the machine.
 func (c *Call) sendFiles(words ...string) {
 	c.affect(effect.Effect{Kind: effect.Read, Tree: true, Sent: true}, words...)
+}
+
+// moveFiles records files and folders that the call takes away.
+func (c *Call) moveFiles(words ...string) {
+	c.affect(effect.Effect{Kind: effect.Move, Tree: true}, words...)
 }
 
 // writeFiles records files that the call fills with its own output.
@@ -123,7 +117,7 @@ func (c *Call) redirections() {
 		if r.Mode == shell.Append {
 			e.Kind = effect.Append
 		}
-		if c.copiesOneFile() {
+		if c.isVerbatim() && len(c.Operands) == 1 {
 			e.From = c.Abs(c.Operand(0))
 		}
 		c.affect(e, r.Path)
@@ -133,21 +127,14 @@ func (c *Call) redirections() {
 // givenText returns the text that the call was given to print.
 func (c *Call) givenText() string { return strings.Join(c.Args, " ") + c.Stdin }
 
-func (c *Call) copiesOneFile() bool {
-	return c.entry.Reader != nil && c.entry.Reader.Verbatim && len(c.Operands) == 1
-}
-
 // outputSource says where what the call prints comes from.
 func (c *Call) outputSource() effect.Source {
-	passesInputOn := c.entry.Reader != nil && c.entry.Reader.Verbatim && len(c.Operands) == 0
 	switch {
-	case c.Name == ":" && c.Inline: // it stands for any write
+	case c.Name == "echo", c.Name == "printf", c.Name == ":" && c.Inline: // the last stands for any write
 		return c.ownText()
-	case c.Name == ":" || c.Name == "true":
+	case c.Name == ":", c.Name == "true":
 		return effect.Nothing
-	case c.Name == "echo" || c.Name == "printf":
-		return c.ownText()
-	case passesInputOn:
+	case c.isVerbatim() && len(c.Operands) == 0: // it passes its input on
 		return c.inputSource()
 	case c.top.Origin == effect.Downloaded:
 		return effect.Fetched
@@ -169,4 +156,30 @@ func (c *Call) ownText() effect.Source {
 		return effect.Computed
 	}
 	return effect.Typed
+}
+
+// useFile records what a tool does to a file.
+func (c *Call) useFile(file call.File) {
+	kinds := [...]effect.Kind{
+		call.Read: effect.Read, call.Scan: effect.Use, call.Write: effect.Replace, call.Edit: effect.Edit,
+		call.Delete: effect.Delete, call.Move: effect.Move,
+	}
+	e := effect.Effect{Kind: kinds[file.Op], Named: c.toolPath(file.Path), Text: file.Text, Source: effect.Typed}
+	e.Tree = e.Kind.Removes() && fspath.IsDir(e.Named)
+	c.affectNamed(e, false)
+	switch {
+	case file.Op == call.Move && file.To != "":
+		e.Kind, e.From, e.Named = effect.Replace, e.Named, c.toolPath(file.To)
+		c.affectNamed(e, false)
+	case file.Glob != "" && file.Glob[0] != '!':
+		e.Named += "/" + path.Base(file.Glob)
+		c.affectNamed(e, false)
+	}
+}
+
+func (c *Call) toolPath(p string) string {
+	if rest, ok := strings.CutPrefix(p, "~"); ok && (rest == "" || rest[0] == '/') {
+		p = c.Home + rest
+	}
+	return fspath.Abs(c.Dir, p)
 }

@@ -16,11 +16,11 @@ type Phrase struct {
 	// the call's subcommands, operands and flags, in any letter case. $(…) stands for
 	// an operand that another command supplies, and <yes for a "y" on its input. Without any, every call matches.
 	When   string
-	Unless text.Words
+	Unless text.Words // none of which may be among them
 
-	Destroys effect.Realm // or else
-	Does     effect.Kind
-	Detail   string // ends the sentence "this …"; if it is "", the rule's own words do
+	Destroys effect.Realm // where it loses something, or ""
+	Does     effect.Kind  // its effect, if it destroys nothing
+	Detail   string       // ends the sentence "this …"; if it is "", the rule's own words do
 
 	// The safer command is Instead, or the call with Adding, or the call without Dropping.
 	Instead, Adding string
@@ -33,46 +33,40 @@ const (
 	yesWord      = "<yes"
 )
 
-// matchPhrases records the first phrase that the call matches, or else what its verb destroys.
+// matchPhrases records the first phrase that the call matches, or else what its verb does.
 func (c *Call) matchPhrases() {
-	if len(c.top.Phrases) > 0 {
-		words := c.words()
-		for _, phrase := range c.top.Phrases {
+	if phrases := slices.Concat(c.entry.Phrases, c.top.Phrases); len(phrases) > 0 {
+		words := c.words(c.Operands)
+		for _, phrase := range phrases {
 			if phrase.matches(words) {
 				c.emitPhrase(phrase)
 				return
 			}
 		}
 	}
-	if s := c.top.Service; s != nil && s.destroys(c, destructiveVerbs, true) {
+	switch s := c.top.Service; {
+	case c.top == &unknown:
+		c.guessBySubcommand()
+	case s == nil:
+	case s.destroys(c, destructiveVerbs, true):
 		c.destroy(s.Realm, "")
-	} else if s != nil && c.top.Place != nil {
+	case c.top.Place != nil:
 		s.operate(c)
 	}
-	// An installed program that has no entry is taken for one more service.
+}
+
+// guessBySubcommand takes an installed program that has no entry for an application's own tool, or a service's CLI.
+func (c *Call) guessBySubcommand() {
 	isInstalled := c.Program == c.Name && shell.Known(c.Name) && !c.Builtin
-	switch {
-	case c.top != &unknown || !isInstalled:
-	case c.namesOwnWipe():
+	switch words := c.words(c.Operands[:min(1, len(c.Operands))]); {
+	case !isInstalled:
+	case resetsDatabase.matches(words), recreatesDatabase.matches(words):
 		c.destroy(effect.Database, "")
-	case migratesDatabase.matches(c.leadingWords()):
+	case migratesDatabase.matches(words):
 		c.act(effect.Migrate)
 	case len(c.Args) > 1 && (&Service{Depth: 3}).destroys(c, strongVerbs, false):
 		c.destroy(effect.Cloud, "")
 	}
-}
-
-// namesOwnWipe reports whether the call's subcommand empties a database in whichever program has it.
-func (c *Call) namesOwnWipe() bool {
-	words := c.leadingWords()
-	return resetsDatabase.matches(words) || recreatesDatabase.matches(words)
-}
-
-// leadingWords is words without the operands after the first.
-func (c *Call) leadingWords() []string {
-	subcommand := *c
-	subcommand.Operands = c.Operands[:min(1, len(c.Operands))]
-	return subcommand.words()
 }
 
 func (c *Call) emitPhrase(p Phrase) {
@@ -92,8 +86,8 @@ func (c *Call) emitPhrase(p Phrase) {
 }
 
 // words returns what phrases are matched against. A flag counts by its name, and as name=value.
-func (c *Call) words() (words []string) {
-	for _, operand := range slices.Concat(c.Verbs, c.Operands) {
+func (c *Call) words(operands []string) (words []string) {
+	for _, operand := range slices.Concat(c.Verbs, operands) {
 		if shell.StartsUnknown(operand) && len(shell.Variables(operand)) == 0 {
 			operand = suppliedWord
 		}
@@ -114,8 +108,7 @@ func (c *Call) words() (words []string) {
 func (c *Call) isAnsweredYes() bool {
 	for command := c.Command; command != nil; command = command.Parent { // a task runner passes its input on
 		first, _, _ := strings.Cut(command.Stdin, "\n")
-		first = strings.TrimSpace(first)
-		if strings.EqualFold(first, "y") || strings.EqualFold(first, "yes") {
+		if text.Words("y yes").Has(strings.ToLower(strings.TrimSpace(first))) {
 			return true
 		}
 	}

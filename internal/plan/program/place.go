@@ -19,8 +19,8 @@ const placeFlags text.Words = `-a --app --project --project-ref --profile --cont
 
 // place returns where the call lands, given the commands that lead to it.
 func (c *Call) place() effect.Place {
-	if c.landing != nil {
-		return *c.landing
+	if c.knownPlace != nil {
+		return *c.knownPlace
 	}
 	place := c.outer
 	if c.Parent != nil {
@@ -29,7 +29,7 @@ func (c *Call) place() effect.Place {
 	if c.top.Place != nil {
 		place = c.top.Place(c).Within(place)
 	}
-	c.landing = &place
+	c.knownPlace = &place
 	return place
 }
 
@@ -42,8 +42,8 @@ func (c *Call) ownWords() argv.Parsed {
 	return own
 }
 
-// names returns those of the words that can be the name of a place, and not a statement, a URL or a setting.
-func names(words ...string) (kept []string) {
+// placeNames returns those of the words that can be the name of a place, and not a statement, a URL or a setting.
+func placeNames(words ...string) (kept []string) {
 	for _, word := range words {
 		if word != "" && !strings.ContainsAny(word, " \n=@") && !strings.Contains(word, "://") {
 			kept = append(kept, shell.Show(word))
@@ -88,19 +88,21 @@ func onHost(c *Call) effect.Place { return atAddress(c.ownWords().Operand(0)) }
 // inInventory is onHost for Ansible, whose inventory may name the environment.
 func inInventory(c *Call) effect.Place {
 	place := onHost(c)
-	place.Labels = append(place.Labels, names(c.Values("-i --inventory -l --limit")...)...)
+	place.Labels = append(place.Labels, placeNames(c.Values("-i --inventory -l --limit")...)...)
 	return place
 }
 
 // byOperands is for a program that acts on this machine, on what its operands name.
-func byOperands(c *Call) effect.Place { return effect.Place{Labels: names(c.ownWords().Operands...)} }
+func byOperands(c *Call) effect.Place {
+	return effect.Place{Labels: placeNames(c.ownWords().Operands...)}
+}
 
 // bySettings is for a program that runs another here, with the settings of an environment that it is given.
 func bySettings(c *Call) effect.Place {
 	own := c.ownWords()
-	labels := names(own.Values("-c --config -e --env")...)
+	labels := placeNames(own.Values("-c --config -e --env")...)
 	if c.entry.Wrapper != nil {
-		labels = append(labels, names(own.Operands...)...)
+		labels = append(labels, placeNames(own.Operands...)...)
 	}
 	return effect.Place{Labels: labels}
 }
@@ -112,16 +114,16 @@ func inCloud(c *Call) effect.Place {
 	if c.Name == "awslocal" || isLoopback(hostOf(given.Value("--endpoint-url"))) {
 		return effect.Place{}
 	}
-	labels := names(given.Values(placeFlags)...)
+	labels := placeNames(given.Values(placeFlags)...)
 	if given.Has("--prod --production") {
 		labels = append(labels, "production")
 	}
 	for name := range variables.All() {
 		if value, set := c.Variable(name); set {
-			labels = append(labels, names(value)...)
+			labels = append(labels, placeNames(value)...)
 		}
 	}
-	place := effect.Place{Remote: true, Name: c.Name, Labels: append(labels, names(c.ownWords().Operands...)...)}
+	place := effect.Place{Remote: true, Name: c.Name, Labels: append(labels, placeNames(c.ownWords().Operands...)...)}
 	if len(labels) > 0 {
 		place.Name = labels[0] + " (" + c.Name + ")"
 	}
@@ -149,14 +151,13 @@ func inEngine(c *Call) effect.Place {
 	isSocket := strings.HasPrefix(host, "unix:") || strings.HasPrefix(host, "npipe:")
 	switch {
 	case context != "" && !localContexts.Has(context) && !strings.HasPrefix(context, "colima"):
-		place = effect.Place{Remote: true, Name: "the context " + shell.Show(context), Labels: names(context)}
+		place = effect.Place{Remote: true, Name: "the context " + shell.Show(context), Labels: placeNames(context)}
 	case context == "" && !isSocket:
 		place = atAddress(host)
 	}
-	own := c.ownWords()
-	containers := names(c.Global.Values("-p --project-name")...)
+	containers := placeNames(c.Global.Values("-p --project-name")...)
 	if c.verb() != "run" { // whose operand is an image
-		containers = append(containers, names(own.Operands...)...)
+		containers = append(containers, placeNames(c.ownWords().Operands...)...)
 	}
 	place.Labels = append(place.Labels, containers...)
 	if place.Name == "" && len(containers) > 0 {
@@ -181,9 +182,9 @@ func inCluster(c *Call) effect.Place {
 	}
 	if namespace := own.Value("-n --namespace"); namespace != "" {
 		place.Name += ", namespace " + shell.Show(namespace)
-		place.Labels = append(place.Labels, names(namespace)...)
+		place.Labels = append(place.Labels, placeNames(namespace)...)
 	}
-	place.Labels = append(place.Labels, names(own.Operands...)...)
+	place.Labels = append(place.Labels, placeNames(own.Operands...)...)
 	return place
 }
 
@@ -192,9 +193,14 @@ func (c *Call) settingIn(file, key string) string {
 	if c.Remote || !shell.Known(file) {
 		return ""
 	}
-	content, _ := c.Files.ReadFile(file) // a missing file sets nothing
-	value, _ := ValueOf(string(content), key)
+	value, _ := ValueOf(c.onDisk(file), key)
 	return value
+}
+
+// onDisk returns the text that a file has before the line runs, or "" if it is missing or too large.
+func (c *Call) onDisk(file string) string {
+	content, _ := c.Files.ReadFile(file)
+	return text.Normalize(content)
 }
 
 // ValueOf returns what the first line to set a key gives it, in JSON, TOML, YAML, INI, an XML attribute or code.

@@ -18,9 +18,8 @@ import (
 // Program is all that is known of a program, or of one of its subcommands.
 // Every field but Names may be left out.
 type Program struct {
+	// Names are in lower case. A program's may hold a star, as mkfs.* does.
 	Names text.Words
-	// Pattern matches further names, as mkfs.* does.
-	Pattern string
 	// Flags is its grammar. Subcommands inherit it, unless it is Leading.
 	Flags argv.Grammar
 	// Sub lists the subcommands that have an entry of their own, which then stands in for this one.
@@ -28,6 +27,7 @@ type Program struct {
 
 	Nature Nature
 	// Unsafe lists the flags with which a Looking program may change something after all.
+	// Of a program with subcommands, it lists those that stand before them.
 	Unsafe text.Words
 	// Origin is effect.Downloaded or effect.Decoded if what it prints cannot be read beforehand.
 	Origin string
@@ -46,10 +46,11 @@ type Program struct {
 	// Client says how it finds its database. With neither this nor Place, it takes the application's.
 	Client *Client
 
-	Wrapper *Wrapper
-	Reader  *Reader
-	// Phrases and Service see all words of the call, whichever subcommand it has.
+	Wrapper *Wrapper // nil unless it runs a command
+	Reader  *Reader  // nil unless it prints files or its input
+	// Phrases are tried in order: a subcommand's, and then the program's. Both see all words of the call.
 	Phrases []Phrase
+	// Service judges a call that matches no phrase, whichever subcommand it has. It may be nil.
 	Service *Service
 
 	// Follow says what the call starts, prints or leaves for later commands.
@@ -81,15 +82,14 @@ func allFamilies() table {
 	return table{
 		lookingPrograms, readers, editors, gitPrograms, filePrograms, searchers, interpreters, wrappers,
 		packageManagers, taskRunners, networkPrograms, copiers, archivers, databasePrograms, frameworks,
-		containerPrograms,
-		cloudPrograms, forges, credentialStores, systemPrograms, processPrograms, devicePrograms, scaffolders,
-		converters, testRunners, installers, supervisors, webServers, siteHosts, agentPrograms, harmlessPrograms,
+		containerPrograms, cloudPrograms, forges, credentialStores, systemPrograms, processPrograms, devicePrograms,
+		scaffolders, converters, testRunners, installers, supervisors, webServers, siteHosts, agentPrograms,
 		macPrograms, windowsPrograms, registryPrograms,
 	}
 }
 
 // find returns the entry of a program, or nil. A name that no entry has is
-// tried without its version, as python3.12 and psql-16 are, and then against the patterns.
+// tried without its version, as python3.12 and psql-16 are, and then against the names with a star.
 func (t table) find(name string) *Program {
 	for _, spelling := range slices.Compact([]string{name, strings.TrimRight(name, "0123456789.-_")}) {
 		for _, family := range t {
@@ -100,11 +100,13 @@ func (t table) find(name string) *Program {
 	}
 	for _, family := range t {
 		for i := range family {
-			if family[i].Pattern == "" {
+			if !strings.Contains(string(family[i].Names), "*") {
 				continue
 			}
-			if matched, _ := path.Match(family[i].Pattern, name); matched {
-				return &family[i]
+			for pattern := range family[i].Names.All() {
+				if matched, _ := path.Match(pattern, name); matched {
+					return &family[i]
+				}
 			}
 		}
 	}

@@ -139,6 +139,10 @@ var readers = []Program{
 	{Names: "more most view vi vim nvim nano emacs code open pr sdiff envsubst split ptx look", Reader: printsFiles},
 }
 
+// isVerbatim reports whether the call prints its files, or else its input, unchanged.
+func (c *Call) isVerbatim() bool { return c.entry.Reader != nil && c.entry.Reader.Verbatim }
+
+// files returns the operands that are files to read.
 func (r *Reader) files(c *Call) []string {
 	switch {
 	case r.InputOnly:
@@ -174,10 +178,7 @@ func (r *Reader) collect(c *Call) {
 		return
 	}
 	globs := slices.DeleteFunc(c.Values(r.Globs), func(glob string) bool { return strings.HasPrefix(glob, "!") })
-	files = slices.Concat(files, globs)
-	if len(files) > 0 {
-		c.affect(c.readEffect(), files...)
-	}
+	c.showFiles(slices.Concat(files, globs)...)
 	c.writeFiles(c.Values(r.Output)...)
 	if r.SecondIsOutput {
 		c.writeFiles(c.From(1)...)

@@ -96,10 +96,11 @@ func runJust(c *Call) {
 	if file == "" {
 		return
 	}
-	steps, err := recipe.Just(justfile, append(overrides(c.Args), c.Operands...))
+	words := append(overrides(c.Args), c.Operands...)
+	steps, err := recipe.Just(justfile, words)
 	// The words that name no recipe are the caller's arguments.
 	var goals, arguments []string
-	for _, word := range append(overrides(c.Args), c.Operands...) {
+	for _, word := range words {
 		if slices.ContainsFunc(steps, func(s recipe.Step) bool { return s.Target == word }) {
 			goals = append(goals, word)
 		} else {

@@ -12,30 +12,24 @@ var scaffoldFlags = argv.Grammar{Valued: `-t --template -e --example --framework
 	--packageManager --preset -n --name -o --output --output-dir --directory`}
 
 var scaffolders = []Program{
-	{Names: "create-vite", Pattern: "create-*", Flags: scaffoldFlags, Effects: scaffold},
+	{Names: "create-*", Flags: scaffoldFlags, Effects: scaffoldOperand},
 	{Names: "degit tiged giget cookiecutter yo", Flags: scaffoldFlags, Effects: func(c *Call) { c.scaffold(c.From(1)) }},
 	{
 		Names: "nuxi nuxt ng vue nest sv laravel jekyll expo expo-cli ionic tauri cargo-generate specify",
 		Flags: scaffoldFlags,
-		Sub:   []Program{{Names: "init new create", Effects: scaffold}},
+		Sub:   []Program{{Names: "init new create", Effects: scaffoldOperand}},
 	},
-	{Names: "hugo", Sub: []Program{{Names: "new", Sub: []Program{{Names: "site", Effects: scaffold}}}}},
+	{Names: "hugo", Sub: []Program{{Names: "new", Sub: []Program{{Names: "site", Effects: scaffoldOperand}}}}},
 	{Names: "copier", Sub: []Program{{Names: "copy", Effects: func(c *Call) { c.scaffold(c.From(1)) }}}},
 	{Names: "flutter dart", Sub: []Program{
-		{Names: "create", Flags: scaffoldFlags, Effects: scaffold},
+		{Names: "create", Flags: scaffoldFlags, Effects: scaffoldOperand},
 		// It uninstalls the app first.
-		{Names: "install", Effects: func(c *Call) { c.destroyUnlessTrial(effect.Device) }},
+		{Names: "install", Phrases: []Phrase{{Destroys: effect.Device}}},
 		{Names: "pub", Sub: []Program{publishing}},
 	}},
 }
 
-func scaffold(c *Call) {
-	if c.Name == "dotnet" { // its operand is the template
-		c.scaffold(c.Values("-n --name"))
-	} else {
-		c.scaffold(c.Operands)
-	}
-}
+func scaffoldOperand(c *Call) { c.scaffold(c.Operands) }
 
 // scaffold records a template that is told to overwrite the first of the folders, or else the working folder.
 func (c *Call) scaffold(folders []string) {

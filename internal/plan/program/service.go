@@ -12,10 +12,10 @@ import (
 // A Service is a CLI whose subcommands say what it does: a destructive verb
 // among its first words decides, unless a harmless one comes before it.
 type Service struct {
-	Realm effect.Realm
-	Depth int        // how many words may be subcommands
-	Verbs text.Words // destructive here, besides destructiveVerbs
-	Local text.Words // subcommands that manage only the CLI's own settings
+	Realm effect.Realm // in which it destroys
+	Depth int          // how many words may be subcommands
+	Verbs text.Words   // destructive here, besides destructiveVerbs
+	Local text.Words   // subcommands that manage only the CLI's own settings
 }
 
 const (
@@ -71,15 +71,12 @@ func (s *Service) operate(c *Call) {
 		// chores are not services, so nothing is down once they stop.
 		chores text.Words = "query build job execution session kubeconfig"
 	)
-	isDescribed := false // by the subcommand's own entry
-	if n := len(c.effects); n > 0 {
-		last := c.effects[n-1]
-		isDescribed = last.Command == c.Command && last.Path == ""
-	}
+	last := len(c.effects) - 1
+	isDescribed := last >= 0 && c.effects[last].Command == c.Command && c.effects[last].Path == "" // by its own entry
 	if isDescribed || !c.place().Remote {
 		return
 	}
-	words := c.subcommands()
+	words := argv.Grammar{Whole: true, Valued: c.top.Flags.Valued + " " + placeFlags}.Parse(c.Args).Operands
 	for i, word := range words[:min(len(words), s.Depth)] {
 		switch parts := text.Parts(word); {
 		case i == 0 && s.Local.Has(word), reads.HasAny(parts), chores.HasAny(parts):
@@ -95,11 +92,6 @@ func (s *Service) operate(c *Call) {
 		}
 		return
 	}
-}
-
-// subcommands returns the call's words that are no flags, nor the values of those that name a place.
-func (c *Call) subcommands() []string {
-	return argv.Grammar{Whole: true, Valued: c.top.Flags.Valued + " " + placeFlags}.Parse(c.Args).Operands
 }
 
 // scalesToZero reports whether the call asks for no instances, as --replicas=0, web=0 and count 0 do.

@@ -19,46 +19,41 @@ import (
 // hidden is the line of an ignore file for the names that start with a dot.
 const hidden = ".*"
 
-// A fileServer is how a program serves a folder. Each listens on every interface unless it is told otherwise.
-type fileServer struct {
-	address text.Words // flags that say where it listens
-	root    text.Words // flags that name the folder; without any, the first operand does
-}
-
 var webServers = []Program{
 	{
 		Names: "http.server simplehttpserver", Flags: argv.Grammar{Valued: "-b --bind -d --directory -p --protocol"},
-		Effects: func(c *Call) { c.serve(fileServer{"-b --bind", "-d --directory"}, c.with("--bind", "127.0.0.1")) },
+		Effects: func(c *Call) { c.serve(c.Value("-d --directory"), c.Value("-b --bind"), c.with("--bind", "127.0.0.1")) },
 	},
 	{
 		Names: "serve", Flags: argv.Grammar{Valued: "-l --listen -p -c --config"}, Follow: (*Call).followOwnScript,
-		Effects: func(c *Call) { c.serve(fileServer{address: "-l --listen"}, "") },
+		Effects: func(c *Call) { c.serve(c.Operand(0), c.Value("-l --listen"), "") },
 	},
 	{
 		Names: "http-server", Flags: argv.Grammar{Valued: "-a -p --port -c -e --ext -P --proxy"},
 		Effects: func(c *Call) {
-			if len(c.Operands) == 0 && fspath.IsDir(c.Abs("public")) {
-				c.Operands = []string{"public"}
+			root := c.Operand(0)
+			if root == "" && fspath.IsDir(c.Abs("public")) {
+				root = "public"
 			}
-			c.serve(fileServer{address: "-a"}, c.with("-a", "127.0.0.1"))
+			c.serve(root, c.Value("-a"), c.with("-a", "127.0.0.1"))
 		},
 	},
 	{
 		Names: "miniserve darkhttpd live-server", Flags: argv.Grammar{Valued: "-i --interfaces --addr --host -p --port"},
-		Effects: func(c *Call) { c.serve(fileServer{address: "-i --interfaces --addr --host"}, "") },
+		Effects: func(c *Call) { c.serve(c.Operand(0), c.Value("-i --interfaces --addr --host"), "") },
 	},
 	{
 		Names: "httpd", Flags: argv.Grammar{Valued: "-p -h -c -k"}, Phrases: []Phrase{{When: "-k=stop", Does: effect.Stop}},
 		Effects: func(c *Call) {
 			if c.Has("-p") { // BusyBox's
-				c.serve(fileServer{"-p", "-h"}, "")
+				c.serve(c.Value("-h"), c.Value("-p"), "")
 			}
 		},
 	},
 	{Names: "caddy", Sub: []Program{
 		{
 			Names: "file-server", Flags: argv.Grammar{Valued: "-l --listen -r --root -d --domain"},
-			Effects: func(c *Call) { c.serve(fileServer{"-l --listen", "-r --root"}, "") },
+			Effects: func(c *Call) { c.serve(c.Value("-r --root"), c.Value("-l --listen"), "") },
 		},
 		{Names: "stop", Does: effect.Stop},
 	}},
@@ -88,12 +83,12 @@ var siteHosts = []Program{
 	{
 		Names: "wrangler", Effects: useWrangler, Service: hostsApps, Place: onCloudflare,
 		Flags:   argv.Grammar{Valued: "-f --file --command --assets --project-name --branch -e --env"},
-		Phrases: migrates("d1,migrations,apply"),
+		Phrases: []Phrase{{When: "d1,migrations,apply", Does: effect.Migrate}},
 	},
 	{
 		Names: "firebase firebase-tools", Service: hostsApps, Place: onFirebase,
 		Sub:     []Program{{Names: "deploy", Flags: argv.Grammar{Valued: "--only"}, Effects: deployToFirebase}},
-		Phrases: reveals("functions:secrets:access functions:config:get"),
+		Phrases: []Phrase{{When: "functions:secrets:access functions:config:get", Does: effect.Reveal}},
 	},
 	{Names: "surge", Place: inCloud, Flags: argv.Grammar{Valued: "-p --project -d --domain"}, Effects: deployToSurge},
 	{
@@ -125,16 +120,12 @@ func (c *Call) ignoreLines(dir string, files text.Words) []string {
 }
 
 // serve records the folder that a server offers, unless only this machine can reach it.
-func (c *Call) serve(s fileServer, safer string) {
+// Without a root it offers the working folder, and without an address it listens on every interface.
+func (c *Call) serve(root, address, safer string) {
 	isOwnScript := strings.Contains(c.Program, "/") && !strings.Contains(c.Program, "node_modules/") && c.Program[0] != '/'
-	address := c.Value(s.address)
 	isPrivate := (isLoopback(address) || isLoopback(hostOf(address))) && !slices.ContainsFunc(c.line.Commands, isTunnel)
 	if isOwnScript || c.Remote || isPrivate {
 		return
-	}
-	root := c.Value(s.root)
-	if s.root == "" {
-		root = c.Operand(0)
 	}
 	if address != "" {
 		safer = ""
@@ -149,7 +140,7 @@ func isTunnel(c *shell.Command) bool {
 
 func servePHP(c *Call) {
 	if hasRouter := len(c.Operands) > 0; c.Has("-S") && !hasRouter {
-		c.serve(fileServer{"-S", "-t"}, "")
+		c.serve(c.Value("-t"), c.Value("-S"), "")
 	}
 }
 
@@ -181,8 +172,7 @@ func deployToFirebase(c *Call) {
 			Ignore []string
 		}
 	}
-	content, _ := c.Files.ReadFile(c.Abs("firebase.json"))
-	_ = json.Unmarshal([]byte(text.Normalize(content)), &settings) // one of another shape is not followed
+	_ = json.Unmarshal([]byte(c.onDisk(c.Abs("firebase.json"))), &settings) // one of another shape is not followed
 	if site := settings.Hosting; site.Public != "" && strings.Contains(cmp.Or(c.Value("--only"), "hosting"), "hosting") {
 		c.sendFolder(effect.Effect{Public: true, Ignore: site.Ignore}, site.Public)
 	}

@@ -11,11 +11,25 @@ import (
 	"grapnel/internal/plan/shell"
 )
 
-// erases returns the phrase for the words that destroy what is on a disk.
-func erases(when string) []Phrase { return []Phrase{{When: when, Destroys: effect.Disk}} }
+// What the programs of several systems do. Each ends the sentence "this …".
+const (
+	changesBoot     = "changes how this machine starts"
+	deletesAccount  = "deletes a user or group of this machine"
+	deletesBackups  = "deletes backups of this machine"
+	deletesKey      = "deletes a password, key or certificate from the system's store"
+	deletesService  = "deletes a service of this machine"
+	deletesTask     = "deletes a scheduled task"
+	emptiesLog      = "empties a log of the system"
+	emptiesTrash    = "empties the user's trash for good"
+	endsSession     = "ends every process of the user"
+	lowersDefences  = "turns off a protection of this machine"
+	makesAdmin      = "changes who administers this machine"
+	stopsBackups    = "stops this machine's backups"
+	trustsAuthority = "makes this machine trust another certificate authority"
+)
 
 var systemPrograms = []Program{
-	{Names: "mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard", Pattern: "mkfs.*", Effects: func(c *Call) {
+	{Names: "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs blkdiscard", Effects: func(c *Call) {
 		c.eraseDeviceUnless("-n")
 	}},
 	{Names: "fdisk sfdisk gdisk cfdisk parted", Effects: func(c *Call) {
@@ -34,18 +48,20 @@ var systemPrograms = []Program{
 	}},
 	{
 		Names:   "lvremove vgremove pvremove lvreduce diskpart format-volume clear-disk remove-partition initialize-disk",
-		Phrases: erases(""),
+		Phrases: []Phrase{{Destroys: effect.Disk}},
 	},
-	{Names: "lvm", Phrases: erases("lvremove vgremove pvremove lvreduce")},
+	{Names: "lvm", Phrases: []Phrase{{When: "lvremove vgremove pvremove lvreduce", Destroys: effect.Disk}}},
 	{Names: "zpool zfs", Phrases: []Phrase{{When: "destroy labelclear", Unless: "-n", Destroys: effect.Disk}}},
-	{Names: "diskutil", Phrases: erases(`erasedisk erasevolume zerodisk randomdisk secureerase partitiondisk reformat
-		deletevolume deletecontainer`)},
-	{
-		Names:   "cryptsetup mdadm nvme hdparm",
-		Phrases: erases("luksformat lukserase erase --zero-superblock --create format sanitize --security-erase"),
-	},
-	{Names: "badblocks", Phrases: erases("-w")},
-	{Names: "btrfs", Phrases: erases("subvolume device,delete remove")},
+	{Names: "diskutil", Phrases: []Phrase{{
+		When:     "erasedisk erasevolume zerodisk randomdisk secureerase partitiondisk reformat deletevolume deletecontainer",
+		Destroys: effect.Disk,
+	}}},
+	{Names: "cryptsetup mdadm nvme hdparm", Phrases: []Phrase{{
+		When:     "luksformat lukserase erase --zero-superblock --create format sanitize --security-erase",
+		Destroys: effect.Disk,
+	}}},
+	{Names: "badblocks", Phrases: []Phrase{{When: "-w", Destroys: effect.Disk}}},
+	{Names: "btrfs", Phrases: []Phrase{{When: "subvolume device,delete remove", Destroys: effect.Disk}}},
 	{
 		Names:   "shutdown reboot halt poweroff stop-computer restart-computer killall5",
 		Phrases: []Phrase{{Unless: "-c", Destroys: effect.Machine}},

@@ -1,16 +1,19 @@
 package program
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"grapnel/internal/base/text"
+	"grapnel/internal/plan/effect"
 	"grapnel/internal/plan/shell"
 )
 
 // This file answers what other packages ask about a program, so that they need know none by name.
 
-// BringsFiles reports whether a command copies, unpacks, downloads or restores files.
-func BringsFiles(c *shell.Command) bool {
+// bringsFiles reports whether a command copies, unpacks, downloads or restores files.
+func bringsFiles(c *shell.Command) bool {
 	const (
 		carriers text.Words = `cp mv ln install rsync scp ditto tar unzip gunzip 7z curl wget patch grapnel
 			gh hg jj svn copy-item move-item expand-archive xcopy robocopy`
@@ -35,4 +38,54 @@ func IsInterpreter(name string) bool {
 // StartsAsIs reports whether a wrapper starts a file as it is. Others, such as uv run, supply its interpreter.
 func StartsAsIs(name string) bool {
 	return IsShell(name) || text.Words("env exec command nice nohup time timeout xargs sudo").Has(name)
+}
+
+// OnlyRestores reports whether nothing runs but git, whose losses are known beforehand, or undo itself.
+func (r Result) OnlyRestores() bool {
+	const known text.Words = "git grapnel cd echo head tail true"
+	return len(r.Commands) > 0 && !slices.ContainsFunc(r.Commands, func(c *shell.Command) bool {
+		return !known.Has(c.Program) || c.Script != ""
+	})
+}
+
+// Copies says which files may get text that was only brought from elsewhere.
+type Copies struct {
+	Any   bool     `json:"any,omitempty"`
+	Names []string `json:"names,omitempty"` // without folders, since the call may change folder
+}
+
+// Has reports whether a file may be a copy.
+func (c Copies) Has(file string) bool { return c.Any || slices.Contains(c.Names, path.Base(file)) }
+
+// Copies returns the files into which the call may copy.
+func (r Result) Copies() Copies {
+	const printers text.Words = "cat head tail"
+	copies := Copies{Any: slices.ContainsFunc(r.Commands, bringsFiles)}
+	for _, e := range r.Effects {
+		if e.Kind.Writes() && e.Command != nil && printers.Has(e.Command.Name) {
+			copies.Names = append(copies.Names, path.Base(e.Path))
+		}
+	}
+	return copies
+}
+
+// Commit is a commit that a call makes on this machine.
+type Commit struct {
+	Dir string // where git runs; may be unknown
+	// AfterChanges is set if an earlier part of the same call may change files.
+	AfterChanges bool
+}
+
+// Commits returns the commits that the call makes, in order.
+func (r Result) Commits() (commits []Commit) {
+	changed := false
+	for _, e := range r.Effects {
+		if e.Kind == effect.Commit && !e.Remote {
+			commits = append(commits, Commit{e.Git.Dir, changed})
+		}
+		runsProgram := e.Kind == effect.Opaque && e.Command != nil && e.Command.Name != "git"
+		changesFiles := e.Kind.Changes() || e.Kind == effect.Discard
+		changed = changed || runsProgram || changesFiles
+	}
+	return commits
 }

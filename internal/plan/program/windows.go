@@ -16,13 +16,6 @@ var (
 	cmdletFlags  = argv.Grammar{Whole: true, Folded: true}
 )
 
-const (
-	changesBoot    = "changes how this machine starts"
-	deletesService = "deletes a service of this machine"
-	deletesTask    = "deletes a scheduled task"
-	makesAdmin     = "changes who administers this machine"
-)
-
 var windowsPrograms = []Program{
 	{Names: "icacls cacls", Flags: slashedFlags, Effects: changeAccess},
 	{Names: "takeown", Flags: argv.Grammar{Slashed: true, Valued: "/f /d /s /u /p"}, Effects: func(c *Call) {
@@ -31,7 +24,7 @@ var windowsPrograms = []Program{
 	{
 		Names: "sdelete sdelete64", Flags: argv.Grammar{Slashed: true, Valued: "/p"}, Follow: mayRemove,
 		Effects: func(c *Call) {
-			if c.withSlashes(); !c.Has("/c /z") { // these clean free space
+			if !c.Has("/c /z") { // these clean free space
 				c.affect(effect.Effect{Kind: effect.Delete, Tree: c.Has("/s"), Bulk: true}, c.Operands...)
 			}
 		},
@@ -96,16 +89,14 @@ var windowsPrograms = []Program{
 		{When: "/addstore,root", Destroys: effect.Settings, Detail: trustsAuthority},
 	}},
 	{Names: "get-secret", Flags: cmdletFlags, Phrases: []Phrase{{When: "-asplaintext", Does: effect.Reveal}}},
-	{Names: "wevtutil", Phrases: []Phrase{
-		{When: "cl clear-log", Destroys: effect.Settings, Detail: "empties a log of the system"},
-	}},
-	{Names: "clear-eventlog", Phrases: []Phrase{{Destroys: effect.Settings, Detail: "empties a log of the system"}}},
+	{Names: "wevtutil", Phrases: []Phrase{{When: "cl clear-log", Destroys: effect.Settings, Detail: emptiesLog}}},
+	{Names: "clear-eventlog", Phrases: []Phrase{{Destroys: effect.Settings, Detail: emptiesLog}}},
 	{Names: "remove-appxpackage reset-appxpackage", Flags: cmdletFlags, Phrases: []Phrase{
 		{Unless: "-preserveapplicationdata", Destroys: effect.Device},
 	}},
 	{Names: "remove-vm remove-vmsnapshot remove-vmcheckpoint", Phrases: []Phrase{{Destroys: effect.Container}}},
 	{Names: "remove-virtualdisk remove-storagepool reset-physicaldisk", Phrases: []Phrase{{Destroys: effect.Disk}}},
-	{Names: "logoff", Phrases: []Phrase{{Destroys: effect.Machine, Detail: "ends every process of the user"}}},
+	{Names: "logoff", Phrases: []Phrase{{Destroys: effect.Machine, Detail: endsSession}}},
 }
 
 func withSlashes(word string) string { return strings.ReplaceAll(word, `\`, "/") }
@@ -124,7 +115,7 @@ func changeAccess(c *Call) {
 		c.emit(effect.Effect{Kind: effect.Share})
 	}
 	if c.Has("/grant /deny /remove /reset /setowner /inheritance /restore /g /p /r /d") {
-		c.affect(effect.Effect{Kind: effect.Own, Tree: true}, withSlashes(c.Operand(0)))
+		c.affect(effect.Effect{Kind: effect.Own, Tree: true}, c.Operand(0))
 	}
 }
 
@@ -135,7 +126,7 @@ func letsEveryoneWrite(entry string) bool {
 		writing  text.Words = "f m w c ga gw wd ad"
 	)
 	who, rights, _ := strings.Cut(strings.ToLower(entry), ":")
-	who = strings.ReplaceAll(who[strings.LastIndexAny(who, `\/`)+1:], " ", "_")
+	who = strings.ReplaceAll(who[strings.LastIndexByte(who, '/')+1:], " ", "_")
 	return everyone.Has(who) && writing.HasAny(text.Parts(rights))
 }
 

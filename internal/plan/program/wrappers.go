@@ -215,8 +215,7 @@ func (w *Wrapper) follow(c *Call) {
 
 func runInNixShell(c *Call) {
 	if i := slices.IndexFunc(c.Args, text.Words("-c --command").Has); i >= 0 && i+1 < len(c.Args) {
-		c.Wraps = true
-		c.Start(c.Args[i+1:]...)
+		c.wrap(c.Args[i+1:]...)
 	}
 }
 

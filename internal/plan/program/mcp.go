@@ -1,7 +1,9 @@
 package program
 
 import (
-	"path"
+	"encoding/json"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -11,51 +13,6 @@ import (
 	"grapnel/internal/plan/effect"
 	"grapnel/internal/plan/shell"
 )
-
-// AnalyzeFiles returns what a call of a file tool would do.
-func AnalyzeFiles(files []call.File, setting Setting) Result {
-	a := &analysis{Setting: setting, line: &shell.Line{}}
-	a.asTool(func(c *Call) {
-		for _, file := range files {
-			c.useFile(file)
-		}
-	})
-	return Result{Effects: a.effects, ReadOnly: a.isReadOnly()}
-}
-
-// asTool records effects that belong to no command.
-func (a *analysis) asTool(record func(*Call)) {
-	first := len(a.effects)
-	record(&Call{Process: shell.Process{Command: &shell.Command{Dir: a.Dir}}, analysis: a, top: &unknown, entry: &unknown})
-	for i := first; i < len(a.effects); i++ {
-		a.effects[i].Command = nil
-	}
-}
-
-func (c *Call) useFile(file call.File) {
-	kinds := [...]effect.Kind{
-		call.Read: effect.Read, call.Scan: effect.Use, call.Write: effect.Replace, call.Edit: effect.Edit,
-		call.Delete: effect.Delete, call.Move: effect.Move,
-	}
-	e := effect.Effect{Kind: kinds[file.Op], Named: c.toolPath(file.Path), Text: file.Text, Source: effect.Typed}
-	e.Tree = e.Kind.Removes() && fspath.IsDir(e.Named)
-	c.affectNamed(e, false)
-	switch {
-	case file.Op == call.Move && file.To != "":
-		e.Kind, e.From, e.Named = effect.Replace, e.Named, c.toolPath(file.To)
-		c.affectNamed(e, false)
-	case file.Glob != "" && file.Glob[0] != '!':
-		e.Named += "/" + path.Base(file.Glob)
-		c.affectNamed(e, false)
-	}
-}
-
-func (c *Call) toolPath(p string) string {
-	if rest, ok := strings.CutPrefix(p, "~"); ok && (rest == "" || rest[0] == '/') {
-		p = c.Home + rest
-	}
-	return fspath.Abs(c.Dir, p)
-}
 
 // An external is a call of an MCP tool. All that is known of it is its name and the names of its arguments.
 type external struct {
@@ -222,4 +179,85 @@ func (x external) deletes() bool {
 		}
 	}
 	return namesLoss(x.action, "")
+}
+
+const (
+	forgeServers     text.Words = "github gitlab gitea forgejo bitbucket"
+	messagingServers text.Words = "slack discord gmail mail email outlook telegram teams twilio whatsapp resend"
+	hostedDatabases  text.Words = `supabase neon planetscale turso bigquery snowflake databricks redshift cloudflare d1
+		atlas firebase firestore xata airtable rds`
+	hostedServers = forgeServers + " " + messagingServers + " " + hostedDatabases + ` ssh remote linear jira atlassian
+		confluence notion asana trello stripe sentry vercel netlify heroku railway render aws azure gcp drive dropbox s3`
+)
+
+// place returns where the tool acts, as far as the names of its server and of its arguments tell.
+func (x external) place() effect.Place {
+	server := effect.Place{
+		Remote: hostedServers.HasAny(x.server) && !slices.Contains(x.server, "local"),
+		Name:   "the MCP server " + x.name,
+		Labels: append(placeNames(x.values("env environment project app context profile connection namespace")...), x.name),
+	}
+	return atAddress(x.first("host hostname")).Within(server)
+}
+
+// connection returns what the tool's arguments, and the project's entry for its server, say about its database.
+func (x external) connection(c *Call, sql string) *effect.Connection {
+	k := &effect.Connection{
+		Addresses: x.values("url uri dsn string"), Database: x.first("database db dbname"), Others: otherDatabases(sql),
+	}
+	var settings struct {
+		McpServers map[string]struct {
+			Args []string
+			Env  map[string]string
+		}
+	}
+	_ = json.Unmarshal([]byte(c.onDisk(c.Project+"/.mcp.json")), &settings) // most projects have none
+	server := settings.McpServers[x.name]
+	for _, word := range slices.Concat(server.Args, slices.Sorted(maps.Values(server.Env))) {
+		k.Addresses = append(k.Addresses, os.Expand(word, shell.Unknown))
+	}
+	return k
+}
+
+// operate records what the first verb in the tool's name does, short of destroying.
+func (x external) operate(c *Call) {
+	const (
+		reads     text.Words = "list get read search find fetch view show describe query count check fork draft"
+		writes    text.Words = "create add post comment reply submit update edit write push merge set insert upsert apply"
+		rowWrites text.Words = "update upsert replace"
+		rows      text.Words = "row rows record records document documents many one"
+	)
+	i := slices.IndexFunc(x.action, (reads + " " + writes + " send deploy stop pause").Has)
+	if i < 0 || reads.Has(x.action[i]) || x.first("sql query") != "" {
+		return
+	}
+	switch verb := x.action[i]; {
+	case rowWrites.Has(verb) && rows.HasAny(x.action):
+		c.emit(effect.Effect{Kind: effect.Update, Connection: x.connection(c, "")})
+	case forgeServers.HasAny(x.server) && x.repository() != "" && writes.Has(verb):
+		c.emit(effect.Effect{Kind: effect.Post, Repository: x.repository(), Text: strings.Join(x.values("title body"), "\n")})
+	case messagingServers.HasAny(x.server) && text.Words("send post reply add").Has(verb):
+		c.act(effect.Message)
+	case !c.place().Remote:
+	case verb == "deploy":
+		c.act(effect.Deploy)
+	case (verb == "stop" || verb == "pause") && text.Words("service app project instance machine").HasAny(x.action):
+		c.act(effect.Stop)
+	default:
+		c.act(effect.Modify)
+	}
+}
+
+// repository returns the owner/name that the tool's arguments give, or "".
+func (x external) repository() string {
+	for _, argument := range x.arguments {
+		if text.Words("project project_id projectId project_path").Has(argument.Name) && gitLabProject(argument.Value) != "" {
+			return gitLabProject(argument.Value)
+		}
+	}
+	name := x.first("repo repository slug")
+	if owner := x.first("owner workspace"); owner != "" && name != "" {
+		name = owner + "/" + name
+	}
+	return RepositoryAt(name)
 }
