@@ -2,6 +2,7 @@ package program
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,4 +89,13 @@ func (r Result) Commits() (commits []Commit) {
 		changed = changed || runsProgram || changesFiles
 	}
 	return commits
+}
+
+// IsChecker reports whether a word names a formatter, linter or test runner, or a script that is named for one.
+func IsChecker(word string) bool {
+	const (
+		programs = `prettier|biome|ruff|black|isort|mypy|pyright|tsc|rubocop|clippy|pytest|jest|vitest`
+		jobs     = `typecheck|(\w[\w-]*)?(lint|fmt|format)`
+	)
+	return regexp.MustCompile(`(^|/)(` + programs + `|` + jobs + `)([:-][\w-]+)?$`).MatchString(word)
 }
