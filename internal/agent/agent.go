@@ -2,7 +2,7 @@ package agent
 
 import (
 	"cmp"
-	"slices"
+	"time"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/fspath"
@@ -31,13 +31,13 @@ type Agent struct {
 	dirVariable, dirName  string // its folder is named by the variable, or else lies in the home
 	dirInVariable         bool   // the variable stands for the home, and not for the folder
 	userFile, projectFile string
-	runsTwinsOnce         bool // it runs a command once if both the user and the project list it
+	mergesDuplicates      bool // it runs a command once if both the user and the project list it
 
-	// What decides how it behaves: in its folder, in a project, and for the whole system.
+	// The files that decide how it behaves: in its folder, in a project, and for the whole system.
 	own, ownInProject, ownInSystem text.Words
 
 	adapter   func(hookRun) Adapter
-	entry     func(command string, hook Hook) hookEntry
+	entry     func(command string, timeout time.Duration) hookEntry
 	obstacles func(setup) []string
 }
 
@@ -47,17 +47,27 @@ type Hook struct {
 	moment call.Moment
 }
 
+// findHook returns the hook of an event. One that Grapnel does not handle has no moment.
+func findHook(hooks []Hook, event string) Hook {
+	for _, hook := range hooks {
+		if hook.Event == event {
+			return hook
+		}
+	}
+	return Hook{Event: event}
+}
+
 // Agents returns the agents that `grapnel install` knows.
 func Agents() []Agent { return []Agent{codexAgent(), geminiAgent(), copilotAgent()} }
 
 // FindAgent returns the agent with an id.
 func FindAgent(id string) (Agent, bool) {
-	agents := Agents()
-	i := slices.IndexFunc(agents, func(a Agent) bool { return a.ID == id })
-	if i < 0 {
-		return Agent{}, false
+	for _, agent := range Agents() {
+		if agent.ID == id {
+			return agent, true
+		}
 	}
-	return agents[i], true
+	return Agent{}, false
 }
 
 // Scope says whose settings hold the hooks.
@@ -86,14 +96,14 @@ func (a Agent) File(ws *workspace.Workspace, scope Scope) string {
 	return a.Dir(ws) + "/" + a.userFile
 }
 
-// seconds returns the hook's timeout. Every agent runs a call whose hook times out, so it is
+// timeout is how long the agent waits for the hook. Every agent runs a call whose hook times out, so it is
 // long enough for a first build and the project's checks. Grapnel keeps shorter deadlines itself.
-func (h Hook) seconds() int {
+func (h Hook) timeout() time.Duration {
 	switch h.moment {
 	case call.SessionEnd:
-		return 3 // the most that Codex takes without a warning
+		return 3 * time.Second // the most that Codex takes without a warning
 	case call.Before, call.After, call.Stop:
-		return 3660
+		return time.Hour + time.Minute
 	}
-	return 600
+	return 10 * time.Minute
 }

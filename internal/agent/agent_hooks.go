@@ -27,14 +27,14 @@ type hookEntry struct {
 
 // Entry returns the JSON to add to an event's list, so that the agent runs a command.
 func (a Agent) Entry(hook Hook, command string) json.RawMessage {
-	return toJSON(a.entry(command, hook))
+	return toJSON(a.entry(command, hook.timeout()))
 }
 
 // Command returns the shell command that starts the grapnel-hook at program.
 // Codex wants its approval renewed when this text changes, so keep it as it is.
 func (a Agent) Command(ws *workspace.Workspace, program string, hook Hook, scope Scope) string {
 	args := " " + a.ID + " " + hook.Event
-	if scope == Project && !a.runsTwinsOnce {
+	if scope == Project && !a.mergesDuplicates {
 		args += " " + projectFlag
 	}
 	if strings.HasSuffix(program, ".exe") { // the agents run hooks in PowerShell

@@ -37,8 +37,8 @@ type installedHook struct {
 	group, index int // its place in the event's list, and in that group
 }
 
-// decode reads a further settings file. One that is missing or broken sets nothing.
-func decode[T any](read Reader, file string) (settings T) {
+// readSettings reads a further settings file. One that is missing or broken sets nothing.
+func readSettings[T any](read Reader, file string) (settings T) {
 	if data, err := read(file); err == nil {
 		_ = json.Unmarshal(data, &settings)
 	}

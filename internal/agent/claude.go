@@ -3,7 +3,6 @@ package agent
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -27,6 +26,9 @@ const (
 	StopFailure        = "StopFailure"
 	SessionEnd         = "SessionEnd"
 )
+
+// ClaudeName is the Client of Claude Code's events.
+const ClaudeName = "Claude Code"
 
 // ClaudeEvent is a hook's input as Claude Code sends it. Fields that its kind of event lacks are zero.
 type ClaudeEvent struct {
@@ -82,33 +84,24 @@ func crashCause(code string) string {
 type claude struct{ event string }
 
 func (c *claude) Moment() call.Moment {
-	switch c.event {
-	case SessionStart:
-		return call.SessionStart
-	case SubagentStart:
-		return call.SubagentStart
-	case UserPromptSubmit:
-		return call.Prompt
-	case PreToolUse:
-		return call.Before
-	case PostToolUse, PostToolUseFailure:
-		return call.After
-	case Notification:
-		return call.Waiting
-	case Stop:
-		return call.Stop
-	case StopFailure:
-		return call.Crash
-	case SessionEnd:
-		return call.SessionEnd
-	}
-	return ""
+	return findHook([]Hook{
+		{SessionStart, call.SessionStart},
+		{SubagentStart, call.SubagentStart},
+		{UserPromptSubmit, call.Prompt},
+		{PreToolUse, call.Before},
+		{PostToolUse, call.After},
+		{PostToolUseFailure, call.After},
+		{Notification, call.Waiting},
+		{Stop, call.Stop},
+		{StopFailure, call.Crash},
+		{SessionEnd, call.SessionEnd},
+	}, c.event).moment
 }
 
 func (c *claude) Decode(input []byte, env proc.Env) (*call.Event, error) {
-	var in ClaudeEvent
-	if err := json.Unmarshal(input, &in); err != nil {
-		return nil, fmt.Errorf("the hook's input is not a valid event: %w", err)
+	in, err := decodeEvent[ClaudeEvent](input)
+	if err != nil {
+		return nil, err
 	}
 	if in.Name == "" {
 		return nil, errors.New("the hook's input names no event")
@@ -126,8 +119,10 @@ func (c *claude) Decode(input []byte, env proc.Env) (*call.Event, error) {
 	case call.Before, call.After:
 		event.Call = in.Input.Call(in.Tool)
 		event.Call.ID = in.ToolUseID
-		event.Result = in.result(event.Call)
-		event.Result.Took = time.Duration(in.DurationMS * float64(time.Millisecond))
+		if event.Moment == call.After {
+			event.Result = in.result(event.Call)
+			event.Result.Took = time.Duration(in.DurationMS * float64(time.Millisecond))
+		}
 	case call.Crash:
 		event.Cause, event.Message = crashCause(in.Error), in.LastMessage
 	case call.Stop:
@@ -144,20 +139,11 @@ func (c *claude) Decode(input []byte, env proc.Env) (*call.Event, error) {
 
 // claudeOutput is an answer as Claude Code reads it.
 type claudeOutput struct {
-	Specific         claudeSpecific `json:"hookSpecificOutput,omitzero"`
+	Specific         specificOutput `json:"hookSpecificOutput,omitzero"`
 	Decision         string         `json:"decision,omitempty"`
 	Reason           string         `json:"reason,omitempty"`
 	SystemMessage    string         `json:"systemMessage,omitempty"`
 	TerminalSequence string         `json:"terminalSequence,omitempty"`
-}
-
-// claudeSpecific is the part of an answer that depends on the event.
-type claudeSpecific struct {
-	Event      string          `json:"hookEventName"`
-	Decision   call.Decision   `json:"permissionDecision,omitempty"`
-	Reason     string          `json:"permissionDecisionReason,omitempty"`
-	Context    string          `json:"additionalContext,omitempty"`
-	ToolOutput json.RawMessage `json:"updatedToolOutput,omitempty"`
 }
 
 // Past this many characters Claude Code replaces context with a file's path.
@@ -169,10 +155,12 @@ func (c *claude) Encode(w io.Writer, a *call.Answer) error {
 		out.Decision, out.Reason = "block", a.SendBack
 	}
 	context := text.Clip(a.Context(), claudeMaxContext)
-	if a.Decision != "" || a.Output != nil || context != "" {
-		out.Specific = claudeSpecific{c.event, a.Decision, a.Reason, context, a.Output}
-	} else if out.SystemMessage+out.TerminalSequence+out.Reason == "" {
-		return nil
+	out.Specific = specificOutput{Decision: a.Decision, Reason: a.Reason, Context: context}
+	if a.Output != nil {
+		out.Specific.ToolOutput = &a.Output
 	}
-	return writeJSON(w, out)
+	if out.Specific != (specificOutput{}) {
+		out.Specific.Event = c.event
+	}
+	return writeAnswer(w, out)
 }

@@ -1,19 +1,14 @@
 package agent
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/json"
-	"io"
 	"os"
 	"strings"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/text"
 	"grapnel/internal/workspace"
 )
-
-// ClaudeName is the Client of Claude Code's events.
-const ClaudeName = "Claude Code"
 
 // ClaudeFolders is what a transcript says of the folders that were added to its session, by --add-dir, /add-dir or
 // additionalDirectories. No hook's input names them. The zero value has read nothing.
@@ -42,17 +37,9 @@ func (f ClaudeFolders) ReadOn(transcript string) ClaudeFolders {
 	if transcript != f.Transcript || info.Size() < f.Offset {
 		f = ClaudeFolders{Transcript: transcript}
 	}
-	file, err := os.Open(transcript)
-	if err != nil {
-		return f
-	}
-	defer file.Close()
-	lines := bufio.NewReaderSize(io.NewSectionReader(file, f.Offset, info.Size()-f.Offset), 64<<10)
-	for line, err := lines.ReadBytes('\n'); err == nil; line, err = lines.ReadBytes('\n') {
-		f.Offset += int64(len(line))
-		if !bytes.Contains(line, []byte(`"additionalWorkingDirectories"`)) {
-			continue
-		}
+	lines, end := LinesAfter(transcript, f.Offset, []byte(`"additionalWorkingDirectories"`))
+	f.Offset = end
+	for _, line := range lines {
 		var record environmentRecord
 		if json.Unmarshal(line, &record) == nil && record.Attachment.Snapshot != nil {
 			f.Stated, f.Folders = true, record.Attachment.Snapshot.Folders
@@ -63,13 +50,13 @@ func (f ClaudeFolders) ReadOn(transcript string) ClaudeFolders {
 
 // ClaudeSettingsFiles returns those of the user's, the project's and the local settings that exist, weakest first.
 func ClaudeSettingsFiles(ws *workspace.Workspace) (files []string) {
-	user := ws.ClaudeDir() + "/settings.json"
-	if isFile(user) {
-		files = append(files, user)
-	}
-	for _, name := range []string{"settings.json", "settings.local.json"} {
-		if file := ws.Project + "/.claude/" + name; file != user && isFile(file) {
-			files = append(files, file)
+	project := ws.Project + "/.claude"
+	for _, file := range []string{
+		ws.ClaudeDir() + "/settings.json", project + "/settings.json", project + "/settings.local.json",
+	} {
+		// The client's sandbox puts a device in the place of missing settings.
+		if info, err := os.Stat(file); err == nil && info.Mode()&os.ModeDevice == 0 {
+			files = text.AppendNew(files, file)
 		}
 	}
 	return files
@@ -87,10 +74,4 @@ func ClaudeSettingsFolders(ws *workspace.Workspace) (folders []string) {
 		}
 	}
 	return folders
-}
-
-// isFile is false for the device that the client's sandbox puts in the place of missing settings.
-func isFile(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.Mode()&os.ModeDevice == 0
 }

@@ -90,7 +90,7 @@ func (h ClaudeHandler) Complete() bool {
 // ReadClaudeSettings reads a settings file or hooks.json. An error in its text names the line.
 func ReadClaudeSettings(file string) (ClaudeSettings, error) {
 	var settings ClaudeSettings
-	data, err := fspath.Read(file, 8<<20)
+	data, err := fspath.Read(file, MaxSettings)
 	if err != nil {
 		return settings, err
 	}

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"strings"
 
 	"grapnel/internal/agent/call"
 )
@@ -29,15 +26,12 @@ type ClaudeInput struct {
 	// Raw is the input as it was sent. If set, it is also what is encoded.
 	Raw json.RawMessage `json:"-"`
 
-	mismatch error
+	mismatch error // a parameter had another type
 }
-
-// claudeFields is ClaudeInput without its JSON methods.
-type claudeFields ClaudeInput
 
 // UnmarshalJSON never fails, since another tool may use the same names for other types.
 func (in *ClaudeInput) UnmarshalJSON(data []byte) error {
-	in.mismatch = json.Unmarshal(data, (*claudeFields)(in))
+	in.mismatch = decodeObject(data, in)
 	in.Raw = bytes.Clone(data)
 	return nil
 }
@@ -47,10 +41,9 @@ func (in ClaudeInput) MarshalJSON() ([]byte, error) {
 	if in.Raw != nil {
 		return in.Raw, nil
 	}
-	return json.Marshal(claudeFields(in))
+	type fields ClaudeInput // without this method
+	return json.Marshal(fields(in))
 }
-
-var errIncomplete = errors.New("the call names no tool, command or file")
 
 // Call returns the call of a tool with this input.
 func (in ClaudeInput) Call(tool string) call.Call {
@@ -69,19 +62,14 @@ func (in ClaudeInput) Call(tool string) call.Call {
 	case "Read", "Grep", "Write", "Edit", "NotebookEdit":
 		c.Kind, c.Files = call.Files, []call.File{in.file(tool)}
 		complete = c.Files[0].Path != ""
-	case "":
-		complete = false
 	default:
 		if known, ok := asKnownCall(tool, in.Raw); ok {
 			return known
 		}
-		if c.Arguments = arguments(in.Raw); strings.HasPrefix(tool, "mcp__") {
-			c.Kind = call.External
-		}
-		return c
+		return otherCall(tool, in.Raw)
 	}
 	if in.mismatch != nil {
-		c.Fault = fmt.Errorf("the call's input is not valid: %w", in.mismatch)
+		c.Fault = invalidInput(in.mismatch)
 	} else if !complete {
 		c.Fault = errIncomplete
 	}
@@ -96,11 +84,7 @@ func (in ClaudeInput) file(tool string) call.File {
 	case "Write":
 		return call.File{Op: call.Write, Path: path, Text: in.Content}
 	case "Grep":
-		search := call.File{Op: call.Read, Path: cmp.Or(in.Path, "."), Glob: in.Glob}
-		if in.OutputMode == "files_with_matches" || in.OutputMode == "count" {
-			search.Op = call.Scan
-		}
-		return search
+		return search(in.Path, in.Glob, in.OutputMode != "files_with_matches" && in.OutputMode != "count")
 	}
 	return call.File{Op: call.Edit, Path: path, Text: cmp.Or(in.NewString, in.NewSource), Old: in.OldString}
 }
@@ -114,18 +98,18 @@ func (e *ClaudeEvent) result(c call.Call) call.Result {
 	if !edits && !c.IsShell() {
 		return result
 	}
-	var response struct {
-		Stdout       string `json:"stdout"`
-		Stderr       string `json:"stderr"`
-		Interrupted  bool   `json:"interrupted"`
-		OriginalFile string `json:"originalFile"` // null for a new file
-		Task         string `json:"backgroundTaskId"`
-	}
+	// A struct would cost each call 0.1 ms, and decodeObject would scan a long output twice.
+	var response map[string]any
 	_ = json.Unmarshal(e.Response, &response) // a response of another shape says nothing
-	result.Text, result.Interrupted = response.Stdout+response.Stderr, response.Interrupted
-	result.Detached = response.Task != ""
+	field := func(name string) string {
+		value, _ := response[name].(string)
+		return value
+	}
+	result.Text = field("stdout") + field("stderr")
+	result.Interrupted = response["interrupted"] == true
+	result.Detached = field("backgroundTaskId") != ""
 	if edits {
-		result.Original = &response.OriginalFile
+		result.Original = new(field("originalFile")) // null for a new file
 	}
 	return result
 }

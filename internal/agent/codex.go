@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"strings"
+	"time"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/proc"
@@ -33,8 +33,8 @@ func codexAgent() Agent {
 		ownInProject: ".codex/hooks.json .codex/config.toml .codex/rules",
 		ownInSystem:  "/etc/codex",
 		adapter:      func(run hookRun) Adapter { return codex{run} },
-		entry: func(command string, hook Hook) hookEntry {
-			return hookEntry{Hooks: []hookEntry{{Type: "command", Command: command, Timeout: float64(hook.seconds())}}}
+		entry: func(command string, timeout time.Duration) hookEntry {
+			return hookEntry{Hooks: []hookEntry{{Type: "command", Command: command, Timeout: timeout.Seconds()}}}
 		},
 		obstacles: codexObstacles,
 	}
@@ -81,24 +81,50 @@ func (c codex) Decode(input []byte, _ proc.Env) (*call.Event, error) {
 }
 
 func codexCall(tool string, input json.RawMessage) call.Call {
-	type fields struct{ Command, Path string }
+	var in struct{ Command, Path string }
+	err := json.Unmarshal(input, &in)
+	c := call.Call{Tool: tool}
 	switch tool {
 	case "Bash":
-		return toolCall(tool, input, func(in fields, c *call.Call) { c.Kind, c.Command = systemShell(), in.Command })
+		c.Kind, c.Command = systemShell(), in.Command
 	case "apply_patch":
-		return toolCall(tool, input, func(in fields, c *call.Call) { c.Files = patchFiles(in.Command) })
+		c.Files = patchFiles(in.Command)
 	case "view_image":
-		return toolCall(tool, input, func(in fields, c *call.Call) { c.Files = []call.File{{Op: call.Read, Path: in.Path}} })
+		c.Files = []call.File{{Op: call.Read, Path: in.Path}}
+	default:
+		return otherCall(tool, input)
 	}
-	c := otherCall(tool, input)
-	if strings.HasPrefix(tool, "mcp__") {
-		c.Kind = call.External
+	return checked(c, err)
+}
+
+// codexExitCode returns the exit code of a command that has just ended, or 0 if it is unknown.
+// Codex tells hooks none, but notes it in the transcript before it starts them.
+func codexExitCode(transcript, callID string) int {
+	const tail = 2 << 20 // the note also holds the command's output
+	info, err := os.Stat(transcript)
+	if err != nil {
+		return 0
 	}
-	return c
+	lines, _ := LinesAfter(transcript, max(0, info.Size()-tail), toJSON(callID))
+	for _, line := range lines {
+		var note struct {
+			Payload struct {
+				Item struct {
+					ID       string
+					ExitCode *int `json:"exit_code"`
+				}
+			}
+		}
+		err := json.Unmarshal(line, &note)
+		if item := note.Payload.Item; err == nil && item.ID == callID && item.ExitCode != nil {
+			return *item.ExitCode
+		}
+	}
+	return 0
 }
 
 func (c codex) Encode(w io.Writer, a *call.Answer) error {
-	out := c.nested(a.Notice(), a.Context())
+	out := c.output(a.Notice(), a.Context())
 	switch {
 	case a.Decision != "": // Codex runs a call that a hook asks about
 		out.Specific.Event, out.Specific.Decision, out.Specific.Reason = c.hook.Event, call.Deny, c.refusal(a)

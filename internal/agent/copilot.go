@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"time"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/proc"
@@ -34,8 +35,8 @@ func copilotAgent() Agent {
 		own:          "hooks settings.json config.json mcp-config.json permissions-config.json installed-plugins",
 		ownInProject: ".github/hooks .github/copilot/settings.json .github/copilot/settings.local.json",
 		adapter:      func(run hookRun) Adapter { return copilot{run} },
-		entry: func(command string, hook Hook) hookEntry {
-			return hookEntry{Type: "command", Command: command, TimeoutSec: float64(hook.seconds())}
+		entry: func(command string, timeout time.Duration) hookEntry {
+			return hookEntry{Type: "command", Command: command, TimeoutSec: timeout.Seconds()}
 		},
 		obstacles: copilotObstacles,
 	}
@@ -83,7 +84,7 @@ func (c copilot) Decode(input []byte, env proc.Env) (*call.Event, error) {
 	case call.Prompt:
 		event.Automatic = event.Subagent != "" || strings.HasPrefix(in.Prompt, ownPrompt)
 	case call.Before, call.After:
-		event.Call = copilotCall(in.Tool, in.Input, func() []string { return copilotServers(workspace.New(env, in.Cwd)) })
+		event.Call = CopilotCall(in.Tool, in.Input, func() []string { return copilotServers(workspace.New(env, in.Cwd)) })
 		event.Call.ID = derivedID(event)
 	case call.Waiting:
 		if in.Notification != "permission_prompt" {

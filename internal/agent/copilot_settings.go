@@ -13,7 +13,7 @@ func copilotObstacles(s setup) (obstacles []string) {
 	for _, file := range []string{
 		s.file, s.dir + "/settings.json", project + "/settings.json", project + "/settings.local.json",
 	} {
-		if decode[struct{ DisableAllHooks bool }](s.read, file).DisableAllHooks {
+		if readSettings[struct{ DisableAllHooks bool }](s.read, file).DisableAllHooks {
 			obstacles = append(obstacles, "disableAllHooks in "+s.ws.Show(file)+" turns them off")
 		}
 	}
@@ -27,7 +27,7 @@ func copilotServers(ws *workspace.Workspace) []string {
 	for _, file := range []string{
 		copilotAgent().Dir(ws) + "/mcp-config.json", ws.Project + "/.mcp.json", ws.Project + "/.github/mcp.json",
 	} {
-		names = slices.AppendSeq(names, maps.Keys(decode[config](readPlain, file).MCPServers))
+		names = slices.AppendSeq(names, maps.Keys(readSettings[config](readPlain, file).MCPServers))
 	}
 	return names
 }

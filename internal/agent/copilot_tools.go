@@ -32,27 +32,33 @@ func (o *oneOrMany) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]string)(o))
 }
 
-// copilotCall returns the call of a tool. Which tools there are depends on the model.
-func copilotCall(tool string, input json.RawMessage, servers func() []string) call.Call {
+// CopilotCall returns the call of one of Copilot CLI's tools, which differ from model to model.
+// Servers lists the MCP servers that the tool may belong to.
+func CopilotCall(tool string, input json.RawMessage, servers func() []string) call.Call {
+	var in copilotInput
+	err := json.Unmarshal(input, &in)
+	c := call.Call{Tool: tool}
 	switch tool {
-	case "bash", "powershell":
-		return toolCall(tool, input, func(in copilotInput, c *call.Call) {
-			c.Kind, c.Command, c.Background = call.Shell, in.Command, in.Mode == "async"
-			if tool == "powershell" {
-				c.Kind = call.PowerShell
-			}
-		})
+	case "bash":
+		c.Kind, c.Command, c.Background = call.Shell, in.Command, in.Mode == "async"
+	case "powershell":
+		c.Kind, c.Command, c.Background = call.PowerShell, in.Command, in.Mode == "async"
 	case "view", "create", "edit", "str_replace", "grep", "rg":
-		return toolCall(tool, input, func(in copilotInput, c *call.Call) { c.Files = in.files(tool) })
+		c.Files = in.files(tool)
 	case "str_replace_editor":
-		return toolCall(tool, input, func(in copilotInput, c *call.Call) { c.Files = in.files(in.Command) })
+		c.Files = in.files(in.Command)
 	case "apply_patch":
-		return toolCall(tool, input, func(patch json.RawMessage, c *call.Call) {
-			for _, argument := range arguments(patch) { // a bare string, or an object that holds one
-				c.Files = append(c.Files, patchFiles(argument.Value)...)
-			}
-		})
+		for _, argument := range arguments(input) { // a bare string, or an object that holds one
+			c.Files = append(c.Files, patchFiles(argument.Value)...)
+		}
+		return checked(c, nil)
+	default:
+		return copilotOtherCall(tool, input, servers)
 	}
+	return checked(c, err)
+}
+
+func copilotOtherCall(tool string, input json.RawMessage, servers func() []string) call.Call {
 	// An MCP tool is named SERVER-TOOL, and no built-in one has a hyphen. Either part may have more.
 	server, _, isMCP := strings.Cut(tool, "-")
 	if !isMCP {
@@ -63,7 +69,7 @@ func copilotCall(tool string, input json.RawMessage, servers func() []string) ca
 			server = name
 		}
 	}
-	return mcpCall(server, tool[len(server)+1:], input)
+	return MCPCall(server, tool[len(server)+1:], input)
 }
 
 func (in copilotInput) files(tool string) (files []call.File) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
+	"time"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/fspath"
@@ -29,13 +30,13 @@ func geminiAgent() Agent {
 		NextStep:    "Start Gemini CLI anew. It runs hooks only in folders that you trust.",
 		Limits:      "asks become refusals",
 		dirVariable: "GEMINI_CLI_HOME", dirName: ".gemini", dirInVariable: true,
-		userFile: "settings.json", projectFile: ".gemini/settings.json", runsTwinsOnce: true,
+		userFile: "settings.json", projectFile: ".gemini/settings.json", mergesDuplicates: true,
 		own:          "settings.json trustedFolders.json trusted_hooks.json policies extensions",
 		ownInProject: ".gemini/settings.json .gemini/policies",
 		ownInSystem:  "/etc/gemini-cli",
 		adapter:      func(run hookRun) Adapter { return &gemini{hookRun: run} },
-		entry: func(command string, hook Hook) hookEntry {
-			milliseconds := float64(1000 * hook.seconds())
+		entry: func(command string, timeout time.Duration) hookEntry {
+			milliseconds := float64(timeout.Milliseconds())
 			return hookEntry{Hooks: []hookEntry{{Name: "grapnel", Type: "command", Command: command, Timeout: milliseconds}}}
 		},
 		obstacles: geminiObstacles,
@@ -88,7 +89,10 @@ func (g *gemini) Decode(input []byte, env proc.Env) (*call.Event, error) {
 		event.Message = in.Message
 	case call.Before, call.After:
 		var dir string
-		if event.Call, dir = in.call(); dir != "" {
+		event.Call, dir = geminiCall(in.Tool, in.Input)
+		if in.MCP != nil {
+			event.Call = MCPCall(in.MCP.Server, in.MCP.Tool, in.Input)
+		} else if dir != "" {
 			event.Cwd = fspath.Abs(fspath.Clean(in.Cwd), dir)
 		}
 		event.Call.ID = derivedID(event)
@@ -110,58 +114,6 @@ func typedPrompt(prompt string) string {
 	return prompt
 }
 
-// geminiInput is the union of the parameters of Gemini CLI's shell and file tools.
-type geminiInput struct {
-	Command    string   `json:"command"`
-	Background bool     `json:"is_background"`
-	Dir        string   `json:"dir_path"`
-	File       string   `json:"file_path"`
-	Content    string   `json:"content"`
-	Old        string   `json:"old_string"`
-	New        string   `json:"new_string"`
-	Include    []string `json:"include"`
-	Glob       string   `json:"include_pattern"`
-	NamesOnly  bool     `json:"names_only"`
-}
-
-// call returns the call, and the folder in which a command runs if the model names one.
-func (e geminiEvent) call() (c call.Call, dir string) {
-	if e.MCP != nil {
-		return mcpCall(e.MCP.Server, e.MCP.Tool, e.Input), ""
-	}
-	switch e.Tool {
-	case "run_shell_command":
-		c = toolCall(e.Tool, e.Input, func(in geminiInput, c *call.Call) {
-			c.Kind, c.Command, c.Background, dir = systemShell(), in.Command, in.Background, in.Dir
-		})
-	case "read_file", "read_many_files", "grep_search", "search_file_content", "write_file", "replace":
-		c = toolCall(e.Tool, e.Input, func(in geminiInput, c *call.Call) { c.Files = in.files(e.Tool) })
-	default:
-		c = otherCall(e.Tool, e.Input)
-	}
-	return c, dir
-}
-
-func (in geminiInput) files(tool string) (files []call.File) {
-	switch tool {
-	case "read_file":
-		return []call.File{{Op: call.Read, Path: in.File}}
-	case "write_file":
-		return []call.File{{Op: call.Write, Path: in.File, Text: in.Content}}
-	case "replace":
-		if in.Old == "" { // which makes a new file
-			return []call.File{{Op: call.Write, Path: in.File, Text: in.New}}
-		}
-		return []call.File{{Op: call.Edit, Path: in.File, Text: in.New, Old: in.Old}}
-	case "read_many_files":
-		for _, pattern := range in.Include {
-			files = append(files, readMatching(pattern))
-		}
-		return files
-	}
-	return []call.File{search(in.Dir, in.Glob, !in.NamesOnly)}
-}
-
 func (e geminiEvent) result(c call.Call) call.Result {
 	if e.Response.Error != nil { // the model is then shown this alone
 		return textResult(e.Response.Error.Message, true)
@@ -179,7 +131,7 @@ func (g *gemini) Encode(w io.Writer, a *call.Answer) error {
 		context = joinLines(g.takeHeld(), context)
 	}
 	// Gemini CLI drops the context of an answer that blocks, so there it follows the reason.
-	out := g.nested(a.Notice(), "")
+	out := g.output(a.Notice(), "")
 	switch {
 	case a.Decision != "": // a headless run hangs on an ask, and a hook cannot tell that it is in one
 		out.Decision, out.Reason = "deny", joinLines(g.refusal(a), context)
@@ -192,12 +144,15 @@ func (g *gemini) Encode(w io.Writer, a *call.Answer) error {
 	case a.SendBack != "":
 		out.Decision, out.Reason = "deny", sendBack(a)
 	case g.Moment() != call.Before:
-		out = g.nested(a.Notice(), context)
+		out = g.output(a.Notice(), context)
 	case context != "":
 		_ = state.Write(g.heldDir, g.heldName, context) // advice is no reason to stop a call
 	}
 	return writeAnswer(w, out)
 }
+
+// joinLines joins the parts that are not empty.
+func joinLines(first, second string) string { return strings.Trim(first+"\n"+second, "\n") }
 
 // withoutMiddle cuts a long output as Gemini CLI does by default.
 func withoutMiddle(output string) string {

@@ -20,7 +20,7 @@ func geminiObstacles(s setup) (obstacles []string) {
 	userFile := s.dir + "/settings.json"
 	allOff := ""
 	for _, file := range slices.Compact([]string{userFile, s.ws.Project + "/.gemini/settings.json"}) {
-		config := decode[geminiSettings](s.read, file).HooksConfig
+		config := readSettings[geminiSettings](s.read, file).HooksConfig
 		if isOff(config.Enabled) {
 			allOff = file
 		} else if config.Enabled != nil { // the project's overrides the user's
@@ -34,7 +34,7 @@ func geminiObstacles(s setup) (obstacles []string) {
 	if allOff != "" {
 		obstacles = append(obstacles, "hooksConfig.enabled in "+s.ws.Show(allOff)+" turns every hook off")
 	}
-	if !isOff(decode[geminiSettings](s.read, userFile).Security.FolderTrust.Enabled) && geminiDistrusts(s) {
+	if !isOff(readSettings[geminiSettings](s.read, userFile).Security.FolderTrust.Enabled) && geminiDistrusts(s) {
 		obstacles = append(obstacles, "Gemini CLI runs no hooks in this untrusted folder: type /permissions there")
 	}
 	return obstacles
@@ -43,7 +43,7 @@ func geminiObstacles(s setup) (obstacles []string) {
 // geminiDistrusts reports whether the user has refused trust. About a folder that has no rule, Gemini CLI asks.
 func geminiDistrusts(s setup) bool {
 	file := cmp.Or(s.ws.Env.Get("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), s.dir+"/trustedFolders.json")
-	rules := decode[map[string]string](s.read, file)
+	rules := readSettings[map[string]string](s.read, file)
 	for dir := range fspath.Upward(s.ws.Cwd) {
 		if rule, found := rules[dir]; found {
 			return rule == "DO_NOT_TRUST"

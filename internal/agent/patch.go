@@ -16,18 +16,18 @@ type patchSection struct {
 // patchFiles returns the operations of an apply_patch call, in order. It is as lenient
 // as the agents' own parsers, since a file that it missed would go unjudged.
 func patchFiles(patch string) (files []call.File) {
+	// To add a file replaces one that is there.
+	ops := map[string]call.Op{"*** Add File": call.Write, "*** Update File": call.Edit, "*** Delete File": call.Delete}
 	section := &patchSection{} // holds what comes before the first file
 	var sections []*patchSection
 	for line := range strings.Lines(patch) {
 		line = strings.TrimRight(line, "\r\n")
-		header := strings.TrimSpace(line)
 		if section.op == call.Edit && strings.HasPrefix(line, " ") {
 			continue // unchanged text, even if it looks like a header
 		}
-		verb, path, _ := strings.Cut(header, ":")
+		verb, path, _ := strings.Cut(strings.TrimSpace(line), ":")
 		path = strings.TrimSpace(path)
-		op, opens := patchOp(verb)
-		switch {
+		switch op, opens := ops[verb]; {
 		case opens:
 			section = &patchSection{op: op, path: path}
 			sections = append(sections, section)
@@ -43,18 +43,6 @@ func patchFiles(patch string) (files []call.File) {
 		files = append(files, s.files()...)
 	}
 	return files
-}
-
-func patchOp(verb string) (op call.Op, found bool) {
-	switch verb {
-	case "*** Add File": // which replaces a file that is there
-		return call.Write, true
-	case "*** Update File":
-		return call.Edit, true
-	case "*** Delete File":
-		return call.Delete, true
-	}
-	return 0, false
 }
 
 func (s *patchSection) files() []call.File {

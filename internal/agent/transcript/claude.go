@@ -106,8 +106,7 @@ func (r *Reader) decodeClaude(line []byte) {
 		switch step := step; {
 		case rec.IsSidechain:
 		case strings.HasPrefix(prompt, interruption):
-			step.Interrupted = true
-			r.emit(step, rec.UUID)
+			r.interrupted(step, rec.UUID)
 		default:
 			step.Queued = queued
 			r.said(step, rec.UUID, prompt)
@@ -134,14 +133,12 @@ func (r *Reader) decodeClaude(line []byte) {
 }
 
 func (r *Reader) claudeResult(step Step, b block, denied bool) {
-	output := func() string {
-		var output content
-		_ = json.Unmarshal(b.Content, &output) // it need not say anything
-		return output.text()
-	}
 	var result Result
+	isItsCommand := func(c *call.Call) bool { return c.ID == b.ToolUseID && c.IsShell() }
 	if b.IsError {
-		result = claudeFailure(output(), denied)
+		result = claudeFailure(b.output(), denied)
+	} else if slices.ContainsFunc(r.open, isItsCommand) { // other output is long, and of no use
+		result.Text = b.output()
 	}
 	if result.Invalid && text.Phrases("Sibling tool call|Cancelled: parallel").Start(result.Text) {
 		return // it was dropped because another call failed
@@ -149,12 +146,14 @@ func (r *Reader) claudeResult(step Step, b block, denied bool) {
 	if _, said, spoke := strings.Cut(result.Text, "the user said:\n"); spoke && result.Rejected {
 		step.Prompt = strings.TrimSpace(said)
 	}
-	r.ended(step, b.ToolUseID, func(c *call.Call) Result {
-		if c.IsShell() && !b.IsError {
-			result.Text = output()
-		}
-		return result
-	})
+	r.ended(step, b.ToolUseID, result)
+}
+
+// output returns the text of a tool's result.
+func (b block) output() string {
+	var output content
+	_ = json.Unmarshal(b.Content, &output) // it need not say anything
+	return output.text()
 }
 
 func claudeFailure(message string, denied bool) Result {

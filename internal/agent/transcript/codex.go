@@ -52,8 +52,7 @@ func (r *Reader) decodeCodex(line []byte) {
 	}
 	step, item := r.stepAt(rec.Timestamp), rec.Payload.Item
 	if rec.Payload.Type == "turn_aborted" {
-		step.Interrupted = true
-		r.emit(step, "")
+		r.interrupted(step, "")
 	}
 	if rec.Payload.Type != "item_completed" || item == nil {
 		return
@@ -62,10 +61,8 @@ func (r *Reader) decodeCodex(line []byte) {
 		r.said(step, item.ID, item.Content.text())
 	} else if c, found := item.call(); found {
 		r.called(step, item.ID, c)
-		r.ended(step, item.ID, func(*call.Call) Result {
-			output := item.Output + item.Result.Content.text() + item.Error.Message
-			return newResult(output, item.Status != "completed", item.Status == "declined")
-		})
+		output := item.Output + item.Result.Content.text() + item.Error.Message
+		r.ended(step, item.ID, newResult(output, item.Status != "completed", item.Status == "declined"))
 	}
 }
 

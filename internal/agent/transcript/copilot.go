@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"grapnel/internal/agent"
-	"grapnel/internal/agent/call"
 )
 
 type copilotRecord struct {
@@ -36,15 +35,13 @@ func (r *Reader) decodeCopilot(line []byte) {
 	case "user.message":
 		r.said(step, rec.ID, data.Content.text())
 	case "abort":
-		step.Interrupted = true
-		r.emit(step, rec.ID)
+		r.interrupted(step, rec.ID)
 	case "tool.execution_start":
-		r.called(step, data.CallID, agent.CopilotCall(data.Server, data.Tool, data.Arguments))
+		servers := func() []string { return []string{data.Server} }
+		r.called(step, data.CallID, agent.CopilotCall(data.Tool, data.Arguments, servers))
 	case "tool.execution_complete":
-		r.ended(step, data.CallID, func(*call.Call) Result {
-			output, _, _ := strings.Cut(data.Result.Content, "\n<shellId: ")
-			failed := !data.Success || data.ShellExecution.ExitCode != 0
-			return newResult(output+data.Error.Message, failed, data.Error.Code == "rejected")
-		})
+		output, _, _ := strings.Cut(data.Result.Content, "\n<shellId: ")
+		failed := !data.Success || data.ShellExecution.ExitCode != 0
+		r.ended(step, data.CallID, newResult(output+data.Error.Message, failed, data.Error.Code == "rejected"))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +22,7 @@ func Under(dir string) ([]string, error) {
 	if !fspath.IsDir(dir) {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
-	files := newestFirst([]string{fspath.Real(dir)})
+	files := newestFirst(fspath.Real(dir))
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s holds no transcript (a file that ends in .jsonl)", dir)
 	}
@@ -39,15 +40,17 @@ func OfProject(ws *workspace.Workspace) []string {
 		}
 		return verdicts[dir]
 	}
-	var places []string
+	var names, places []string
+	for _, root := range roots {
+		names = append(names, dashed(root))
+	}
 	for _, folder := range folders(ws) {
 		// A folder's name is only a hint, since a dash stands for every other sign, and a worktree can be anywhere.
-		isNamedFor := func(root string) bool { return filepath.Base(folder) == dashed(root) }
-		if slices.ContainsFunc(roots, isNamedFor) || isOurs(workingFolder(folder)) {
+		if slices.Contains(names, filepath.Base(folder)) || isOurs(workingFolder(folder)) {
 			places = append(places, folder)
 		}
 	}
-	for _, file := range newestFirst([]string{agentDir(ws, "codex") + "/sessions"}) {
+	for _, file := range newestFirst(agentDir(ws, "codex") + "/sessions") {
 		if isOurs(firstCwd(file)) {
 			places = append(places, file)
 		}
@@ -63,7 +66,7 @@ func OfProject(ws *workspace.Workspace) []string {
 			places = append(places, filepath.Join(folder, "chats"))
 		}
 	}
-	return newestFirst(places)
+	return newestFirst(places...)
 }
 
 func agentDir(ws *workspace.Workspace, id string) string {
@@ -80,14 +83,8 @@ func belongs(ws *workspace.Workspace, roots []string, dir string) bool {
 	return slices.ContainsFunc(roots, inside)
 }
 
-func dashed(dir string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", r) {
-			return r
-		}
-		return '-'
-	}, dir)
-}
+// dashed returns Claude Code's name for the folder of a project's transcripts.
+func dashed(dir string) string { return regexp.MustCompile(`[^a-zA-Z0-9]`).ReplaceAllString(dir, "-") }
 
 // workingFolder returns where the sessions of a folder of transcripts began, or "".
 func workingFolder(folder string) string {
@@ -124,10 +121,11 @@ func isTranscript(entry fs.DirEntry) bool {
 	return readable && strings.EqualFold(filepath.Ext(entry.Name()), ".jsonl")
 }
 
-func newestFirst(dirs []string) (files []string) {
+// newestFirst returns the transcripts at or under some paths.
+func newestFirst(places ...string) (files []string) {
 	modified := map[string]time.Time{}
-	for _, dir := range dirs {
-		_ = filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
+	for _, place := range places {
+		_ = filepath.WalkDir(place, func(file string, entry fs.DirEntry, err error) error {
 			if err != nil || !isTranscript(entry) {
 				return nil // the rest can still be read
 			}
@@ -157,7 +155,7 @@ func IsSubagent(file string) bool { return filepath.Base(filepath.Dir(file)) == 
 
 // WithSubagents returns the transcripts of a session's subagents, and then its own.
 func WithSubagents(file string) []string {
-	return append(newestFirst([]string{filepath.Join(strings.TrimSuffix(file, filepath.Ext(file)), "subagents")}), file)
+	return append(newestFirst(filepath.Join(strings.TrimSuffix(file, filepath.Ext(file)), "subagents")), file)
 }
 
 // Current returns the transcript of the session that runs this command, or else the project's latest.
@@ -173,7 +171,7 @@ func Current(ws *workspace.Workspace) (string, error) {
 	for _, folder := range folders(ws) {
 		places = append(places, filepath.Join(folder, filepath.Base(id)+".jsonl"))
 	}
-	if files := newestFirst(places); len(files) > 0 {
+	if files := newestFirst(places...); len(files) > 0 {
 		return files[0], nil
 	}
 	return "", errors.New("this session has no transcript yet")

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 
 	"grapnel/internal/agent"
-	"grapnel/internal/agent/call"
 )
 
 // A geminiRecord is a message. It is written again, whole, each time that one of its calls moves on.
@@ -40,10 +39,9 @@ func (r *Reader) decodeGemini(line []byte) {
 			continue
 		}
 		r.called(step, made.ID, agent.GeminiCall(made.Name, made.Args))
-		r.ended(step, made.ID, func(*call.Call) Result {
-			response := made.Result[0].FunctionResponse.Response
-			output, failed := agent.GeminiOutput(response.Output)
-			return newResult(output+response.Error, failed || made.Status != "success", made.Status == "cancelled")
-		})
+		response := made.Result[0].FunctionResponse.Response
+		output, failed := agent.GeminiOutput(response.Output)
+		failed = failed || made.Status != "success"
+		r.ended(step, made.ID, newResult(output+response.Error, failed, made.Status == "cancelled"))
 	}
 }

@@ -109,6 +109,12 @@ func (r *Reader) stepAt(timestamp string) Step {
 	return Step{Session: r.session, Cwd: r.cwd, Time: parseTime(timestamp)}
 }
 
+// interrupted emits that the user stopped the turn.
+func (r *Reader) interrupted(step Step, id string) {
+	step.Interrupted = true
+	r.emit(step, id)
+}
+
 // said emits a prompt, if it is the user's.
 func (r *Reader) said(step Step, id, prompt string) {
 	step.Prompt = strings.TrimSpace(prompt)
@@ -152,12 +158,12 @@ func (r *Reader) called(step Step, id string, c call.Call) {
 }
 
 // ended emits the result of a call, unless the call is unknown.
-func (r *Reader) ended(step Step, id string, result func(*call.Call) Result) {
+func (r *Reader) ended(step Step, id string, result Result) {
 	i := slices.IndexFunc(r.open, func(c *call.Call) bool { return c.ID == id })
 	if i < 0 {
 		return
 	}
-	step.Call, step.Result = r.open[i], new(result(r.open[i]))
+	step.Call, step.Result = r.open[i], &result
 	r.open = slices.Delete(r.open, i, i+1)
 	r.emit(step, id+" result")
 }

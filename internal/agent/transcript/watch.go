@@ -1,15 +1,13 @@
 package transcript
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"encoding/json"
-	"io"
-	"math"
 	"os"
 	"strings"
 	"time"
 
+	"grapnel/internal/agent"
 	"grapnel/internal/agent/call"
 )
 
@@ -42,21 +40,13 @@ func WatchCall(event *call.Event) Watch {
 
 // ReadOn takes in what the transcript has gained.
 func (w *Watch) ReadOn(now time.Time) {
-	if info, err := os.Stat(w.File); err != nil || !info.Mode().IsRegular() || !w.Stopped.IsZero() {
+	if !w.Stopped.IsZero() {
 		return
 	}
-	file, err := os.Open(w.File)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	id := []byte(`"` + w.Call + `"`)
-	lines := bufio.NewReader(io.NewSectionReader(file, w.Offset, math.MaxInt64))
-	for line, err := lines.ReadBytes('\n'); err == nil; line, err = lines.ReadBytes('\n') {
-		w.Offset += int64(len(line))
-		if bytes.Contains(line, id) {
-			w.take(line, now)
-		}
+	lines, end := agent.LinesAfter(w.File, w.Offset, []byte(`"`+w.Call+`"`))
+	w.Offset = end
+	for _, line := range lines {
+		w.take(line, now)
 	}
 }
 
@@ -72,9 +62,6 @@ func (w *Watch) take(line []byte, now time.Time) {
 	case record.Type == "call-started":
 		w.Started = true
 	case record.Type == "user" && record.Denial != "":
-		w.Stopped, w.Refused = now, record.BeforeRun && !w.Started
-		if !record.Time.IsZero() {
-			w.Stopped = record.Time
-		}
+		w.Stopped, w.Refused = cmp.Or(record.Time, now), record.BeforeRun && !w.Started
 	}
 }

@@ -3,8 +3,6 @@
 package agent
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -42,12 +40,7 @@ func For(args []string) Adapter {
 	if !known {
 		return &claude{event: args[0]}
 	}
-	run := hookRun{agent: agent.Name}
-	for _, hook := range agent.Hooks {
-		if hook.Event == args[1] {
-			run.hook = hook
-		}
-	}
+	run := hookRun{agent.Name, findHook(agent.Hooks, args[1])}
 	if slices.Contains(args, projectFlag) {
 		return projectHook{agent.adapter(run), agent}
 	}
@@ -66,39 +59,10 @@ func Read(adapter Adapter, stdin io.Reader, env proc.Env) (*call.Event, error) {
 	return adapter.Decode(input, env)
 }
 
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+// A hookRun is what the adapters of the [Agents] share: the agent and event that the arguments name.
+type hookRun struct {
+	agent string
+	hook  Hook
 }
 
-// arguments returns the strings in a JSON value, each under the name of its innermost field.
-func arguments(input json.RawMessage) (found []call.Argument) {
-	type level struct {
-		name     string
-		isObject bool
-		atValue  bool // in an object: the name has been read
-	}
-	levels := []level{{}}
-	decoder := json.NewDecoder(bytes.NewReader(input))
-	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
-		top := &levels[len(levels)-1]
-		word, isString := token.(string)
-		if isString && top.isObject && !top.atValue {
-			top.name, top.atValue = word, true
-			continue
-		}
-		top.atValue = false
-		switch token {
-		case json.Delim('{'), json.Delim('['):
-			levels = append(levels, level{name: top.name, isObject: token == json.Delim('{')})
-		case json.Delim('}'), json.Delim(']'):
-			levels = levels[:len(levels)-1]
-		default:
-			if isString {
-				found = append(found, call.Argument{Name: top.name, Value: word})
-			}
-		}
-	}
-	return found
-}
+func (r hookRun) Moment() call.Moment { return r.hook.moment }
