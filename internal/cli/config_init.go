@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"grapnel/internal/base/fspath"
@@ -69,13 +68,4 @@ func (c *initCmd) Run(a *app) error {
 
 func commentedOut(lines string) string { return "# " + strings.Join(text.Lines(lines), "# ") }
 
-func writeConfig(file, content string) error {
-	file, mode := fspath.Real(file), os.FileMode(0o644)
-	if info, err := os.Stat(file); err == nil {
-		mode = info.Mode().Perm()
-	}
-	if err := os.MkdirAll(fspath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	return fspath.Replace(file, strings.NewReader(content), mode)
-}
+func writeConfig(file, content string) error { return fspath.Rewrite(file, content) }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"slices"
 
 	"grapnel/internal/doctor"
@@ -13,18 +12,14 @@ type doctorCmd struct {
 }
 
 func (c *doctorCmd) Run(a *app) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	for i, file := range c.Files {
 		c.Files[i] = a.path(file)
 	}
-	r := doctor.Examine(a.ctx, a.ws, a.config, self, c.Files, a.now)
+	r := doctor.Examine(a.ctx, a.ws, a.config, c.Files, a.now)
 	for i := range r.Findings {
 		r.Findings[i].Quote = a.secrets().Excerpt(r.Findings[i].Quote, 240)
 	}
-	err = report(a, r, func() { a.showExam(r) })
+	err := report(a, r, func() { a.showExam(r) })
 	if err == nil && !r.Healthy {
 		return errReported
 	}

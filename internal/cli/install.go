@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"strings"
 
 	"grapnel/internal/agent"
@@ -80,21 +78,17 @@ func (c agentArgs) finish(a *app, edit install.Edit, changed, unchanged string, 
 type installCmd struct{ agentArgs }
 
 func (c *installCmd) Run(a *app) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	root, err := link.Root(self)
+	root, err := link.Root()
 	if err != nil {
 		return err
 	}
 	target := c.target(a)
-	edit, err := target.Add(cmp.Or(link.Native(root, link.Hook), link.HookFile(a.ws)))
+	edit, err := target.Add(link.HookPath(a.ws, root))
 	if err != nil {
 		return err
 	}
 	if !c.DryRun {
-		if _, err := link.ForHooks(a.ws, root); err != nil {
+		if err := link.WriteHook(a.ws, root); err != nil {
 			return err
 		}
 	}

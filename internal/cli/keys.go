@@ -16,13 +16,6 @@ type key struct {
 	Set  bool   `json:"set"`
 }
 
-func (k key) status() string {
-	if k.Set {
-		return "set"
-	}
-	return "empty"
-}
-
 func (c *keysCmd) Run(a *app) error {
 	env, err := secret.ReadDotenv(a.path(c.File))
 	if err != nil {
@@ -38,9 +31,11 @@ func (c *keysCmd) Run(a *app) error {
 	keys := []key{}
 	var rows [][]string
 	for _, name := range env.Names() {
-		k := key{Name: name, Set: env.Values[name] != ""}
-		keys = append(keys, k)
-		rows = append(rows, []string{k.Name, k.status()})
+		isSet, status := env.Values[name] != "", "empty"
+		if isSet {
+			status = "set"
+		}
+		keys, rows = append(keys, key{name, isSet}), append(rows, []string{name, status})
 	}
 	return report(a, keys, func() { a.tableOr(rows, c.File+" sets nothing.") })
 }

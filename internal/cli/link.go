@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"grapnel/internal/agent/link"
 	"grapnel/internal/base/fspath"
@@ -31,11 +30,7 @@ func (c *linkCmd) Run(a *app) error {
 	if c.Remove {
 		return removeLink(a, r)
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	root, err := link.Root(self)
+	root, err := link.Root()
 	if err != nil {
 		return err
 	}

@@ -97,24 +97,12 @@ func offerStatusLine(a *app) error {
 }
 
 func addStatusLine(a *app) error {
-	if file := install.StatusLineFile(a.ws); file != "" {
-		return fmt.Errorf("%s already sets a status line, which stays: have its script run `grapnel status --line`",
-			a.ws.Show(file))
-	}
-	self, err := os.Executable()
-	if err != nil {
+	root, notInPlugin := link.Root()
+	edit, err := install.AddStatusLine(a.ws, shell.Join([]string{link.HookPath(a.ws, root)})+" "+status.LineArgs)
+	if err := cmp.Or(err, notInPlugin); err != nil {
 		return err
 	}
-	root, err := link.Root(self)
-	if err != nil {
-		return err
-	}
-	program, err := link.ForHooks(a.ws, root)
-	if err != nil {
-		return err
-	}
-	edit, err := install.AddStatusLine(a.ws, shell.Join([]string{program})+" "+status.LineArgs)
-	if err != nil {
+	if err := link.WriteHook(a.ws, root); err != nil {
 		return err
 	}
 	if err := edit.Apply(); err != nil {

@@ -3,7 +3,9 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -234,30 +236,21 @@ func (c *Config) overlay(layer *Config) {
 	c.Format.Exclude = append(c.Format.Exclude, layer.Format.Exclude...)
 	c.Format.Formatters = append(layer.Format.Formatters, c.Format.Formatters...)
 	c.Checks = append(c.Checks, layer.Checks...)
-	for id, verdict := range layer.Guard.Verdicts {
-		if c.Guard.Verdicts == nil {
-			c.Guard.Verdicts = map[string]rule.Verdict{}
-		}
-		c.Guard.Verdicts[id] = verdict
+	if c.Guard.Verdicts == nil {
+		c.Guard.Verdicts = layer.Guard.Verdicts
+	} else {
+		maps.Copy(c.Guard.Verdicts, layer.Guard.Verdicts)
 	}
 }
 
 // Verdict returns a rule's verdict after overrides.
 func (g *Guard) Verdict(r *rule.Rule) rule.Verdict {
-	if verdict, ok := g.Verdicts[r.ID]; ok {
-		return verdict
-	}
-	if verdict, ok := g.Verdicts[r.Under]; ok {
-		return verdict
-	}
-	return r.Verdict
+	return cmp.Or(g.Verdicts[r.ID], g.Verdicts[r.Under], r.Verdict)
 }
 
 // HasVerdict reports whether the user has set the verdict of a rule.
 func (g *Guard) HasVerdict(r *rule.Rule) bool {
-	_, own := g.Verdicts[r.ID]
-	_, inherited := g.Verdicts[r.Under]
-	return own || inherited
+	return g.Verdicts[r.ID] != "" || g.Verdicts[r.Under] != ""
 }
 
 // Custom returns the custom rules.
@@ -270,15 +263,15 @@ func (g *Guard) Custom() []rule.Rule {
 }
 
 // Protects reports whether a branch is protected. The list may hold globs.
-func (g *Guard) Protects(branch string) bool {
-	matches := func(glob string) bool { return doublestar.MatchUnvalidated(glob, branch) }
-	return slices.ContainsFunc(g.ProtectedBranches, matches)
-}
+func (g *Guard) Protects(branch string) bool { return matchesAny(g.ProtectedBranches, branch) }
 
 // IsProduction reports whether the user has marked a host, context or app as production.
 func (g *Guard) IsProduction(name string) bool {
-	matches := func(glob string) bool { return doublestar.MatchUnvalidated(glob, strings.ToLower(name)) }
-	return slices.ContainsFunc(g.Production, matches)
+	return matchesAny(g.Production, strings.ToLower(name))
+}
+
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
 }
 
 // Notices returns what the user should be told about the configuration.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -42,9 +41,9 @@ func (c *Config) Allow(ws *workspace.Workspace, exceptions []Exception) (*Config
 		return nil, err
 	}
 	var added strings.Builder
-	var grants []grant
+	var granted []grant
 	for _, x := range exceptions {
-		grants = append(grants, x.grant())
+		granted = append(granted, x.grant())
 		if !slices.Contains(c.Guard.Exceptions, x) {
 			table, _ := toml.Marshal(x) // it holds only strings
 			added.WriteString("\n[[guard.allow]]\n" + string(table))
@@ -53,13 +52,13 @@ func (c *Config) Allow(ws *workspace.Workspace, exceptions []Exception) (*Config
 	if err := appendTables(file, string(old), added.String()); err != nil {
 		return nil, fmt.Errorf("add to %s: %w", ws.Show(file), err)
 	}
-	if err := recordGrants(ws, grants); err != nil {
+	if err := recordGrants(ws, granted); err != nil {
 		return nil, fmt.Errorf("record trust: %w", err)
 	}
 	return c.At(ws), nil
 }
 
-// appendTables keeps the file's mode and line endings, and leaves it alone if the result would not parse.
+// appendTables keeps the file's line endings, and leaves it alone if the result would not parse.
 func appendTables(file, old, tables string) error {
 	switch {
 	case old == "":
@@ -73,12 +72,5 @@ func appendTables(file, old, tables string) error {
 	if err := toml.Unmarshal([]byte(text.Normalize([]byte(old+tables))), new(table)); err != nil {
 		return fmt.Errorf("it would not parse (%s), so it is left alone", plainly(err))
 	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(file); err == nil {
-		mode = info.Mode()
-	}
-	if err := os.MkdirAll(fspath.Dir(file), 0o755); err != nil {
-		return err
-	}
-	return fspath.Replace(file, strings.NewReader(old+tables), mode)
+	return fspath.Rewrite(file, old+tables)
 }

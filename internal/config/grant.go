@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"grapnel/internal/base/text"
@@ -14,83 +15,92 @@ import (
 type grant struct {
 	id   string // stored when it is trusted, so what it is made of must never change
 	text string // ends the sentence "the file may …"
+	// withhold takes it out of the layer that asked for it.
+	withhold func()
 }
 
 // newGrant identifies a grant by its key in the file and the values that decide what it can do.
 func newGrant(description, key string, values ...string) grant {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q", key, values))
-	return grant{fmt.Sprintf("%x", sum), text.Printable(description)}
+	return grant{id: fmt.Sprintf("%x", sum), text: text.Printable(description)}
 }
 
 func (x Exception) grant() grant {
 	return newGrant("allow "+x.String(), "guard.allow", x.Rule, x.Command, x.Path, x.Tool)
 }
 
-// restrict takes out of a project's layer each thing that relaxes c or runs a command, and must wait for trust.
-func (c *Config) restrict(layer *Config, waits func(grant) bool) {
-	c.restrictGuard(&layer.Guard, waits)
-	for _, limit := range []struct {
-		key, format string
-		value       *int
-		below       int
-	}{
-		{"undo.keep_days", "keep changes for only %d days", &layer.Undo.KeepDays, c.Undo.KeepDays},
-		{"undo.max_megabytes", "keep only %d MB of changes", &layer.Undo.MaxMegabytes, c.Undo.MaxMegabytes},
-	} {
-		lower := newGrant(fmt.Sprintf(limit.format, *limit.value), limit.key, fmt.Sprint(*limit.value))
-		if *limit.value < limit.below && waits(lower) {
-			*limit.value = limit.below
-		}
-	}
-	// Either way needs trust: off loses data, and on connects to servers against the user's wish.
-	undo := fmt.Sprint(layer.Database.Undo)
-	if layer.Database.Undo != c.Database.Undo && waits(newGrant("set database.undo to "+undo, "database.undo", undo)) {
-		layer.Database.Undo = c.Database.Undo
-	}
-	// The URLs are not quoted, since they may hold passwords.
-	urls := layer.Database.URLs
-	if len(urls) > 0 && waits(newGrant("connect to the databases in database.urls", "database.urls", urls...)) {
-		layer.Database.URLs = nil
-	}
-	unmasks := c.Secrets.MaskFailures && !layer.Secrets.MaskFailures
-	if unmasks && waits(newGrant("stop masking the output of failed commands", "secrets.mask_failures")) {
-		layer.Secrets.MaskFailures = true
-	}
-	layer.Format.Formatters = slices.DeleteFunc(layer.Format.Formatters, func(f Formatter) bool {
-		return waits(newGrant(fmt.Sprintf("run %q as formatter %s", f.Command, f.Name), "format.formatter", f.Command...))
-	})
-	var checks []Check
-	for _, check := range layer.Checks {
-		if waits(newGrant(fmt.Sprintf("run %q on %s", check.Command, check.On), "check "+check.On, check.Command...)) {
-			c.WithheldChecks = append(c.WithheldChecks, check)
-		} else {
-			checks = append(checks, check)
-		}
-	}
-	layer.Checks = checks
+type grants []grant
+
+func (all *grants) add(g grant, withhold func()) {
+	g.withhold = withhold
+	*all = append(*all, g)
 }
 
-func (c *Config) restrictGuard(g *Guard, waits func(grant) bool) {
+// askedBy returns each thing in a project's layer that relaxes c or runs a command.
+func (c *Config) askedBy(layer *Config) grants {
+	asked := c.askedByGuard(&layer.Guard)
+	if days := fmt.Sprint(layer.Undo.KeepDays); layer.Undo.KeepDays < c.Undo.KeepDays {
+		asked.add(newGrant("keep changes for only "+days+" days", "undo.keep_days", days),
+			func() { layer.Undo.KeepDays = c.Undo.KeepDays })
+	}
+	if size := fmt.Sprint(layer.Undo.MaxMegabytes); layer.Undo.MaxMegabytes < c.Undo.MaxMegabytes {
+		asked.add(newGrant("keep only "+size+" MB of changes", "undo.max_megabytes", size),
+			func() { layer.Undo.MaxMegabytes = c.Undo.MaxMegabytes })
+	}
+	// Either way needs trust: off loses data, and on connects to servers against the user's wish.
+	if undo := fmt.Sprint(layer.Database.Undo); layer.Database.Undo != c.Database.Undo {
+		asked.add(newGrant("set database.undo to "+undo, "database.undo", undo),
+			func() { layer.Database.Undo = c.Database.Undo })
+	}
+	if urls := layer.Database.URLs; len(urls) > 0 { // they are not quoted, since they may hold passwords
+		asked.add(newGrant("connect to the databases in database.urls", "database.urls", urls...),
+			func() { layer.Database.URLs = nil })
+	}
+	if c.Secrets.MaskFailures && !layer.Secrets.MaskFailures {
+		asked.add(newGrant("stop masking the output of failed commands", "secrets.mask_failures"),
+			func() { layer.Secrets.MaskFailures = true })
+	}
+	for _, f := range layer.Format.Formatters {
+		asked.add(newGrant(fmt.Sprintf("run %q as formatter %s", f.Command, f.Name), "format.formatter", f.Command...),
+			func() { remove(&layer.Format.Formatters, f) })
+	}
+	for _, check := range layer.Checks {
+		asked.add(newGrant(fmt.Sprintf("run %q on %s", check.Command, check.On), "check "+check.On, check.Command...),
+			func() {
+				remove(&layer.Checks, check)
+				c.WithheldChecks = append(c.WithheldChecks, check)
+			})
+	}
+	return asked
+}
+
+func (c *Config) askedByGuard(g *Guard) (asked grants) {
 	for _, id := range slices.Sorted(maps.Keys(g.Verdicts)) {
 		verdict := g.Verdicts[id]
 		isRelaxed := func(r rule.Rule) bool { return r.Answers(id) && c.Guard.Verdict(&r).Stricter(verdict) }
-		relaxes := slices.ContainsFunc(c.builtin(), isRelaxed) || slices.ContainsFunc(c.Guard.Custom(), isRelaxed)
-		if relaxes && waits(newGrant(fmt.Sprintf("set rule %s to %q", id, verdict), "guard.verdicts", id, string(verdict))) {
-			delete(g.Verdicts, id)
+		if slices.ContainsFunc(c.builtin(), isRelaxed) || slices.ContainsFunc(c.Guard.Custom(), isRelaxed) {
+			asked.add(newGrant(fmt.Sprintf("set rule %s to %q", id, verdict), "guard.verdicts", id, string(verdict)),
+				func() { delete(g.Verdicts, id) })
 		}
 	}
 	for _, branch := range c.Guard.ProtectedBranches {
-		dropped := !slices.Contains(g.ProtectedBranches, branch)
-		if dropped && waits(newGrant("stop protecting branch "+branch, "guard.protected_branches", branch)) {
-			g.ProtectedBranches = append(g.ProtectedBranches, branch)
+		if !slices.Contains(g.ProtectedBranches, branch) {
+			asked.add(newGrant("stop protecting branch "+branch, "guard.protected_branches", branch),
+				func() { g.ProtectedBranches = append(g.ProtectedBranches, branch) })
 		}
 	}
-	prompts := c.Guard.Asks == AsksQueue && g.Asks != AsksQueue
-	if prompts && waits(newGrant("prompt for asks, which you queue", "guard.asks")) {
-		g.Asks = AsksQueue
+	if c.Guard.Asks == AsksQueue && g.Asks != AsksQueue {
+		asked.add(newGrant("prompt for asks, which you queue", "guard.asks"), func() { g.Asks = AsksQueue })
 	}
-	g.Exceptions = slices.DeleteFunc(g.Exceptions, func(x Exception) bool { return waits(x.grant()) })
-	g.PublicPaths = slices.DeleteFunc(g.PublicPaths, func(glob string) bool {
-		return waits(newGrant("treat "+glob+" as public", "guard.public_paths", glob))
-	})
+	for _, x := range g.Exceptions {
+		asked.add(x.grant(), func() { remove(&g.Exceptions, x) })
+	}
+	for _, glob := range g.PublicPaths {
+		asked.add(newGrant("treat "+glob+" as public", "guard.public_paths", glob), func() { remove(&g.PublicPaths, glob) })
+	}
+	return asked
+}
+
+func remove[T any](list *[]T, item T) {
+	*list = slices.DeleteFunc(*list, func(other T) bool { return reflect.DeepEqual(other, item) })
 }

@@ -68,14 +68,8 @@ func (r reader) report(line int, err error) {
 	r.below.Problems = append(r.below.Problems, problem)
 }
 
-// rejects reports err, if there is one, at the nth line (from 0) that holds the word.
-func (r reader) rejects(word string, nth int, err error) bool {
-	if err == nil {
-		return false
-	}
-	r.report(r.lineOf(word, nth, 0), err)
-	return true
-}
+// reportAt reports a problem at the first line that holds a word.
+func (r reader) reportAt(word string, err error) { r.report(r.lineOf(word, 0, 0), err) }
 
 // lineOf returns the number of the nth line (from 0) below a given one that holds a word, or else of the last that
 // does, or 0.
@@ -99,15 +93,24 @@ func (r reader) lineOf(word string, nth, below int) (found int) {
 // keepValid drops the entries of an array of tables that fail their check.
 func keepValid[T any](r reader, header string, entries []T, check func(*T) error) (valid []T) {
 	for i := range entries {
-		if !r.rejects(header, i, check(&entries[i])) {
+		if err := check(&entries[i]); err != nil {
+			r.report(r.lineOf(header, i, 0), err)
+		} else {
 			valid = append(valid, entries[i])
 		}
 	}
 	return valid
 }
 
-func (r reader) validGlobs(key string, globs []string) []string {
-	return slices.DeleteFunc(globs, func(glob string) bool { return r.rejects(key, 0, rule.CheckGlob(glob)) })
+func (r reader) validGlobs(key string, globs []string) (valid []string) {
+	for _, glob := range globs {
+		if err := rule.CheckGlob(glob); err != nil {
+			r.reportAt(key, err)
+		} else {
+			valid = append(valid, glob)
+		}
+	}
+	return valid
 }
 
 func checkGlobs(globs []string) error {
@@ -156,29 +159,29 @@ func (r reader) checkValues(layer *Config, project bool) {
 		{"after_seconds", &layer.Notify.AfterSeconds, below.Notify.AfterSeconds, 0},
 	} {
 		if *n.value < n.least || *n.value > most {
-			r.rejects(n.key, 0, fmt.Errorf("%s must be between %d and %d", n.key, n.least, most))
+			r.reportAt(n.key, fmt.Errorf("%s must be between %d and %d", n.key, n.least, most))
 			*n.value = n.below
 		}
 	}
 	if layer.Version > 1 {
-		r.rejects("version", 0, errors.New("the file is for a newer version of Grapnel"))
+		r.reportAt("version", errors.New("the file is for a newer version of Grapnel"))
 	}
 	layer.Format.Scope = strings.ToLower(layer.Format.Scope)
 	if !text.Words("edit file off").Has(layer.Format.Scope) {
-		r.rejects("scope", 0, fmt.Errorf(`scope is %q, not "edit", "file" or "off"`, layer.Format.Scope))
+		r.reportAt("scope", fmt.Errorf(`scope is %q, not "edit", "file" or "off"`, layer.Format.Scope))
 		layer.Format.Scope = below.Format.Scope
 	}
 	if _, err := time.LoadLocation(layer.Context.Timezone); err != nil {
-		r.rejects("timezone", 0, fmt.Errorf(`unknown time zone %q: use a name such as "Asia/Seoul"`, layer.Context.Timezone))
+		r.reportAt("timezone", fmt.Errorf(`unknown time zone %q: use a name such as "Asia/Seoul"`, layer.Context.Timezone))
 		layer.Context.Timezone = below.Context.Timezone
 	}
 	switch hook := layer.Notify.Webhook; {
 	case hook == below.Notify.Webhook:
 	case project:
-		r.rejects("webhook", 0, errors.New("webhook counts only in the user's file"))
+		r.reportAt("webhook", errors.New("webhook counts only in the user's file"))
 		layer.Notify.Webhook = below.Notify.Webhook
 	case !strings.HasPrefix(hook, "https://") && !strings.HasPrefix(hook, "http://"):
-		r.rejects("webhook", 0, errors.New("webhook must start with https:// or http://"))
+		r.reportAt("webhook", errors.New("webhook must start with https:// or http://"))
 		layer.Notify.Webhook = ""
 	}
 }

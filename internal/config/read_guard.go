@@ -23,7 +23,7 @@ const reservedIDs text.Words = `delete-protected disk sudo world-writable protec
 func (r reader) checkGuard(g *Guard) {
 	g.Asks = strings.ToLower(g.Asks)
 	if g.Asks != AsksPrompt && g.Asks != AsksQueue {
-		r.rejects("asks", 0, fmt.Errorf(`asks is %q, not "prompt" or "queue"`, g.Asks))
+		r.reportAt("asks", fmt.Errorf(`asks is %q, not "prompt" or "queue"`, g.Asks))
 		g.Asks = r.below.Guard.Asks
 	}
 	g.Production = r.validGlobs("production", g.Production)
@@ -43,7 +43,9 @@ func (r reader) checkGuard(g *Guard) {
 		verdict, badVerdict := rule.ParseVerdict(string(g.Verdicts[id]))
 		known, badID := r.knownRule(g, id)
 		delete(g.Verdicts, id)
-		if !r.rejects(id, 0, cmp.Or(badID, badVerdict)) {
+		if err := cmp.Or(badID, badVerdict); err != nil {
+			r.reportAt(id, err)
+		} else {
 			g.Verdicts[known] = verdict
 		}
 	}

@@ -19,29 +19,29 @@ const (
 
 // applyTrust takes what the user has not granted out of the project's layer, and notes what needs trust.
 func (c *Config) applyTrust(ws *workspace.Workspace, layer *Config, data []byte) {
-	var granted []string
-	var trustedWhole bool
-	c.restrict(layer, func(g grant) bool {
-		if c.grants == nil { // most files need no trust, and then no record is read
-			granted, trustedWhole = readGrants(ws), hasTrustedHash(ws, data)
-		}
-		c.grants, c.Relaxing = append(c.grants, g), append(c.Relaxing, g.text)
-		waits := !trustedWhole && !slices.Contains(granted, g.id)
-		if waits {
-			c.Untrusted = append(c.Untrusted, g.text)
-		}
-		return waits
-	})
-	if trustedWhole && slices.ContainsFunc(c.grants, func(g grant) bool { return !slices.Contains(granted, g.id) }) {
-		_ = recordGrants(ws, c.grants) // until that works, the hash still holds
+	c.grants = c.askedBy(layer)
+	if c.grants == nil { // most files need no trust, and then no record is read
+		return
 	}
-	c.Trusted = c.Relaxing != nil && c.Untrusted == nil
-	c.TrustLapsed = c.Untrusted != nil && wasTrusted(ws)
-}
-
-func readGrants(ws *workspace.Workspace) []string {
-	lines, _ := state.Records[[]string](ws.ProjectState(), grantsFile) // what cannot be read is not granted
-	return slices.Concat(lines...)
+	records, _ := state.Records[[]string](ws.ProjectState(), grantsFile) // what cannot be read is not granted
+	granted := slices.Concat(records...)
+	var waiting []grant
+	for _, g := range c.grants {
+		c.Relaxing = append(c.Relaxing, g.text)
+		if !slices.Contains(granted, g.id) {
+			waiting = append(waiting, g)
+		}
+	}
+	if waiting != nil && hasTrustedHash(ws, data) {
+		_ = recordGrants(ws, c.grants) // until that works, the hash still holds
+		waiting = nil
+	}
+	for _, g := range waiting {
+		g.withhold()
+		c.Untrusted = append(c.Untrusted, g.text)
+	}
+	c.Trusted = waiting == nil
+	c.TrustLapsed = waiting != nil && wasTrusted(ws)
 }
 
 func recordGrants(ws *workspace.Workspace, grants []grant) error {

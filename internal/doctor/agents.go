@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"os"
 
 	"grapnel/internal/agent"
 	"grapnel/internal/agent/install"
@@ -11,13 +10,13 @@ import (
 )
 
 // agents checks each further agent that has Grapnel's hooks, and names those in use that have none.
-func (e *exam) agents(ctx context.Context) {
+func (e *exam) agents(ctx context.Context, root string) {
 	for _, product := range agent.Agents() {
 		user := install.Target{Workspace: e.ws, Agent: product, Scope: agent.User}
 		project := install.Target{Workspace: e.ws, Agent: product, Scope: agent.Project}
-		installed := e.agentHooks(ctx, user)
+		installed := e.agentHooks(ctx, user, root)
 		if project.File() != user.File() {
-			installed = e.agentHooks(ctx, project) || installed
+			installed = e.agentHooks(ctx, project, root) || installed
 		}
 		if installed {
 			e.add(product.ID, Note, "under %s, %s", product.Name, product.Limits)
@@ -29,7 +28,7 @@ func (e *exam) agents(ctx context.Context) {
 
 // agentHooks checks the hooks in one settings file, and reports whether it has any.
 // It runs none, since a project's file is the repository's code.
-func (e *exam) agentHooks(ctx context.Context, target install.Target) bool {
+func (e *exam) agentHooks(ctx context.Context, target install.Target, root string) bool {
 	product, file := target.Agent, e.ws.Show(target.File())
 	status, err := target.Status()
 	if err != nil {
@@ -40,7 +39,7 @@ func (e *exam) agentHooks(ctx context.Context, target install.Target) bool {
 		return false
 	}
 	problems := status.Obstacles
-	if fault := e.hookFault(ctx, target, status); fault != "" {
+	if fault := e.hookFault(ctx, target, status, root); fault != "" {
 		problems = append(problems, fault+": run `"+product.InstallCommand(target.Scope)+"`")
 	}
 	for _, problem := range problems {
@@ -53,12 +52,9 @@ func (e *exam) agentHooks(ctx context.Context, target install.Target) bool {
 }
 
 // hookFault says why the installed commands would not reach Grapnel, or returns "".
-func (e *exam) hookFault(ctx context.Context, target install.Target, status agent.Status) string {
-	self, _ := os.Executable()
-	root, _ := link.Root(self) // another check reports a program that is outside its plugin
-	program := link.Native(root, link.Hook)
-	if program == "" {
-		program = link.HookFile(e.ws)
+func (e *exam) hookFault(ctx context.Context, target install.Target, status agent.Status, root string) string {
+	program := link.HookPath(e.ws, root)
+	if link.Native(root, link.Hook) == "" {
 		if _, err := link.Target(ctx, e.ws.Env, program); err != nil {
 			return "the hooks start " + e.ws.Show(program) + ", which no longer leads to Grapnel"
 		}

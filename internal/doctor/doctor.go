@@ -17,6 +17,7 @@ import (
 	"grapnel/internal/base/text"
 	"grapnel/internal/config"
 	"grapnel/internal/doctor/hooklint"
+	"grapnel/internal/lesson"
 	"grapnel/internal/workspace"
 )
 
@@ -49,21 +50,25 @@ type exam struct {
 	Report
 	ws     *workspace.Workspace
 	config *config.Config
+	client string // Claude Code's version; "" if unknown
 }
 
 func (e *exam) add(name string, status Status, format string, args ...any) {
 	e.Checks = append(e.Checks, Check{name, status, fmt.Sprintf(format, args...)})
 }
 
-// Examine checks the plugin that holds the program at self. It lints the files given, or else the user's settings.
-func Examine(
-	ctx context.Context, ws *workspace.Workspace, cfg *config.Config, self string, files []string, now time.Time,
-) Report {
-	e := &exam{Report{Version: grapnel.Version(), Checks: []Check{}, Findings: []hooklint.Finding{}}, ws, cfg}
+// Examine checks the plugin that holds the running program. It lints the files given, or else the user's settings.
+func Examine(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, files []string, now time.Time) Report {
+	e := &exam{Report: Report{Version: grapnel.Version(), Findings: []hooklint.Finding{}}, ws: ws, config: cfg}
 	settings := agent.ClaudeSettingsFiles(ws)
 	e.add("grapnel", OK, "version %s", e.Version)
 	e.programs(ctx)
-	e.handlers(ctx, self)
+	root, err := link.Root()
+	if err != nil {
+		e.add("hooks", Problem, "%v", err)
+	} else {
+		e.handlers(ctx, root)
+	}
 	e.command(ctx)
 	e.enabled(settings)
 	e.lastRun(now)
@@ -72,7 +77,7 @@ func Examine(
 	e.configuration()
 	e.lessons()
 	e.secrets(ctx)
-	e.agents(ctx)
+	e.agents(ctx, root)
 	e.formatters(ctx)
 	if len(files) == 0 {
 		files = settings
@@ -98,23 +103,35 @@ func (e *exam) programs(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	out, err := proc.Cmd{Args: []string{"claude", "--version"}, Env: e.ws.Env}.Run(ctx)
-	switch version := text.Line(out.Stdout, 60); {
+	if err == nil {
+		e.client = text.Line(out.Stdout, 60)
+	}
+	switch {
 	case err != nil:
 		e.add("client", Note, "version unknown: %v", err)
-	case isOldClient(version):
-		e.add("client", Note, "%s; clients before 2.1.259 may drop Grapnel's hooks without a word, so update it", version)
+	case isOlder(e.client, firstReliable):
+		e.add("client", Note, "%s; clients before %s may drop Grapnel's hooks without a word, so update it",
+			e.client, firstReliable)
 	default:
-		e.add("client", OK, "%s", version)
+		e.add("client", OK, "%s", e.client)
 	}
 	if _, err := e.ws.Env.Find("git"); err != nil {
 		e.add("git", Note, "not installed, so every file counts as unsaved")
 	}
 }
 
-func isOldClient(version string) bool {
-	var major, minor, patch int
-	_, err := fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch)
-	return err == nil && slices.Compare([]int{major, minor, patch}, []int{2, 1, 259}) < 0
+// Versions of Claude Code.
+const (
+	firstReliable    = "2.1.259"
+	firstWithModules = "2.1.286"
+)
+
+// isOlder compares two versions by the three numbers that start them. It is false for one that has none.
+func isOlder(version, than string) bool {
+	var a, b [3]int
+	_, err := fmt.Sscanf(version, "%d.%d.%d", &a[0], &a[1], &a[2])
+	_, _ = fmt.Sscanf(than, "%d.%d.%d", &b[0], &b[1], &b[2])
+	return err == nil && slices.Compare(a[:], b[:]) < 0
 }
 
 // command says whether the user's own terminal finds grapnel.
@@ -145,11 +162,10 @@ func (e *exam) enabled(files []string) {
 			allOff = file
 		}
 		for name, value := range settings.EnabledPlugins {
-			if !strings.HasPrefix(name, "grapnel@") {
-				continue
-			}
-			if pluginOff = ""; string(value) == "false" {
+			if isOurs := strings.HasPrefix(name, "grapnel@"); isOurs && string(value) == "false" {
 				pluginOff = file
+			} else if isOurs {
+				pluginOff = ""
 			}
 		}
 	}
@@ -196,12 +212,24 @@ func (e *exam) configuration() {
 	} else if e.config.Problems == nil {
 		e.add("config", OK, "%s", strings.Join(files, " and "))
 	}
-	switch notices := e.config.Notices()[len(e.config.Problems):]; {
-	case len(notices) > 0:
-		e.add("trust", Note, "%s", notices[0])
+	switch notices := e.config.Notices(); {
+	case e.config.Untrusted != nil:
+		e.add("trust", Note, "%s", notices[len(notices)-1])
 	case e.config.Trusted:
 		e.add("trust", OK, "the project's file is trusted")
 	default:
 		e.add("trust", OK, "nothing here needs it")
+	}
+}
+
+func (e *exam) lessons() {
+	active := lesson.Store{Workspace: e.ws}.Active(true)
+	recording := "failures and their fixes are recorded"
+	if !e.config.Lessons.Recurrences {
+		recording = "failures are not recorded (lessons.recurrences is off)"
+	}
+	e.add("lessons", OK, "%s; %s", text.Count(len(active.Lessons), "lesson"), recording)
+	for _, problem := range active.Problems {
+		e.add("lessons", Problem, "%s", problem)
 	}
 }

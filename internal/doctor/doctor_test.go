@@ -36,7 +36,7 @@ func TestOldClient(t *testing.T) {
 	for version, want := range map[string]bool{
 		"2.1.59 (Claude Code)": true, "1.9.999": true, "2.1.259 (Claude Code)": false, "10.0.0": false, "nightly": false,
 	} {
-		if isOldClient(version) != want {
+		if isOlder(version, firstReliable) != want {
 			t.Errorf("%s is old: %v", version, !want)
 		}
 	}
@@ -75,6 +75,6 @@ func TestBrokenHandlersAreProblems(t *testing.T) {
 		"echo 'Now: '":            "problem PreToolUse: hooks.json has no handler for it",
 	} {
 		box := sandbox.New(t).Write(".claude-plugin/plugin.json", "{}", "hooks/hooks.json", hooks, "hook", "#!/bin/sh\n"+script)
-		sandbox.Contains(t, checks(box, func(e *exam) { e.handlers(t.Context(), box.Path("bin/grapnel")) }), want)
+		sandbox.Contains(t, checks(box, func(e *exam) { e.handlers(t.Context(), box.Project) }), want)
 	}
 }

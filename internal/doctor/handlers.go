@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"grapnel/internal/agent"
-	"grapnel/internal/agent/link"
 	"grapnel/internal/base/proc"
 	"grapnel/internal/base/text"
 )
@@ -46,12 +45,7 @@ func samples() []sample {
 }
 
 // handlers starts the plugin's real handlers, in a scratch project with state and configuration of its own.
-func (e *exam) handlers(ctx context.Context, self string) {
-	root, err := link.Root(self)
-	if err != nil {
-		e.add("hooks", Problem, "%v", err)
-		return
-	}
+func (e *exam) handlers(ctx context.Context, root string) {
 	if err := e.trySamples(ctx, root); err != nil {
 		e.add("hooks", Problem, "%s", text.Line(err.Error(), 400))
 		return

@@ -2,14 +2,9 @@ package doctor
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"grapnel/internal/secret"
 )
-
-// firstWithModules is the first Claude Code that loads a plugin's module.
-const firstWithModules = "2.1.286"
 
 func (e *exam) secrets(ctx context.Context) {
 	const name = "masking"
@@ -29,7 +24,7 @@ func (e *exam) maskedRoutes() (Status, string) {
 		turnedOff = "secrets.mask_failures is false"
 	)
 	isLoaded, isKnown := secret.HasModule(e.ws)
-	isOld := e.clientIsBefore(firstWithModules)
+	isOld := isOlder(e.client, firstWithModules)
 	switch {
 	case isLoaded && e.config.Secrets.MaskFailures:
 		return OK, "on for every message that you did not type, failed commands and attached files too"
@@ -47,21 +42,4 @@ func (e *exam) maskedRoutes() (Status, string) {
 		cause = "that needs Claude Code " + firstWithModules + " or later"
 	}
 	return Note, results + ", but not for " + missed + ": " + cause
-}
-
-// clientIsBefore reports whether the check of the client found a version older than the one given.
-func (e *exam) clientIsBefore(version string) bool {
-	return slices.ContainsFunc(e.Checks, func(c Check) bool {
-		found := parseVersion(c.Detail)
-		return c.Name == "client" && found != nil && slices.Compare(found, parseVersion(version)) < 0
-	})
-}
-
-// parseVersion returns the three numbers that start a text, or nil.
-func parseVersion(s string) []int {
-	var major, minor, patch int
-	if _, err := fmt.Sscanf(s, "%d.%d.%d", &major, &minor, &patch); err != nil {
-		return nil
-	}
-	return []int{major, minor, patch}
 }

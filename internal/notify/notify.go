@@ -3,8 +3,12 @@
 package notify
 
 import (
+	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/proc"
@@ -16,42 +20,85 @@ import (
 // Title heads every notice.
 const Title = "Grapnel"
 
-// Notice is one piece of news. It may leave the machine, so it holds no prompt, path or command.
-type Notice struct {
-	News    string // what follows the agent's name, such as "needs your permission"
-	Summary string // of the turn; may be ""
+// Session decides what is news in one event of an agent's session.
+type Session struct {
+	Workspace *workspace.Workspace
+	Config    config.Notify
+	Event     *call.Event
+	Answer    *call.Answer
+	Turn      int
+	// Summary returns the counts of the turn. It is called only if they are sent.
+	Summary func() string
+	// Warn tells the user each notice once a session.
+	Warn func(notices ...string)
 }
 
-// Send announces a notice on every channel that applies. It returns what the agent
-// should write to the terminal, if anything. cli is the path of the grapnel program.
-func Send(ws *workspace.Workspace, cfg config.Notify, event *call.Event, cli string, n Notice) (string, error) {
-	message := n.message(event.Client, ws.Project)
-	var sequence string
-	var channels []string
-	if cfg.Desktop && !event.Unattended {
-		shown := false
-		if event.HasTerminal {
-			sequence, shown = terminalSequence(ws.Env, message)
-		}
-		if !shown {
-			channels = append(channels, "--desktop")
-		}
+// Finished announces the end of a long turn.
+func (s Session) Finished(took time.Duration) {
+	if took < time.Duration(s.Config.AfterSeconds)*time.Second || !s.hasChannel() {
+		return
 	}
-	if cfg.Webhook != "" {
+	summary := s.Summary()
+	if s.Event.Watching {
+		summary += ", with a background task still running"
+	}
+	// A background task may wake the agent many times in a turn. Only news is told again.
+	if isNews := s.markTold("finished", summary); isNews {
+		s.send("has finished", summary)
+	}
+}
+
+// Waiting announces a dialog.
+func (s Session) Waiting() { s.send("needs your permission", "") }
+
+// Crashed announces a turn that died, however short it was: its work is not done.
+func (s Session) Crashed(cause string) {
+	if !s.hasChannel() {
+		return
+	}
+	summary := s.Summary() // before the mark, since the client may end this hook at any moment
+	if isNews := s.markTold("crashed", cause); isNews {
+		s.send("was stopped by "+cause, summary)
+	}
+}
+
+// markTold reports whether this is the first mark of its kind in the turn.
+func (s Session) markTold(kind, what string) bool {
+	return s.Workspace.State.Session(s.Event.Session).First(fmt.Sprint(kind, " ", s.Turn, what))
+}
+
+func (s Session) hasDesktop() bool { return s.Config.Desktop && !s.Event.Unattended }
+
+func (s Session) hasChannel() bool { return s.hasDesktop() || s.Config.Webhook != "" }
+
+// send announces what the agent did on every channel that applies. That may leave the machine,
+// so it must hold no prompt, path or command.
+func (s Session) send(news, summary string) {
+	ws := s.Workspace
+	agentName, _, _ := strings.Cut(s.Event.Client, " ")
+	message := agentName + " " + news + " in " + text.Line(path.Base(ws.Project), 60)
+	if summary != "" {
+		message += ": " + summary
+	}
+	message = text.Line(message, 300)
+
+	shown := false
+	if s.hasDesktop() && s.Event.HasTerminal {
+		s.Answer.Terminal, shown = terminalSequence(ws.Env, message)
+	}
+	var channels []string
+	if s.hasDesktop() && !shown {
+		channels = append(channels, "--desktop")
+	}
+	if s.Config.Webhook != "" {
 		channels = append(channels, "--webhook")
 	}
 	if channels == nil {
-		return sequence, nil
+		return
 	}
-	deliver := proc.Cmd{Args: append([]string{cli, "notify", message}, channels...), Dir: ws.Home, Env: ws.Env}
-	return sequence, deliver.Detach()
-}
-
-func (n Notice) message(client, project string) string {
-	agent, _, _ := strings.Cut(client, " ")
-	message := agent + " " + n.News + " in " + text.Line(path.Base(project), 60)
-	if n.Summary != "" {
-		message += ": " + n.Summary
+	self, _ := os.Executable() // without it, sending says that the program is missing
+	args := append([]string{filepath.Join(filepath.Dir(self), "grapnel"), "notify", message}, channels...)
+	if err := (proc.Cmd{Args: args, Dir: ws.Home, Env: ws.Env}).Detach(); err != nil {
+		s.Warn("a notification could not be sent: " + err.Error())
 	}
-	return text.Line(message, 300)
 }

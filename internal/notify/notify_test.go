@@ -37,8 +37,9 @@ func TestTerminals(t *testing.T) {
 func TestProjectNameCannotEndTheSequence(t *testing.T) {
 	ws := &workspace.Workspace{Env: proc.Env{"TERM=foot"}, Project: "/a\a\x1b]52;c;x\u009c"}
 	event := &call.Event{Client: "Claude Code", HasTerminal: true}
-	got, err := Send(ws, config.Notify{Desktop: true}, event, "", Notice{News: "waits", Summary: "1 commit"})
-	if want := "\x1b]777;notify;Grapnel;Claude waits in a]52,c,x: 1 commit\a"; got != want || err != nil {
-		t.Errorf("got %q, %v", got, err)
+	s := Session{Workspace: ws, Config: config.Notify{Desktop: true}, Event: event, Answer: new(call.Answer)}
+	s.send("waits", "1 commit")
+	if want := "\x1b]777;notify;Grapnel;Claude waits in a]52,c,x: 1 commit\a"; s.Answer.Terminal != want {
+		t.Errorf("got %q", s.Answer.Terminal)
 	}
 }

@@ -1,9 +1,10 @@
 // Package install adds Grapnel's hooks to an agent's settings and takes them
-// out again, leaving every other byte as it is. Package client says what goes where.
+// out again, leaving every other byte as it is. Package agent says what goes where.
 package install
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,7 +36,7 @@ type Edit struct{ File, Before, After string }
 // Add plans to add the hooks that start the grapnel-hook at program. One that
 // is there keeps its place and the user's changes to it, other than to its command.
 func (t Target) Add(program string) (Edit, error) {
-	return t.edit(func(doc *document) error {
+	return t.edit(t.File(), func(doc *document) error {
 		events, err := doc.child(doc.root(), "hooks", '{')
 		if err != nil {
 			return err
@@ -46,7 +47,7 @@ func (t Target) Add(program string) (Edit, error) {
 				return err
 			}
 			command := t.Agent.Command(t.Workspace, program, hook, t.Scope)
-			if !t.renew(list.Value, command) {
+			if found := t.renew(list.Value, command); !found {
 				doc.add(list, "", t.Agent.Entry(hook, command))
 			}
 		}
@@ -78,7 +79,7 @@ func (t Target) ownCommand(value *hujson.Value) *hujson.Value {
 
 // Remove plans to take out Grapnel's hooks, with the lists and the file that held nothing else.
 func (t Target) Remove() (Edit, error) {
-	edit, err := t.edit(func(doc *document) error {
+	edit, err := t.edit(t.File(), func(doc *document) error {
 		events := member(&doc.Value, "hooks")
 		if events != nil && doc.prune(events, func(list *hujson.Value) bool { return t.removeFrom(doc, list) }) {
 			doc.prune(&doc.Value, func(value *hujson.Value) bool { return value == events })
@@ -106,11 +107,11 @@ func (t Target) removeFrom(doc *document, list *hujson.Value) bool {
 	})
 }
 
-func (t Target) edit(change func(*document) error) (Edit, error) {
-	edit := Edit{File: t.File()}
-	data, err := fspath.Read(edit.File, agent.MaxSettings)
+func (t Target) edit(file string, change func(*document) error) (Edit, error) {
+	edit := Edit{File: file}
+	data, err := fspath.Read(file, agent.MaxSettings)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return edit, fmt.Errorf("read %s: %w", t.Workspace.Show(edit.File), err)
+		return edit, fmt.Errorf("read %s: %w", t.Workspace.Show(file), err)
 	}
 	edit.Before = string(data)
 	doc, err := t.parse(data)
@@ -118,7 +119,7 @@ func (t Target) edit(change func(*document) error) (Edit, error) {
 		err = change(doc)
 	}
 	if err != nil {
-		return edit, fmt.Errorf("%s is left as it is: %w", t.Workspace.Show(edit.File), err)
+		return edit, fmt.Errorf("%s is left as it is: %w", t.Workspace.Show(file), err)
 	}
 	edit.After = doc.String()
 	if isBlank(data) && edit.After == t.Agent.EmptySettings {
@@ -154,26 +155,15 @@ func (t Target) parse(data []byte) (*document, error) {
 // Changes reports whether the edit would alter the file.
 func (e Edit) Changes() bool { return e.Before != e.After }
 
-// Apply writes the file in one step, through a symbolic link, and keeps its mode.
+// Apply writes the file in one step, or removes it.
 func (e Edit) Apply() error {
-	if !e.Changes() {
+	switch {
+	case !e.Changes():
 		return nil
+	case e.After == "" && !fspath.IsLink(e.File):
+		return os.Remove(e.File)
 	}
-	after := e.After
-	if after == "" {
-		if _, err := os.Readlink(e.File); err != nil {
-			return os.Remove(e.File)
-		}
-		after = "{}\n" // the link is the user's
-	}
-	file, mode := fspath.Real(e.File), fs.FileMode(0o644)
-	if info, err := os.Stat(file); err == nil {
-		mode = info.Mode().Perm()
-	}
-	if err := os.MkdirAll(fspath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	return fspath.Replace(file, strings.NewReader(after), mode)
+	return fspath.Rewrite(e.File, cmp.Or(e.After, "{}\n")) // a link is the user's, and stays
 }
 
 // Status says how the hooks stand. A missing file has none. One that the agent cannot read is an

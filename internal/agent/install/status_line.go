@@ -3,9 +3,7 @@ package install
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 
 	"grapnel/internal/agent"
 	"grapnel/internal/base/fspath"
@@ -36,24 +34,13 @@ func StatusLineFile(ws *workspace.Workspace) string {
 // AddStatusLine plans to give Claude Code a status line in the user's settings. It never replaces one.
 func AddStatusLine(ws *workspace.Workspace, command string) (Edit, error) {
 	if file := StatusLineFile(ws); file != "" {
-		return Edit{}, fmt.Errorf("%s already sets a status line, which stays", ws.Show(file))
+		const remedy = "have its script run `grapnel status --line`"
+		return Edit{}, fmt.Errorf("%s already sets a status line, which stays: %s", ws.Show(file), remedy)
 	}
-	edit := Edit{File: ws.ClaudeDir() + "/settings.json"}
-	data, err := fspath.Read(edit.File, agent.MaxSettings)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return edit, fmt.Errorf("read %s: %w", ws.Show(edit.File), err)
-	}
-	edit.Before = string(data)
-	claude := Target{Agent: agent.Agent{Name: agent.ClaudeName, EmptySettings: "{}\n"}}
-	doc, err := claude.parse(data)
-	if err != nil {
-		return edit, fmt.Errorf("%s is left as it is: %w", ws.Show(edit.File), err)
-	}
-	setting, err := json.Marshal(statusLine{Type: "command", Command: command, RefreshInterval: 5})
-	if err != nil {
-		return edit, err
-	}
-	doc.add(doc.root(), "statusLine", setting)
-	edit.After = doc.String()
-	return edit, nil
+	claude := Target{Workspace: ws, Agent: agent.Agent{Name: agent.ClaudeName, EmptySettings: "{}\n"}}
+	return claude.edit(ws.ClaudeDir()+"/settings.json", func(doc *document) error {
+		setting, err := json.Marshal(statusLine{Type: "command", Command: command, RefreshInterval: 5})
+		doc.add(doc.root(), "statusLine", setting)
+		return err
+	})
 }

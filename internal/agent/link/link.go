@@ -4,6 +4,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,8 +36,12 @@ var (
 
 const manifest = "/.claude-plugin/plugin.json"
 
-// Root returns the folder of the plugin that holds the program at self, which is usually os.Executable.
-func Root(self string) (string, error) {
+// Root returns the folder of the plugin that holds the running program.
+func Root() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
 	for dir := range fspath.Upward(fspath.Real(fspath.Clean(self))) {
 		if fspath.Exists(dir + manifest) {
 			return dir, nil
@@ -73,19 +78,21 @@ func Find(env proc.Env) (file string, found bool) {
 
 func isPluginBin(dir string) bool { return fspath.Exists(fspath.Dir(dir) + manifest) }
 
-// HookFile returns where [ForHooks] puts its link.
-func HookFile(ws *workspace.Workspace) string { return ws.State.Sub("bin").Path(string(Hook)) }
+// HookPath returns a lasting path to the grapnel-hook of the plugin at root, for an agent's settings.
+// That is a link, except in the Windows archive, whose folder stays and whose users may have no sh.
+func HookPath(ws *workspace.Workspace, root string) string {
+	return cmp.Or(Native(root, Hook), ws.State.Sub("bin").Path(string(Hook)))
+}
 
-// ForHooks returns a lasting path to the grapnel-hook of the plugin at root, for another agent's settings.
-// It writes or renews a link, except for the Windows archive, whose folder stays and whose users may have no sh.
-func ForHooks(ws *workspace.Workspace, root string) (string, error) {
-	if native := Native(root, Hook); native != "" {
-		return native, nil
+// WriteHook writes or renews the link at [HookPath], if that is one.
+func WriteHook(ws *workspace.Workspace, root string) error {
+	if Native(root, Hook) != "" {
+		return nil
 	}
 	if err := ws.State.Sub("bin").Make(); err != nil {
-		return "", fmt.Errorf("make the folder for the link: %w", err)
+		return fmt.Errorf("make the folder for the link: %w", err)
 	}
-	return HookFile(ws), Write(HookFile(ws), root, Hook)
+	return Write(HookPath(ws, root), root, Hook)
 }
 
 // Native returns the program's .exe if the plugin at root is the Windows archive, and otherwise "".
@@ -99,7 +106,7 @@ func Native(root string, program Program) string {
 // Write makes file a link to a program of the plugin at root. It replaces only an earlier link, or a
 // symbolic link that dangles or leads into a plugin. For anything else the error is [ErrForeign].
 func Write(file, root string, program Program) error {
-	if fspath.Exists(file) && !replaceable(file) {
+	if isForeign(file) {
 		return fmt.Errorf("%s %w", file, ErrForeign)
 	}
 	if err := os.MkdirAll(fspath.Dir(file), 0o777); err != nil {
@@ -110,7 +117,7 @@ func Write(file, root string, program Program) error {
 
 // Remove deletes a link. A missing one gives fs.ErrNotExist, and any other file [ErrForeign].
 func Remove(file string) error {
-	if fspath.Exists(file) && !replaceable(file) {
+	if isForeign(file) {
 		return fmt.Errorf("%s %w", file, ErrForeign)
 	}
 	return os.Remove(file)
@@ -122,7 +129,7 @@ func Target(ctx context.Context, env proc.Env, file string) (string, error) {
 	if _, err := os.Lstat(file); err != nil {
 		return "", err
 	}
-	if !isLink(file) {
+	if !isOurs(file) {
 		return "", fmt.Errorf("%s %w", file, ErrForeign)
 	}
 	out, err := proc.Cmd{Args: []string{"sh", file, whereFlag}, Env: env}.Run(ctx)
@@ -136,21 +143,21 @@ func Target(ctx context.Context, env proc.Env, file string) (string, error) {
 	return root, nil
 }
 
-// Versioned reports whether the plugin at root is in Claude Code's cache, whose next version gets another folder.
-func Versioned(root string) bool {
+// isVersioned reports whether the plugin at root is in Claude Code's cache, whose next version gets another folder.
+func isVersioned(root string) bool {
 	marketplace := fspath.Dir(fspath.Dir(root))
 	return path.Base(fspath.Dir(marketplace)) == "cache" && path.Base(fspath.Dir(root)) == "grapnel"
 }
 
-func isLink(file string) bool {
+func isOurs(file string) bool {
 	data, _ := fspath.Read(file, 64<<10) // what cannot be read is not ours
 	return strings.HasPrefix(string(data), header)
 }
 
-func replaceable(file string) bool {
-	if target, _ := os.Readlink(file); target == "" {
-		return isLink(file)
+func isForeign(file string) bool {
+	if !fspath.IsLink(file) {
+		return fspath.Exists(file) && !isOurs(file)
 	}
 	target := fspath.Real(file)
-	return isPluginBin(fspath.Dir(target)) || !fspath.Exists(target)
+	return fspath.Exists(target) && !isPluginBin(fspath.Dir(target))
 }

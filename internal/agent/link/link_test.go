@@ -58,8 +58,9 @@ func TestLinkFollowsUpdates(t *testing.T) {
 
 func TestLinkToAFolderIgnoresItsNeighbours(t *testing.T) {
 	box := newBox(t)
-	file, err := ForHooks(box.Workspace(), install(box, "~/src/grapnel", "mine", time.Hour))
-	box.Must(err)
+	root := install(box, "~/src/grapnel", "mine", time.Hour)
+	box.Must(WriteHook(box.Workspace(), root))
+	file := HookPath(box.Workspace(), root)
 	install(box, "~/src/fork", "fork", 0)
 	sandbox.Contains(t, box.Run(file, "codex", "Stop"), "mine|codex|Stop|")
 
@@ -98,8 +99,8 @@ func TestWhatALinkReplaces(t *testing.T) {
 
 func TestWindowsArchiveNeedsNoLink(t *testing.T) {
 	box := sandbox.New(t).Write("~/archive/bin/grapnel-hook.exe", "")
-	file, err := ForHooks(box.Workspace(), box.Path("~/archive"))
-	if file != box.Path("~/archive/bin/grapnel-hook.exe") {
+	file, err := HookPath(box.Workspace(), box.Path("~/archive")), WriteHook(box.Workspace(), box.Path("~/archive"))
+	if file != box.Path("~/archive/bin/grapnel-hook.exe") || err != nil {
 		t.Errorf("got %q: %v", file, err)
 	}
 }

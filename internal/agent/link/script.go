@@ -14,7 +14,7 @@ const whereFlag = "--link-target"
 // script returns a link's text. A hook's link runs on every tool call, so it uses the shell's builtins alone.
 func script(root string, program Program) string {
 	candidates := text.Quote(root)
-	if Versioned(root) {
+	if isVersioned(root) {
 		candidates = text.Quote(fspath.Dir(root)) + "/*"
 	}
 	s := header + " Format 1.\nprogram=" + string(program) + "\nroot=\nfor dir in " + candidates + "; do" + newest

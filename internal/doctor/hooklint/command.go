@@ -54,7 +54,8 @@ func (l *linter) command(at spot) {
 		} else if c.Code != "" {
 			l.source(source{spot: at, code: c.Code, shell: shellNamed(c.Name)})
 		}
-		if wrapper = ""; c.Wraps {
+		wrapper = ""
+		if c.Wraps {
 			wrapper = c.Name
 		}
 	}

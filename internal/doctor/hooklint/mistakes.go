@@ -7,11 +7,6 @@ type mistake struct {
 	once                bool // said once for a script, however often it occurs there
 }
 
-func (m mistake) asNote() mistake {
-	m.note = true
-	return m
-}
-
 // Mistakes in a file's structure.
 var (
 	badFile = mistake{

@@ -18,6 +18,8 @@ func (l *linter) reportNode(m mistake, s source, node syntax.Node) {
 
 // shellSteps applies the checks that need a shell's grammar, and returns the simple commands in order.
 func (l *linter) shellSteps(s source, file *syntax.File) (steps []step) {
+	runBySh, bashism := s.shell == "sh" || s.shell == "dash", bashOnly
+	bashism.note = l.shIsBash
 	var path []syntax.Node
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -34,12 +36,35 @@ func (l *linter) shellSteps(s source, file *syntax.File) (steps []step) {
 				steps = append(steps, callStep(s, node, path))
 			}
 		}
-		l.portable(s, node)
+		if runBySh && needsBash(node) {
+			l.reportNode(bashism, s, node)
+		}
 		path = append(path, node)
 		return true
 	})
 	l.lastStatement(s, file.Stmts)
 	return steps
+}
+
+func needsBash(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.ProcSubst, *syntax.ArrayExpr, *syntax.CStyleLoop:
+		return true
+	case *syntax.FuncDecl:
+		return node.RsrvWord
+	case *syntax.Redirect:
+		return slices.Contains([]syntax.RedirOperator{syntax.WordHdoc, syntax.RdrAll, syntax.AppAll}, node.Op)
+	case *syntax.ParamExp:
+		return node.Repl != nil || node.Slice != nil || node.Index != nil
+	case *syntax.CallExpr:
+		if len(node.Args) == 0 {
+			return false
+		}
+		name := node.Args[0].Lit()
+		doubleEquals := slices.ContainsFunc(node.Args, func(word *syntax.Word) bool { return word.Lit() == "==" })
+		return name == "source" || name == "[" && doubleEquals
+	}
+	return false
 }
 
 // In a substitution, || true gives an empty value, which the code goes on to test.

@@ -24,9 +24,8 @@ func (l *linter) variables(s source) {
 		}
 	}
 	code, m := joined(steps), unsetVariable
-	if !s.inline() && matches(`(?i)stdin|\$\((cat|jq)\b|\bread -r|readFileSync\(0`, code) {
-		m = m.asNote() // it gets most of what it needs from its input
-	}
+	// A script that reads its input gets most of what it needs from there.
+	m.note = !s.inline() && matches(`(?i)stdin|\$\((cat|jq)\b|\bread -r|readFileSync\(0`, code)
 	names := regexp.MustCompile(pattern)
 	var seen []string
 	for _, st := range steps {
