@@ -149,8 +149,11 @@ func TestTrustInAHashBecomesTrustInItsGrants(t *testing.T) {
 func TestAMistakeCostsOnlyItsOwnValue(t *testing.T) {
 	const good = "\n[[guard.rule]]\nid = 'pnpm'\ntool = 'Bash(npm install:*)'\n"
 	for mistake, want := range map[string]string{
-		"[undo]\nkeep_days = '30'": ":2: expected a whole number, found string; undo.keep_days is ignored",
-		"undo = 5":                 ":1: expected a table",
+		"[undo]\nkeep_days = '30'":                      ":2: expected a whole number, found string; undo.keep_days is ignored",
+		"[undo]\nkeep_days = 9999999":                   ":2: keep_days must be between",
+		"[undo]\nmax_megabytes = 0":                     ":2: max_megabytes must be between",
+		"[context]\njournal_days = -1":                  ":2: journal_days must be between",
+		"undo = 5":                                      ":1: expected a table",
 		"[notify]\ndesktop = 'no'\nafter_seconds = 1.5": ":3: expected a whole number",
 		"[guard.verdicts]\nsudo = false":                ":2: expected text in quotes",
 		"[guard]\nsecret_paths = 'a'":                   ":2: expected a list",

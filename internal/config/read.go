@@ -152,15 +152,17 @@ func (r reader) checkValues(layer *Config, project bool) {
 		key          string
 		value        *int
 		below, least int
+		isUndoLimit  bool
 	}{
-		{"keep_days", &layer.Undo.KeepDays, below.Undo.KeepDays, 1},
-		{"max_megabytes", &layer.Undo.MaxMegabytes, below.Undo.MaxMegabytes, 1},
-		{"journal_days", &layer.Context.JournalDays, below.Context.JournalDays, 0},
-		{"after_seconds", &layer.Notify.AfterSeconds, below.Notify.AfterSeconds, 0},
+		{"keep_days", &layer.Undo.KeepDays, below.Undo.KeepDays, 1, true},
+		{"max_megabytes", &layer.Undo.MaxMegabytes, below.Undo.MaxMegabytes, 1, true},
+		{"journal_days", &layer.Context.JournalDays, below.Context.JournalDays, 0, false},
+		{"after_seconds", &layer.Notify.AfterSeconds, below.Notify.AfterSeconds, 0, false},
 	} {
 		if *n.value < n.least || *n.value > most {
 			r.reportAt(n.key, fmt.Errorf("%s must be between %d and %d", n.key, n.least, most))
 			*n.value = n.below
+			layer.Undo.Unsure = layer.Undo.Unsure || n.isUndoLimit
 		}
 	}
 	if layer.Version > 1 {
