@@ -121,9 +121,9 @@ func (s *scanner) named(start, end int) {
 	case lower == "cookie", lower == "set-cookie":
 		s.cookies(g)
 		return
-	case lower == "by" && s.followsWord(start, "identified") && g.quote != "":
+	case lower == "by" && s.follows(start, "identified ") && g.quote != "":
 		name = "password"
-	case lower == "key" && s.followsWord(start, "api secret access"):
+	case lower == "key" && s.follows(start, "api ", "secret ", "access "):
 		name = "api-key"
 	}
 	if claim := claimOf(name); claim != noClaim {
@@ -131,12 +131,16 @@ func (s *scanner) named(start, end int) {
 	}
 }
 
-// follows reports whether the text before i ends in suffix, in any letter case.
-func (s *scanner) follows(i int, suffix string) bool { return hasSuffixFold(s.text[:i], suffix) }
+// follows reports whether the text before i ends in one of the suffixes, in any letter case.
+func (s *scanner) follows(i int, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return hasSuffixFold(s.text[:i], suffix) })
+}
 
-// followsWord reports whether one of some words, and a space, stand before i.
-func (s *scanner) followsWord(i int, words text.Words) bool {
-	return slices.ContainsFunc(slices.Collect(words.All()), func(word string) bool { return s.follows(i, word+" ") })
+// skipIfLong keeps the search for names out of a long value that starts at i.
+func (s *scanner) skipIfLong(value string, i int) {
+	if len(value) > longestRetry {
+		s.valuesFrom = i + len(value)
+	}
 }
 
 // skipToValue passes what stands between the gap after a name and its value: a type, as in `token: str = x`,
@@ -181,9 +185,7 @@ func loneWordBelow(s string) int {
 // assigned judges the value after a gap, by what its name claims.
 func (s *scanner) assigned(name string, claim claim, g gap, isFlag bool) {
 	value := s.valueAfter(g)
-	if len(value) > longestRetry {
-		s.valuesFrom = g.end + len(value)
-	}
+	s.skipIfLong(value, g.end)
 	isBareCode := g.quote == "" && isCode(value)
 	if value == "" || isPointer(value) || isBareCode {
 		return
@@ -197,6 +199,6 @@ func (s *scanner) assigned(name string, claim claim, g gap, isFlag bool) {
 	isChosen := claim == isPassword && isVariable && isChosenPassword(value)
 	isRedacted := s.eager && isPlaced(name, value, claim, g, isFlag)
 	if isChosen || isRedacted || looksSecret(value, claim, isStated) {
-		s.add(name, g.end, g.end+len(value))
+		s.add(name, g.end, value)
 	}
 }

@@ -65,7 +65,7 @@ func (s *scanner) command(p *passwordOption, i int) {
 	// Prose names programs too, and there the next word is only a word.
 	isNoWord := hasDigit(w.text) || isRandom(w.text)
 	if s.isPassword(w.text) && (s.eager || isNoWord) {
-		s.add("password", w.start, w.start+len(w.text))
+		s.add("password", w.start, w.text)
 	}
 }
 

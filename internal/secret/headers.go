@@ -19,16 +19,14 @@ func (s *scanner) authorization(g gap, isBearer bool) {
 		return
 	}
 	value := strings.TrimRight(s.text[g.end:g.end+runOf(s.text[g.end:], "_.~+/=|:-")], ".:")
-	if len(value) > longestRetry {
-		s.valuesFrom = g.end + len(value)
-	}
+	s.skipIfLong(value, g.end)
 	isHeader := hasScheme && g.sign != 0
 	if !isHeader && isCode(value) {
 		return
 	}
 	isStated := len(value) >= 4 && (isHeader || hasDigit(value))
 	if looksSecret(value, isToken, true) || s.eager && isStated {
-		s.add("authorization", g.end, g.end+len(value))
+		s.add("authorization", g.end, value)
 	}
 }
 
@@ -39,14 +37,13 @@ func (s *scanner) cookies(g gap) {
 	}
 	rest := s.text[g.end:]
 	header := rest[:span(rest, func(c byte) bool { return c >= ' ' && strings.IndexByte(`"'\`, c) < 0 })]
-	if len(header) > longestRetry {
-		s.valuesFrom = g.end + len(header)
-	}
+	s.skipIfLong(header, g.end)
 	at := g.end
 	for cookie := range strings.SplitSeq(header, ";") {
 		name, value, _ := strings.Cut(cookie, "=")
-		if value, _, _ = strings.Cut(value, " "); looksSecret(value, maybeSecret, true) {
-			s.add("cookie", at+len(name)+1, at+len(name)+1+len(value))
+		value, _, _ = strings.Cut(value, " ")
+		if looksSecret(value, maybeSecret, true) {
+			s.add("cookie", at+len(name)+1, value)
 		}
 		at += len(cookie) + 1
 	}

@@ -22,7 +22,7 @@ type Leak struct {
 	Name   string // as in [Finding]; "" if the file as a whole is secret
 	Commit string // the id of the commit that holds it, if one does
 
-	value string
+	value string // the secret, or all of a secret file
 }
 
 // Place returns the file, shown as given, with the line and the kind of secret.
@@ -75,6 +75,7 @@ func isTestFile(p string) bool {
 	return signs.HasAny(text.Parts(p))
 }
 
+// withoutOld drops the leaks that an earlier text holds too. It asks for that text only if there are any.
 func withoutOld(leaks []Leak, before func() string) []Leak {
 	if leaks == nil {
 		return nil
@@ -113,8 +114,7 @@ func (s Selection) takes(c git.Change) bool {
 		return s.Ignored
 	}
 	isStaged, isModified := c.Index != '.', c.Tree != '.'
-	takesStaged := s.Staged && isStaged
-	return takesStaged || s.Unstaged && isModified
+	return s.Staged && isStaged || s.Unstaged && isModified
 }
 
 // InChanges returns the secrets that changes, selected from dir, bring into its repository.
@@ -195,17 +195,14 @@ func (m *Masker) inVersion(file, content string, isNew bool) []Leak {
 
 // isSafeToShare reports whether a file with a secret's name holds only what is public or encrypted.
 func isSafeToShare(file, content string) bool {
-	const encrypted text.Words = "ENC[ $ANSIBLE_VAULT SealedSecret ExternalSecret age-encryption.org"
+	const encrypted text.Phrases = "ENC[|$ANSIBLE_VAULT|SealedSecret|ExternalSecret|age-encryption.org"
 	switch {
 	case HoldsEnv(file):
-		env := ParseDotenv(content)
-		return content != "" && env.isOrdinary()
+		return content != "" && ParseDotenv(content).isOrdinary()
 	case text.Words(".gpg .age .enc").Has(path.Ext(file)), strings.Contains(content, "-----BEGIN "):
 		return !strings.Contains(content, "PRIVATE KEY")
 	}
-	return slices.ContainsFunc(slices.Collect(encrypted.All()), func(sign string) bool {
-		return strings.Contains(content, sign)
-	})
+	return encrypted.In(content)
 }
 
 // committedText returns what the last commit has in the changed files, run together.

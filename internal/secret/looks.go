@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"grapnel/internal/base/text"
@@ -111,13 +112,8 @@ func longestPiece(value string) (longest int) {
 
 // isExample reports whether a value says that it is not real.
 func isExample(value string) bool {
-	const signs text.Words = "example placeholder redacted dummy sample your fake changeme xxxxx deadbeef ..."
-	for sign := range signs.All() {
-		if strings.Contains(value, sign) || strings.Contains(value, strings.ToUpper(sign)) {
-			return true
-		}
-	}
-	return false
+	const signs = "example|placeholder|redacted|dummy|sample|your|fake|changeme|xxxxx|deadbeef|..."
+	return text.Phrases(signs).In(value) || text.Phrases(strings.ToUpper(signs)).In(value)
 }
 
 // isMadeUp reports whether a value has the form of a credential, but was typed as an example.
@@ -134,22 +130,17 @@ func isMadeUp(value string) bool {
 
 // isReference reports whether a value is an expression that stands for a secret kept elsewhere.
 func isReference(value string) bool {
-	const starts text.Words = "${ $( {{ #{ <% %( [redacted " + markerStart + " op:// arn: ENC[ encrypted: ***"
-	for start := range starts.All() {
-		if strings.Contains(value, start) {
-			return true
-		}
+	const signs text.Phrases = "${|$(|{{|#{|<%|%(|[redacted|" + markerStart + "|op://|arn:|ENC[|encrypted:|***"
+	if signs.In(value) {
+		return true
 	}
 	if len(value) < 2 {
 		return false
 	}
-	first, last := value[0], value[len(value)-1]
-	switch string([]byte{first, last}) {
-	case "<>", "{}", "[]", "%%":
-		return true
-	}
-	isVariable := strings.IndexByte("$%", first) >= 0 && runOf(value[1:], "_:.") == len(value)-1
-	return isVariable && (value == strings.ToUpper(value) || !isRandom(value[1:]))
+	first, name, last := value[:1], value[1:], value[len(value)-1:]
+	isBracketed := text.Words("<> {} [] %%").Has(first + last)
+	isVariable := (first == "$" || first == "%") && runOf(name, "_:.") == len(name)
+	return isBracketed || isVariable && (name == strings.ToUpper(name) || !isRandom(name))
 }
 
 // isPath reports whether a value is where a secret is kept.
@@ -170,12 +161,7 @@ func isPlaceholder(value string) bool {
 	if isReference(value) || strings.Contains(strings.ToLower(value), "xxxxx") {
 		return true
 	}
-	for _, part := range text.Parts(value) {
-		if len(part) > 24 || !isStock(part) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(text.Parts(value), func(part string) bool { return !isStock(part) })
 }
 
 // isStockPassword reports whether a value is the kind of password that docs and tests use, such as P@ssword123!.
@@ -189,7 +175,11 @@ func isStockPassword(value string) bool {
 
 // isStock reports whether a word is made of stock words that were run together.
 func isStock(word string) bool {
-	var endsAt [25]bool
+	const longest = 24
+	if len(word) > longest {
+		return false
+	}
+	var endsAt [longest + 1]bool // whether the word up to there is made of them
 	endsAt[0] = true
 	for end := 1; end <= len(word); end++ {
 		for start := 0; start < end && !endsAt[end]; start++ {

@@ -19,15 +19,15 @@ import (
 // safe for concurrent use. The zero value knows no values, and goes by shape alone.
 type Masker struct {
 	files    Files
-	mentions string
+	mentions string // see NewMasker
 	typed    string // see Exempt
 
 	mu         sync.Mutex
 	known      needles
-	read       map[string]bool // the files that known has learnt
-	folders    []string        // in which the last survey found some
-	resurveyed bool
-	unread     []string
+	read       map[string]bool // the files that have been read; nil until load has run
+	folders    []string        // in which the last survey found files of secret values
+	resurveyed bool            // this process has searched for new folders
+	unread     []string        // see Unread
 }
 
 // NewMasker returns a masker that knows the values of the project's env files, of the credential
@@ -94,7 +94,7 @@ func (m *Masker) learn(files []string, others []needle) {
 	}
 }
 
-func (m *Masker) readSecrets(file string) (found []needle) {
+func (m *Masker) readSecrets(file string) []needle {
 	if m.read[file] {
 		return nil
 	}
@@ -107,6 +107,17 @@ func (m *Masker) readSecrets(file string) (found []needle) {
 		shown := text.Line(m.files.Workspace.Show(file), 200)
 		m.unread = append(m.unread, "the values in "+shown+" are not masked: "+cause(err).Error())
 	}
+	return secretsIn(file, data)
+}
+
+// Learn adds the secrets in a version of a secret file that is not on disk.
+func (m *Masker) Learn(file string, data []byte) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.learn(nil, secretsIn(file, data))
+}
+
+func secretsIn(file string, data []byte) (found []needle) {
 	// A program may read the file by its byte order mark or as bytes. The two differ where shells have mixed encodings.
 	for _, source := range slices.Compact([]string{asText(data), asBytes(data)}) {
 		if HoldsEnv(file) {
@@ -199,15 +210,13 @@ func replace(s string, found []Finding, with func(Finding) string) string {
 	return out.String()
 }
 
-func markerOf(f Finding) string { return Marker(f.Name) }
-
 // Exempt has Mask leave the secrets that stand in a text which the user typed. Call it before any other method.
 func (m *Masker) Exempt(typed string) { m.typed = typed }
 
 // Mask replaces each secret in s with its marker.
 func (m *Masker) Mask(s string) string {
 	found := slices.DeleteFunc(m.Find(s), func(f Finding) bool { return strings.Contains(m.typed, s[f.Start:f.End]) })
-	return replace(s, found, markerOf)
+	return replace(s, found, func(f Finding) string { return Marker(f.Name) })
 }
 
 // Redact is Mask for text that Grapnel stores or sends. It also hides what is only placed as a
@@ -215,7 +224,7 @@ func (m *Masker) Mask(s string) string {
 func (m *Masker) Redact(s string) string {
 	return replace(s, m.find(s, true), func(f Finding) string {
 		if f.Basis == ByValue {
-			return markerOf(f)
+			return Marker(f.Name)
 		}
 		return "[redacted]"
 	})

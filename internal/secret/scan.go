@@ -41,7 +41,7 @@ type scanner struct {
 // longestRetry is the length of the longest rejected candidate within which another of its kind is sought.
 const longestRetry = 200
 
-// A lead is text that starts a word and may announce a secret.
+// A lead is text that starts a word and may announce a secret. It has either a format or an option.
 type lead struct {
 	prefix string
 	format *format
@@ -127,7 +127,7 @@ func scan(input string, eager bool) []Finding {
 			name, hinted = i, false
 		}
 		if i+2 <= len(input) {
-			s.follow(t.leads.get(input[i:]), i)
+			s.readLeads(t.leads.get(input[i:]), i)
 		}
 		s.fixedContext(i, end)
 		hinted = hinted || t.hintsAtSecret(input[i:end])
@@ -162,11 +162,13 @@ func escapeLength(s string) int {
 	return 1
 }
 
-func (s *scanner) add(name string, start, end int) {
-	s.found = append(s.found, Finding{start, end, name, ByContext})
+// add notes a value that stands at start, and is secret by its context.
+func (s *scanner) add(name string, start int, value string) {
+	s.found = append(s.found, Finding{start, start + len(value), name, ByContext})
 }
 
-func (s *scanner) follow(leads []lead, start int) {
+// readLeads reads what follows those of the leads that stand at start.
+func (s *scanner) readLeads(leads []lead, start int) {
 	for _, l := range leads {
 		switch {
 		case !strings.HasPrefix(s.text[start:], l.prefix):
@@ -205,13 +207,14 @@ func (s *scanner) address(start int) {
 	from, to := urlPassword(rest)
 	repeatsUser := from < to && rest[from:to] == rest[:from-1]
 	if s.isPassword(rest[from:to]) && (s.eager || !repeatsUser) {
-		s.add("password", start+from, start+to)
+		s.add("password", start+from, rest[from:to])
 	}
 	if user := rest[:runOf(rest, "_-")]; len(user) >= 20 && isRandom(user) && isUser(rest[len(user):], from < to) {
-		s.add("token", start, start+len(user))
+		s.add("token", start, user)
 	}
 }
 
+// isUser reports whether the text after a word of a URL makes that word a user whose name is the whole credential.
 func isUser(rest string, hasPassword bool) bool {
 	standsAlone := strings.HasPrefix(rest, "@") || strings.HasPrefix(rest, ":@")
 	return standsAlone || hasPassword && strings.HasPrefix(rest, ":x")

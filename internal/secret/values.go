@@ -35,10 +35,11 @@ func needlesOf(key, value string) (found []needle) {
 	_, rest, _ := strings.Cut(value, "://")
 	start, end := urlPassword(rest)
 	switch password := rest[start:end]; {
+	case password == "" && !isSecretValue(key, value):
+	case password == "" && len(value) < shortest:
+		found = append(found, needle{name: key, before: key + "=", secret: value})
 	case password == "":
-		if isSecretValue(key, value) {
-			found = append(found, needle{name: key, before: beforeIfShort(key+"=", value), secret: value})
-		}
+		found = append(found, needle{name: key, secret: value})
 	case isPlaceholder(password) || password == rest[:start-1]:
 	case len(password) < shortest:
 		found = append(found, needle{name: key, before: "://" + rest[:start], secret: password, after: "@"})
@@ -47,13 +48,6 @@ func needlesOf(key, value string) (found []needle) {
 		found = append(found, needle{name: key, secret: password}, needle{name: key, secret: decoded})
 	}
 	return found
-}
-
-func beforeIfShort(before, value string) string {
-	if len(value) < shortest {
-		return before
-	}
-	return ""
 }
 
 // needles returns every secret that printing the file would show.
