@@ -137,13 +137,11 @@ func (c *undoCmd) offer(a *app, store undo.Store, plan *undo.Plan, words string)
 	if undone != nil {
 		r.Backup, reverse = undone.ID, reverse+" "+undone.ID
 	}
-	if err := report(a, r, func() { a.say("%s `%s` reverses this.", r.summary(), reverse) }); err != nil {
-		return err
+	err = report(a, r, func() { a.say("%s `%s` reverses this.", r.summary(), reverse) })
+	if err == nil && len(plan.Left) > 0 {
+		err = errors.New("left " + text.Count(len(plan.Left), "path") + " alone" + forceHint(plan))
 	}
-	if len(plan.Left) > 0 {
-		return errors.New("left " + text.Count(len(plan.Left), "path") + " alone" + forceHint(plan))
-	}
-	return nil
+	return err
 }
 
 // restorePlan returns the change that the undo is, or nil if the hooks around this command record it.

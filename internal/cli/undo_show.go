@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -77,18 +76,22 @@ func describePlan(a *app, store undo.Store, plan *undo.Plan, withDiff bool) undo
 	}
 	shownGitDirs := map[string]bool{}
 	for _, step := range plan.Steps {
-		change := undoChange{
-			Action: "restore", Path: a.ws.Show(step.Path), Merged: step.Merged != nil, MayBeYours: step.MayBeUsers,
-		}
+		action := "restore"
 		if step.Want.Kind == checkpoint.Absent {
-			change.Action = "remove"
+			action = "remove"
 		}
 		if gitDir, whole := plan.WholeGitDir(step.Path); whole {
+			if step.Path != gitDir { // the folder itself would have come first, so it stays
+				action = "restore"
+			}
 			if !shownGitDirs[gitDir] {
-				r.Changes = append(r.Changes, undoChange{Action: gitDirAction(plan, gitDir), Path: a.ws.Show(gitDir) + "/"})
+				r.Changes = append(r.Changes, undoChange{Action: action, Path: a.ws.Show(gitDir) + "/"})
 			}
 			shownGitDirs[gitDir] = true
 			continue
+		}
+		change := undoChange{
+			Action: action, Path: a.ws.Show(step.Path), Merged: step.Merged != nil, MayBeYours: step.MayBeUsers,
 		}
 		if cmp.Or(step.Want.Kind, step.Now.Kind) == checkpoint.Folder {
 			change.Path += "/"
@@ -106,14 +109,6 @@ func describePlan(a *app, store undo.Store, plan *undo.Plan, withDiff bool) undo
 	}
 	r.Notes = plan.Notes()
 	return r
-}
-
-func gitDirAction(plan *undo.Plan, gitDir string) string {
-	removes := func(s undo.Step) bool { return s.Path == gitDir && s.Want.Kind == checkpoint.Absent }
-	if slices.ContainsFunc(plan.Steps, removes) {
-		return "remove"
-	}
-	return "restore"
 }
 
 func describeRepoStep(a *app, step undo.RepoStep) (changes []undoChange) {

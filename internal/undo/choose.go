@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -72,8 +73,11 @@ func (sel Selection) Words(plan *Plan) string {
 	case len(words) == 0:
 		words = []string{plan.Changes[0].ID}
 	}
-	if flag := [...]string{WholeTurn: "--turn", WholeSession: "--session"}[sel.Scope]; flag != "" {
-		words = append(words, flag)
+	switch sel.Scope {
+	case WholeTurn:
+		words = append(words, "--turn")
+	case WholeSession:
+		words = append(words, "--session")
 	}
 	return strings.Join(words, " ")
 }
@@ -162,14 +166,14 @@ func (s Store) readable(sel Selection) iter.Seq[*Change] {
 	}
 }
 
-// isCallsHere reports whether a change was made in this checkout, and is not probably the user's.
-func (s Store) isCallsHere(c *Change) bool { return c.Certainty != Between && s.IsHere(c) }
+// isAgentsHere reports whether a change was made in this checkout, and is not probably the user's.
+func (s Store) isAgentsHere(c *Change) bool { return c.Certainty != Between && s.IsHere(c) }
 
 // latestPlan returns the plan for the latest call that still has something to take back.
 // An undo that was interrupted is finished, and not reversed.
 func (s Store) latestPlan(ctx context.Context, sel Selection) (*Plan, error) {
 	for change := range s.readable(sel) {
-		if !s.isCallsHere(change) || !change.Touches(sel.Paths) {
+		if !s.isAgentsHere(change) || !change.Touches(sel.Paths) {
 			continue
 		}
 		request := sel.request(s.OfCall(change)...)
@@ -220,10 +224,9 @@ func (s Store) Select(sel Selection) ([]*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	var changes []*Change
-	selected := map[string]bool{}
+	selected := map[string]*Change{}
 	for _, change := range named {
-		if selected[change.ID] {
+		if selected[change.ID] != nil {
 			continue
 		}
 		whole, err := s.widen(change, sel.Scope)
@@ -231,13 +234,10 @@ func (s Store) Select(sel Selection) ([]*Change, error) {
 			return nil, err
 		}
 		for _, part := range append(whole, change) {
-			if !selected[part.ID] {
-				selected[part.ID], changes = true, append(changes, part)
-			}
+			selected[part.ID] = part
 		}
 	}
-	slices.SortFunc(changes, func(a, b *Change) int { return number(a.ID) - number(b.ID) })
-	return changes, nil
+	return slices.SortedFunc(maps.Values(selected), func(a, b *Change) int { return number(a.ID) - number(b.ID) }), nil
 }
 
 func (s Store) after(id string) ([]*Change, error) {
@@ -262,7 +262,7 @@ func (s Store) numbered(first, last int) (changes []*Change, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if s.isCallsHere(change) && !s.IsUnfinished(change) {
+		if s.isAgentsHere(change) && !s.IsUnfinished(change) {
 			changes = append(changes, change)
 		}
 	}
@@ -302,7 +302,7 @@ func (s Store) named(sel Selection) (changes []*Change, err error) {
 func (s Store) latestOfTurn(sel Selection) (*Change, error) {
 	var latest *Change
 	for change := range s.readable(sel) {
-		if change.Session == "" || !s.isCallsHere(change) || !change.Touches(sel.Paths) {
+		if change.Session == "" || !s.isAgentsHere(change) || !change.Touches(sel.Paths) {
 			continue
 		}
 		if sel.Session == "" || change.Session == sel.Session {
@@ -316,6 +316,7 @@ func (s Store) latestOfTurn(sel Selection) (*Change, error) {
 	return latest, nil
 }
 
+// widen returns the changes of the call, turn or session to which one belongs.
 func (s Store) widen(change *Change, scope Scope) ([]*Change, error) {
 	switch {
 	case scope == WholeCall:

@@ -45,16 +45,13 @@ func onlyData(v checkpoint.Version) checkpoint.Version {
 	return v
 }
 
-// ErrNotSaved means that a version of a file was past a limit, or could not be read.
-var ErrNotSaved = errors.New("it was not saved")
-
 // Content returns the bytes of a version of a file, if they are at most limit. What is no file has none.
 func (s Store) Content(ctx context.Context, file string, v checkpoint.Version, limit int64) (data []byte, err error) {
 	switch {
 	case v.Kind != checkpoint.File:
 		return nil, nil
 	case v.Missing():
-		return nil, ErrNotSaved
+		return nil, errors.New(string(NotSaved))
 	case v.Size > limit:
 		return nil, fspath.ErrUnfit
 	}

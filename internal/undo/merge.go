@@ -20,18 +20,22 @@ func (p *planner) revert(step *Step, e checkpoint.Edit) bool {
 		return true
 	case have.SameContent(e.After), p.isHalfReplaced(have, e):
 		step.Want, step.Merged = e.Before, nil
-	case have.SameContent(e.Before), e.Before.SameContent(e.After) && have.Kind == e.After.Kind:
-	case p.mergeSQLite(step, e):
-	case !p.merge(step, e):
-		return false
+	case have.SameContent(e.Before): // it is back already
+	case e.Before.SameContent(e.After) && have.Kind == e.After.Kind: // only the mode was changed
+	default:
+		isMerged := p.mergeSQLite(step, e) || p.merge(step, e)
+		if !isMerged {
+			return false
+		}
 	}
 	if p.resumes && e.Before.Kind == checkpoint.Folder && have.Kind == checkpoint.Folder {
 		step.Want.Mode = e.Before.Mode // a folder gets its mode last
 		return true
 	}
 	// The mode is merged on its own.
-	if sameKind := have.Kind == e.Before.Kind && e.Before.Kind == e.After.Kind; sameKind {
-		if step.Want.Mode = have.Mode; have.Mode == e.After.Mode {
+	if have.Kind == e.Before.Kind && have.Kind == e.After.Kind {
+		step.Want.Mode = have.Mode
+		if have.Mode == e.After.Mode {
 			step.Want.Mode = e.Before.Mode
 		}
 	}

@@ -137,13 +137,14 @@ func (r Reason) Forcible() bool {
 type planner struct {
 	Store
 	Plan
-	groups
 	ctx            context.Context
-	histories      map[string]*pathEdits
-	steps          map[string]Step
-	folders        map[string]bool   // whether a path is now a real folder, with real folders above it
-	movedIn        map[string]Reason // the paths to which a call moved a file from where no checkpoint looks
-	renamedFolders map[string]bool   // by their new paths
+	histories      map[string]*pathEdits // by absolute path
+	steps          map[string]Step       // likewise
+	needs          map[string][]need     // by the key of the part that has them: see [planner.need]
+	left           map[string]bool       // by key
+	folders        map[string]bool       // whether a path is now a real folder, with real folders above it
+	movedIn        map[string]Reason     // the paths to which a call moved a file from where no checkpoint looks
+	renamedFolders map[string]bool       // by their new paths
 	// resumes is set if an interrupted undo may have left some of the paths half done.
 	resumes bool
 }
@@ -151,9 +152,9 @@ type planner struct {
 // Plan works out what a request would do. It changes nothing.
 func (s Store) Plan(ctx context.Context, request Request) *Plan {
 	p := &planner{
-		Store: s, Plan: Plan{Request: request, Gaps: map[string]string{}}, groups: newGroups(), ctx: ctx,
+		Store: s, Plan: Plan{Request: request, Gaps: map[string]string{}}, ctx: ctx,
 		histories: map[string]*pathEdits{}, steps: map[string]Step{}, folders: map[string]bool{},
-		movedIn: map[string]Reason{}, renamedFolders: map[string]bool{},
+		needs: map[string][]need{}, left: map[string]bool{}, movedIn: map[string]Reason{}, renamedFolders: map[string]bool{},
 	}
 	p.Finishes, p.resumes = s.interruptedWith(request)
 	p.gather()

@@ -1,11 +1,9 @@
 package undo
 
 import (
+	"cmp"
 	"io"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"grapnel/internal/base/fspath"
@@ -16,8 +14,8 @@ import (
 // A pathEdits holds the edits of one path, oldest first. One that follows on from another is joined to it.
 type pathEdits struct {
 	edits []checkpoint.Edit
-	// blind is set if it is not known what the call left, so that whatever is there gives way.
-	blind bool
+	// overwrites is set if whatever is there now gives way, as when it is not known what the call left.
+	overwrites bool
 	// sources lists the paths from which its content was moved.
 	sources []string
 	// renamedTo is as in a Step.
@@ -25,6 +23,9 @@ type pathEdits struct {
 	// overlapped is set if the user may have made one of the edits.
 	overlapped bool
 }
+
+func (h *pathEdits) first() checkpoint.Edit { return h.edits[0] }
+func (h *pathEdits) last() checkpoint.Edit  { return h.edits[len(h.edits)-1] }
 
 func (h *pathEdits) add(e checkpoint.Edit) {
 	if n := len(h.edits); n > 0 && h.edits[n-1].After == e.Before {
@@ -34,6 +35,7 @@ func (h *pathEdits) add(e checkpoint.Edit) {
 	}
 }
 
+// gather sorts the edits of the changes by their paths.
 func (p *planner) gather() {
 	for _, change := range p.Request.Changes {
 		movedIn := map[checkpoint.Name]bool{}
@@ -54,11 +56,9 @@ func (p *planner) gather() {
 				p.movedIn[path] = reason
 				continue
 			}
-			if p.histories[path] == nil {
-				p.histories[path] = &pathEdits{}
-			}
-			h := p.histories[path]
-			h.blind = h.blind || change.Snapshot
+			h := cmp.Or(p.histories[path], &pathEdits{})
+			p.histories[path] = h
+			h.overwrites = h.overwrites || change.Snapshot
 			h.overlapped = h.overlapped || slices.Contains(change.Overlapped, e.Path)
 			h.add(e)
 		}
@@ -131,7 +131,7 @@ func (p *planner) look(path string, like checkpoint.Version) (checkpoint.Version
 }
 
 func (p *planner) planPath(path string, h *pathEdits) {
-	first, last := h.edits[0], h.edits[len(h.edits)-1]
+	first, last := h.first(), h.last()
 	like := last.After
 	if like.Kind != checkpoint.File {
 		like = first.Before
@@ -141,20 +141,23 @@ func (p *planner) planPath(path string, h *pathEdits) {
 		p.leave(path, Unreadable)
 		return
 	}
-	step := Step{Path: path, Now: now, Want: now, committed: last.FromGit && now == last.After, sources: h.sources}
-	step.MayBeUsers, step.renamedTo = h.overlapped, h.renamedTo
+	step := Step{
+		Path: path, Now: now, Want: now, MayBeUsers: h.overlapped,
+		committed: last.FromGit && now == last.After, sources: h.sources, renamedTo: h.renamedTo,
+	}
 	if now.Kind == checkpoint.Absent {
 		step.twin = p.twinOf(path)
 	}
 	for _, e := range slices.Backward(h.edits) {
-		if !h.blind && p.revert(&step, e) {
-			continue
-		}
-		if !h.blind && !p.Force {
+		isReverted := !h.overwrites && p.revert(&step, e)
+		switch {
+		case isReverted:
+		case h.overwrites || p.Force:
+			step.Want, step.Merged = e.Before, nil
+		default:
 			p.leave(path, Collides)
 			return
 		}
-		step.Want, step.Merged = e.Before, nil
 	}
 	if first.Partial && last.After.Kind != checkpoint.Folder {
 		p.Left = append(p.Left, Left{path, PartlySaved})
@@ -217,91 +220,4 @@ func (p *planner) dropUnavailable() {
 			p.leave(request.File, Expired)
 		}
 	}
-}
-
-// removes reports whether the plan removes what stands at a path, and puts nothing there.
-func (p *planner) removes(path string) bool {
-	step, planned := p.steps[path]
-	return planned && step.Want.Kind == checkpoint.Absent
-}
-
-// clearFolders sees to the folders that are to go although they hold what the changes did not put there.
-func (p *planner) clearFolders() {
-	renamed := map[string]bool{} // such a folder gets its old spelling, with all that it holds
-	for _, step := range p.steps {
-		renamed[step.twin] = step.Want.Kind == checkpoint.Folder
-	}
-	for _, path := range slices.Backward(p.planned()) {
-		step, h := p.steps[path], p.histories[path]
-		goes := step.Now.Kind == checkpoint.Folder && step.Want.Kind != checkpoint.Folder
-		if !goes || renamed[path] || p.willBeEmpty(path) {
-			continue
-		}
-		isInTheWay := step.Want.Kind != checkpoint.Absent
-		if h != nil && h.blind || isInTheWay && p.Force {
-			p.removeUnknown(path)
-		}
-		switch {
-		case p.willBeEmpty(path):
-		case isInTheWay:
-			p.leave(path, Occupied)
-		default:
-			delete(p.steps, path)
-			if p.renamedFolders[path] {
-				p.leaveStranded(path)
-			}
-			isInside := func(name string) bool { return fspath.Within(p.Workspace.Show(path), name) }
-			p.keptFolders = append(slices.DeleteFunc(p.keptFolders, isInside), p.Workspace.Show(path))
-		}
-	}
-}
-
-func (p *planner) willBeEmpty(folder string) bool {
-	entries, err := os.ReadDir(folder)
-	stays := func(entry fs.DirEntry) bool { return !p.removes(folder+"/"+entry.Name()) && entry.Name() != tempName }
-	return err == nil && !slices.ContainsFunc(entries, stays)
-}
-
-// removeUnknown plans to remove what a folder holds beside the paths of the changes.
-func (p *planner) removeUnknown(folder string) {
-	_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
-		path = filepath.ToSlash(path)
-		_, planned := p.steps[path]
-		h := p.histories[path]
-		wasThere := h != nil && h.edits[0].Before.Kind != checkpoint.Absent
-		if planned || wasThere || p.isLeft(path) || p.movedIn[path] != "" {
-			return nil
-		}
-		if now, err := checkpoint.Look(p.ctx, path, checkpoint.Version{}); err == nil {
-			p.steps[path] = Step{Path: path, Now: now}
-			p.need(path, folder, GroupStays)
-		}
-		return nil // what cannot be read stays, and so does its folder
-	})
-}
-
-// dropBlocked leaves the paths that would be written through a link, under a file or over a twin that stays.
-func (p *planner) dropBlocked() {
-	for _, path := range p.planned() {
-		switch step := p.steps[path]; {
-		case step.Want.Kind == checkpoint.Absent:
-		case !p.willBeFolder(fspath.Dir(path)):
-			p.leave(path, Blocked)
-		case step.twin != "" && !p.removes(step.twin):
-			p.leave(path, Collides)
-		}
-	}
-}
-
-// willBeFolder reports whether a path is a folder once the steps are done, or can be made one.
-func (p *planner) willBeFolder(path string) bool {
-	if step, planned := p.steps[path]; planned {
-		return step.Want.Kind == checkpoint.Folder
-	}
-	if p.isFolder(path) {
-		return true
-	}
-	parent := fspath.Dir(path)
-	isTaken := p.isFolder(parent) && fspath.Exists(path)
-	return !isTaken && parent != path && p.willBeFolder(parent)
 }

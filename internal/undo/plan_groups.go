@@ -1,23 +1,14 @@
 package undo
 
 import (
-	"cmp"
 	"maps"
-	"os"
-	"path"
 	"slices"
 
 	"grapnel/internal/base/fspath"
-	"grapnel/internal/undo/checkpoint"
-	"grapnel/internal/undo/content"
 )
 
-// groups says which parts of a plan go back together or not at all. A part's key is its
-// absolute path, or any other text for what is no file, such as a branch or a database.
-type groups struct {
-	needs map[string][]need // by the key of the part that has them
-	left  map[string]bool
-}
+// Some parts of a plan go back together or not at all. A part's key is its absolute
+// path, or any other text for what is no file, such as a branch or a database.
 
 // A need is a part without which another does not go back.
 type need struct {
@@ -25,33 +16,31 @@ type need struct {
 	reason Reason // for leaving the other, if this one stays
 }
 
-func newGroups() groups { return groups{needs: map[string][]need{}, left: map[string]bool{}} }
-
 // need makes one part go back only if another does.
-func (g groups) need(key, other string, reason Reason) {
-	g.needs[key] = append(g.needs[key], need{other, reason})
+func (p *planner) need(key, other string, reason Reason) {
+	p.needs[key] = append(p.needs[key], need{other, reason})
 }
 
 // bind makes parts go back together or not at all.
-func (g groups) bind(key string, others ...string) {
+func (p *planner) bind(key string, others ...string) {
 	for _, other := range others {
-		g.need(key, other, GroupStays)
-		g.need(other, key, GroupStays)
+		p.need(key, other, GroupStays)
+		p.need(other, key, GroupStays)
 	}
 }
 
 // isLeft reports whether a part stays as it is. That is final once settleGroups has run.
-func (g groups) isLeft(key string) bool { return g.left[key] }
+func (p *planner) isLeft(key string) bool { return p.left[key] }
 
 // withNeeds returns the keys, and all that they need.
-func (g groups) withNeeds(keys []string) map[string]bool {
+func (p *planner) withNeeds(keys []string) map[string]bool {
 	all := map[string]bool{}
 	for i := 0; i < len(keys); i++ {
 		if all[keys[i]] {
 			continue
 		}
 		all[keys[i]] = true
-		for _, n := range g.needs[keys[i]] {
+		for _, n := range p.needs[keys[i]] {
 			keys = append(keys, n.key)
 		}
 	}
@@ -80,111 +69,11 @@ func (p *planner) settleGroups() {
 func (p *planner) leaveDependents() {
 	for _, key := range slices.Sorted(maps.Keys(p.needs)) {
 		_, hasStep := p.steps[key]
-		if isSettled := fspath.IsAbs(key) && !hasStep; isSettled {
+		if fspath.IsAbs(key) && !hasStep { // a path that stays as it is anyway
 			continue
 		}
 		if i := slices.IndexFunc(p.needs[key], func(n need) bool { return p.left[n.key] }); i >= 0 {
 			p.leave(key, p.needs[key][i].reason)
 		}
 	}
-}
-
-// bindMoves ties the new name of each file that a call moved to its old one.
-func (p *planner) bindMoves() {
-	for _, change := range p.Request.Changes {
-		departed := departuresOf(change)
-		for e := range change.Files {
-			source, found := departed.take(e)
-			if !found || p.histories[change.Abs(e.Path)] == nil {
-				continue
-			}
-			from, to := change.Abs(source.Path), change.Abs(e.Path)
-			p.histories[to].sources = append(p.histories[to].sources, from)
-			p.need(to, from, SourceStays)
-			// If the old name lives on, this was a backup, without which the file can still go back.
-			if isRename := !holdsData(source.After); isRename {
-				p.need(from, to, GroupStays)
-				p.noteRenamedFolders(from, to)
-			}
-		}
-	}
-}
-
-// noteRenamedFolders finds the folders that a moved file shows to have a new name.
-func (p *planner) noteRenamedFolders(from, to string) {
-	for path.Base(from) == path.Base(to) {
-		from, to = fspath.Dir(from), fspath.Dir(to)
-		if old := p.histories[from]; old == nil || !old.losesFolder() || p.histories[to] == nil {
-			return
-		}
-		p.renamedFolders[to] = true
-	}
-}
-
-// leaveStranded names what stays in a renamed folder while the rest goes back.
-func (p *planner) leaveStranded(folder string) {
-	entries, _ := os.ReadDir(folder) // then the note on new folders names it
-	for _, entry := range entries {
-		if held := folder + "/" + entry.Name(); !p.removes(held) && !p.renamedFolders[held] {
-			p.leave(held, Stranded)
-		}
-	}
-}
-
-// departures holds the edits by which content left a path, under what tells that content.
-type departures map[fingerprint][]checkpoint.Edit
-
-// A fingerprint tells content by its id. Only the size is known of a file that was not read.
-type fingerprint struct {
-	id   content.ID
-	size int64
-	name string // the file's own, or "" for any
-}
-
-// anyContent is the id in the fingerprint by which a file that was not read finds all of its size.
-const anyContent content.ID = "any"
-
-// hashOf returns the id of a file's content, or "" if that does not come from its bytes.
-func hashOf(v checkpoint.Version) content.ID {
-	if v.Content.IsHeld() {
-		return ""
-	}
-	return v.Content
-}
-
-// carriesContent reports whether an edit has a version that could be told from others, and that the other side lacks.
-func carriesContent(v, otherSide checkpoint.Version) bool {
-	return v.Kind == checkpoint.File && v.Size > 0 && !v.SameContent(otherSide)
-}
-
-func departuresOf(change *Change) departures {
-	d := departures{}
-	for e := range change.Files {
-		if !carriesContent(e.Before, e.After) {
-			continue
-		}
-		for _, id := range []content.ID{hashOf(e.Before), anyContent} {
-			for _, name := range []string{path.Base(string(e.Path)), ""} {
-				key := fingerprint{id, e.Before.Size, name}
-				d[key] = append(d[key], e)
-			}
-		}
-	}
-	return d
-}
-
-// take returns the edit by which the content that arrived in another left its old path. Among equal files it
-// prefers one of the same name, and deals them out in turn, as they come when their folder is moved.
-func (d departures) take(arrival checkpoint.Edit) (checkpoint.Edit, bool) {
-	if !carriesContent(arrival.After, arrival.Before) {
-		return checkpoint.Edit{}, false
-	}
-	id, size, name := cmp.Or(hashOf(arrival.After), anyContent), arrival.After.Size, path.Base(string(arrival.Path))
-	for _, key := range []fingerprint{{id, size, name}, {id, size, ""}, {"", size, name}, {"", size, ""}} {
-		if edits := d[key]; len(edits) > 0 && edits[0].Path != arrival.Path {
-			d[key] = append(edits[1:], edits[0])
-			return edits[0], true
-		}
-	}
-	return checkpoint.Edit{}, false
 }

@@ -21,7 +21,7 @@ func (p *Plan) Notes() (notes []string) {
 	if slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Partial }) {
 		notes = append(notes, "It holds only unsaved work. `git restore` brings back the committed files.")
 	}
-	if names := p.mayBeUsers(); len(names) > 0 {
+	if names := p.fileNames(func(s Step) bool { return s.MayBeUsers }); len(names) > 0 {
 		notes = append(notes, "Warning: you may have saved "+text.List(names, 5)+" yourself while a call ran. "+
 			"To keep that work, name only the paths to take back.")
 	}
@@ -31,7 +31,7 @@ func (p *Plan) Notes() (notes []string) {
 	if len(p.keptFolders) > 0 {
 		notes = append(notes, "New folders stay if they hold other files: "+text.List(p.keptFolders, 5)+".")
 	}
-	if names := p.remadeDatabases(); len(names) > 0 {
+	if names := p.fileNames(func(s Step) bool { return slices.Contains(p.remadeSQLite, s.Path) }); len(names) > 0 {
 		notes = append(notes, "If a program has "+text.List(names, 5)+" open, restart it after the undo. "+
 			"Until then it may write to a deleted file.")
 	}
@@ -44,18 +44,10 @@ func (p *Plan) Notes() (notes []string) {
 	return notes
 }
 
-func (p *Plan) mayBeUsers() (names []string) {
+// fileNames returns the quoted names, without their folders, of some of the steps.
+func (p *Plan) fileNames(of func(Step) bool) (names []string) {
 	for _, step := range p.Steps {
-		if step.MayBeUsers {
-			names = append(names, strconv.Quote(path.Base(step.Path)))
-		}
-	}
-	return names
-}
-
-func (p *Plan) remadeDatabases() (names []string) {
-	for _, step := range p.Steps {
-		if slices.Contains(p.remadeSQLite, step.Path) {
+		if of(step) {
 			names = append(names, strconv.Quote(path.Base(step.Path)))
 		}
 	}

@@ -27,7 +27,6 @@ type refPlanner struct {
 	targets  map[string]string
 	moves    map[string][]checkpoint.RefMove // of each ref that is yet to be planned, oldest first
 	goesBack map[string]bool                 // the refs that are to be, or already are, where the changes found them
-	seen     map[checkpoint.Ref]bool         // the dropped refs that have been planned
 	// stashes holds what the first change to touch each stash did, by its commit. That tells if it was there before.
 	stashes map[string]stashEvent
 }
@@ -41,14 +40,14 @@ const (
 )
 
 func (p *planner) newRefPlanner(repo git.Repo, checkouts map[string]*checkoutChanges) *refPlanner {
-	r := &refPlanner{
-		planner: p, checkouts: checkouts, stashes: map[string]stashEvent{},
-		moves: map[string][]checkpoint.RefMove{}, goesBack: map[string]bool{}, seen: map[checkpoint.Ref]bool{},
+	targets, err := repo.RefTargets(p.ctx)
+	if err != nil {
+		targets = nil
 	}
-	if targets, err := repo.RefTargets(p.ctx); err == nil {
-		r.targets = targets
+	return &refPlanner{
+		planner: p, checkouts: checkouts, targets: targets,
+		moves: map[string][]checkpoint.RefMove{}, goesBack: map[string]bool{}, stashes: map[string]stashEvent{},
 	}
-	return r
 }
 
 func (r *refPlanner) add(change checkpoint.RepoChange, isUndo bool) {
@@ -89,7 +88,7 @@ func (r *refPlanner) plan(c *checkoutChanges, step *RepoStep) {
 		}
 	}
 	r.planDropped(c, step)
-	r.planUnstashed(c, step)
+	r.planStashes(c, step)
 	if want := r.headBefore(c); elsewhere[checkpoint.Branches+want.Branch] == "" {
 		step.Want = want
 	}
@@ -103,8 +102,8 @@ func (p *planner) isRemoved(c *checkoutChanges) bool {
 	if c == nil || c.hasLaterWork && !p.Force {
 		return false
 	}
-	first, last := c.changes[0], c.changes[len(c.changes)-1]
-	return first.Renewed && first.Before == checkpoint.Head{} && c.head == last.After
+	first := c.changes[0]
+	return first.Renewed && first.Before == checkpoint.Head{} && c.head == c.headAsLeft()
 }
 
 // planRef takes a ref back to where the changes found it, if nobody else has moved it since or relies on it.
@@ -120,7 +119,7 @@ func (r *refPlanner) planRef(c *checkoutChanges, step *RepoStep, name string, us
 	switch {
 	case retrace(now, moves) != was:
 		reason = MovedAgain
-	case usedElsewhere, isCurrent && c.changes[len(c.changes)-1].After.Branch != c.head.Branch:
+	case usedElsewhere, isCurrent && c.headAsLeft().Branch != c.head.Branch:
 		reason = CheckedOut
 	case c.Operation(r.ctx) != "" && len(r.operationPaths(c)) == 0:
 		reason = InOperation
@@ -186,7 +185,7 @@ func (r *refPlanner) keepCommittedFiles(c *checkoutChanges) {
 	r.leave(key, BranchStays)
 	for name := range netStaged(c.changes) {
 		path := absolute(c.Root, name)
-		if h := r.histories[path]; h != nil && !h.edits[0].Unsaved {
+		if h := r.histories[path]; h != nil && !h.first().Unsaved {
 			r.need(path, key, BranchStays)
 		}
 	}
@@ -206,47 +205,43 @@ func (r *refPlanner) headBefore(c *checkoutChanges) checkpoint.Head {
 	return head
 }
 
-// planDropped brings back the stashes that are still gone, and the commits that a ref which stays no longer reaches.
+// planDropped brings back, under another name if need be, the commits that a ref which stays no longer reaches.
 func (r *refPlanner) planDropped(c *checkoutChanges, step *RepoStep) {
-	for _, change := range slices.Backward(c.changes) {
-		for _, ref := range slices.Backward(change.Dropped) {
-			_, isPending := r.moves[ref.Name]
-			if r.seen[ref] || r.goesBack[ref.Name] || isPending {
-				continue
-			}
-			r.seen[ref] = true
-			if ref.Name == checkpoint.Stash {
-				r.planStash(c, step, ref)
-			} else if name, needed := r.freeName(c, ref); needed {
-				step.Moves = append(step.Moves, checkpoint.RefMove{Name: name, After: ref.Commit})
-				r.targets[name] = ref.Commit
-			}
+	for _, ref := range c.dropped() {
+		_, isPending := r.moves[ref.Name]
+		if ref.Name == checkpoint.Stash || r.goesBack[ref.Name] || isPending {
+			continue
+		}
+		if name, needed := r.freeName(c, ref); needed {
+			step.Moves = append(step.Moves, checkpoint.RefMove{Name: name, After: ref.Commit})
+			r.targets[name] = ref.Commit
 		}
 	}
 }
 
-func (r *refPlanner) planStash(c *checkoutChanges, step *RepoStep, stash checkpoint.Ref) {
+// planStashes brings back the stashes that are still gone, and drops those that an undo brought back.
+// It forgets each that it plans, since the repository's other worktrees have the same list.
+func (r *refPlanner) planStashes(c *checkoutChanges, step *RepoStep) {
+	if len(r.stashes) == 0 {
+		return
+	}
 	present, err := c.StashEntries(r.ctx)
 	if err != nil {
 		r.leave(c.CommonDir()+"/"+checkpoint.Stash, Unreadable)
 		return
 	}
-	isThere := slices.ContainsFunc(present, func(e git.ReflogEntry) bool { return e.Commit == stash.Commit })
-	isPlanned := slices.ContainsFunc(step.Stashes, func(other checkpoint.Ref) bool { return other.Commit == stash.Commit })
-	if !isThere && !isPlanned && r.stashes[stash.Commit] == stashDropped {
-		step.Stashes = append(step.Stashes, stash)
-	}
-}
-
-// planUnstashed drops the stashes that an undo brought back.
-func (r *refPlanner) planUnstashed(c *checkoutChanges, step *RepoStep) {
-	present, _ := c.StashEntries(r.ctx) // then they stay
 	for i, stash := range present {
 		if r.stashes[stash.Commit] == stashRestored {
 			step.Unstashed = append(step.Unstashed, checkpoint.Ref{
 				Name: checkpoint.Stash, Commit: stash.Commit, Subject: stash.Subject, Place: len(present) - i,
 			})
-			delete(r.stashes, stash.Commit) // another worktree has the same list
+		}
+		delete(r.stashes, stash.Commit)
+	}
+	for _, ref := range c.dropped() {
+		if ref.Name == checkpoint.Stash && r.stashes[ref.Commit] == stashDropped {
+			step.Stashes = append(step.Stashes, ref)
+			delete(r.stashes, ref.Commit)
 		}
 	}
 }
@@ -255,7 +250,7 @@ func (r *refPlanner) planUnstashed(c *checkoutChanges, step *RepoStep) {
 func (r *refPlanner) freeName(c *checkoutChanges, ref checkpoint.Ref) (name string, needed bool) {
 	name = ref.Name
 	for taken := 0; r.targets[name] != ""; taken++ {
-		if c.Reaches(r.ctx, r.targets[name], ref.Commit) {
+		if r.targets[name] == ref.Commit || c.Reaches(r.ctx, r.targets[name], ref.Commit) {
 			return "", false
 		}
 		name = ref.Name + "-restored"

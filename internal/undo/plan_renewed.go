@@ -13,20 +13,20 @@ import (
 // planRenewed takes a repository's folder back whole or not at all, since a mixture of two is none.
 // One that the changes made, and in which somebody has worked since, also keeps its files.
 func (p *planner) planRenewed(root string, c *checkoutChanges) {
-	gitDir, renewal := root+"/.git", c.changes[slices.IndexFunc(c.changes, isRenewal)]
+	gitDir, before := root+"/.git", c.headBeforeRenewal()
 	isOwn := func(path string) bool { // a linked worktree or a submodule has a second folder, in another repository
 		return fspath.Within(gitDir, path) || c.exists && p.isMade(c.GitDir()) && fspath.Within(c.GitDir(), path)
 	}
 	if !c.hasLaterWork && p.wants(gitDir) || p.Force {
 		for path, h := range p.histories {
-			h.blind = h.blind || isOwn(path) || c.hasLaterWork && path == root && p.isMade(root)
+			h.overwrites = h.overwrites || isOwn(path) || c.hasLaterWork && path == root && p.isMade(root)
 		}
 		p.renewals = append(p.renewals, checkpoint.RepoChange{
-			Path: checkpoint.Name(root), Before: c.head, After: renewal.Before, Renewed: true,
+			Path: checkpoint.Name(root), Before: c.head, After: before, Renewed: true,
 		})
 		return
 	}
-	isBack := renewal.Before.Commit != "" && c.Reaches(p.ctx, "HEAD", renewal.Before.Commit)
+	isBack := before.Commit != "" && c.Reaches(p.ctx, "HEAD", before.Commit)
 	if p.wants(gitDir) && !isBack {
 		top := gitDir
 		if p.isMade(root) {
@@ -45,15 +45,14 @@ func (p *planner) planRenewed(root string, c *checkoutChanges) {
 // isMade reports whether nothing stood at a path before the changes, and they put something there.
 func (p *planner) isMade(path string) bool {
 	h := p.histories[path]
-	return h != nil && h.edits[0].Before.Kind == checkpoint.Absent
+	return h != nil && h.first().Before.Kind == checkpoint.Absent
 }
 
 // findLaterWork reports whether a renewed checkout holds work that the changes did not leave in it.
 func (p *planner) findLaterWork(c *checkoutChanges) bool {
-	renewal := c.changes[slices.IndexFunc(c.changes, isRenewal)]
-	asLeft := c.head.Commit == "" || c.head.Commit == c.changes[len(c.changes)-1].After.Commit
+	asLeft := c.head.Commit == "" || c.head.Commit == c.headAsLeft().Commit
 	if p.resumes {
-		return !asLeft && c.head.Commit != renewal.Before.Commit
+		return !asLeft && c.head.Commit != c.headBeforeRenewal().Commit
 	}
 	return !asLeft || c.exists && (p.hasLaterRefs(c) || p.isMade(c.Root+"/.git") && p.hasLaterFiles(c))
 }
@@ -63,17 +62,16 @@ func (p *planner) findLaterWork(c *checkoutChanges) bool {
 func (p *planner) hasLaterRefs(c *checkoutChanges) bool {
 	const largestList = 64 << 20
 	dir := c.CommonDir()
-	var known strings.Builder
+	var ids []string // among other words
 	for path, h := range p.histories {
 		if fspath.Within(dir+"/refs", path) || path == dir+"/packed-refs" || path == dir+"/logs/"+checkpoint.Stash {
-			list, _ := p.Content(p.ctx, path, h.edits[len(h.edits)-1].After, largestList) // then its refs count as later
-			known.Write(list)
+			list, _ := p.Content(p.ctx, path, h.last().After, largestList) // then its refs count as later
+			ids = append(ids, strings.Fields(string(list))...)
 		}
 	}
-	if known.Len() == 0 && !p.isMade(dir) {
+	if len(ids) == 0 && !p.isMade(dir) {
 		return false
 	}
-	ids := strings.Fields(known.String())
 	for _, change := range p.Request.Changes {
 		for _, repo := range change.Repos {
 			ids = append(append(ids, repo.After.Commit), repo.NewStashes...)
@@ -99,7 +97,7 @@ func (p *planner) hasLaterFiles(c *checkoutChanges) bool {
 		if !fspath.Within(c.Root, path) || inGitDir(path) || !p.isMade(path) {
 			continue
 		}
-		asLeft := h.edits[len(h.edits)-1].After
+		asLeft := h.last().After
 		if now, err := p.look(path, asLeft); err == nil && holdsData(now) && !now.SameContent(asLeft) {
 			return true
 		}

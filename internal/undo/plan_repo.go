@@ -3,6 +3,7 @@ package undo
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/git"
@@ -44,6 +45,23 @@ type checkoutChanges struct {
 }
 
 func (c *checkoutChanges) isRenewed() bool { return slices.ContainsFunc(c.changes, isRenewal) }
+
+// headAsLeft returns where the checkout stood after the last of the changes.
+func (c *checkoutChanges) headAsLeft() checkpoint.Head { return c.changes[len(c.changes)-1].After }
+
+// headBeforeRenewal returns where a renewed checkout stood before its repository was first made, removed or replaced.
+func (c *checkoutChanges) headBeforeRenewal() checkpoint.Head {
+	return c.changes[slices.IndexFunc(c.changes, isRenewal)].Before
+}
+
+// dropped returns the refs and stashes that the changes dropped, the last one first.
+func (c *checkoutChanges) dropped() (refs []checkpoint.Ref) {
+	for _, change := range c.changes {
+		refs = append(refs, change.Dropped...)
+	}
+	slices.Reverse(refs)
+	return refs
+}
 
 func isRenewal(c checkpoint.RepoChange) bool { return c.Renewed }
 
@@ -92,11 +110,6 @@ func (p *planner) lookAtCheckout(root string) *checkoutChanges {
 	return &checkoutChanges{Repo: repo, exists: true, head: headOf(p.ctx, repo)}
 }
 
-// exclude keeps a path, and all under it, out of the plan.
-func (p *planner) exclude(top string) {
-	maps.DeleteFunc(p.histories, func(path string, _ *pathEdits) bool { return fspath.Within(top, path) })
-}
-
 // WholeGitDir returns the repository's own folder that holds a path, if the plan takes that back as one thing.
 func (p *Plan) WholeGitDir(path string) (string, bool) {
 	for _, renewal := range p.renewals {
@@ -118,37 +131,29 @@ func (p *planner) planCheckout(c *checkoutChanges, refs *refPlanner) {
 		since = len(c.changes)
 	}
 	if since > 0 {
-		for name := range checkpoint.Operations.All() {
-			p.exclude(c.GitDir() + "/" + name)
+		for _, path := range p.operationPaths(c) {
+			delete(p.histories, path)
 		}
 	}
 	step.Staged = p.stagedSteps(c.Repo, c.changes[:since], c.changes[since:])
 	if step.Now != step.Want && !p.Force {
-		p.bind(headKey(c.Root), p.pathsOfHead(c, c.changes[since:])...)
+		p.bind(headKey(c.Root), p.operationPaths(c)...)
+		for name := range netStaged(c.changes[since:]) {
+			p.bind(headKey(c.Root), absolute(c.Root, name))
+		}
 	}
 	if !step.empty() {
 		p.Repos = append(p.Repos, step)
 	}
 }
 
-// pathsOfHead returns the paths that changed along with HEAD: those of the index, and those of a merge under way.
-func (p *planner) pathsOfHead(c *checkoutChanges, changes []checkpoint.RepoChange) (paths []string) {
-	for name := range netStaged(changes) {
-		paths = append(paths, absolute(c.Root, name))
-	}
-	return append(paths, p.operationPaths(c)...)
-}
-
+// operationPaths returns the changed paths in which git keeps a merge, rebase or the like that is under way.
 func (p *planner) operationPaths(c *checkoutChanges) (paths []string) {
 	gitDir := c.GitDir()
 	for path := range p.histories {
-		if !fspath.Within(gitDir, path) {
-			continue
-		}
-		for name := range checkpoint.Operations.All() {
-			if fspath.Within(gitDir+"/"+name, path) {
-				paths = append(paths, path)
-			}
+		rel, inside := fspath.Rel(gitDir, path)
+		if top, _, _ := strings.Cut(rel, "/"); inside && checkpoint.Operations.Has(top) {
+			paths = append(paths, path)
 		}
 	}
 	return paths

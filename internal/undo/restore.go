@@ -118,11 +118,11 @@ func (u *update) saveReplaced(step Step) (checkpoint.Version, error) {
 
 // room returns about how many bytes the plan writes, with its record.
 func (p *Plan) room() int64 {
-	bytes := int64(content.Small)
+	size := int64(content.Small)
 	for _, step := range p.Steps {
-		bytes += state.OnDisk(step.Want.Size)
+		size += state.OnDisk(step.Want.Size)
 	}
-	return bytes
+	return size
 }
 
 // difference returns what the plan changes, with paths that start from root.

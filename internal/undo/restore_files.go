@@ -2,6 +2,7 @@ package undo
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ type restorer struct {
 	// checked holds what stood at each path when it was saved, or nil. Only that may be replaced.
 	checked map[string]fs.FileInfo
 	failed  map[string]error // by path, or by the key of a checkout's HEAD
-	done    int
+	done    int              // steps, for the progress
 }
 
 func newRestorer(ctx context.Context, s Store, plan *Plan) *restorer {
@@ -65,7 +66,7 @@ func (r *restorer) check(look func(Step) (checkpoint.Version, error)) error {
 func (r *restorer) apply() error {
 	for _, step := range r.Steps {
 		if step.Now.Kind == checkpoint.Folder {
-			r.note(step, os.Chmod(step.Path, step.Now.Mode|0o700))
+			r.fail(step.Path, os.Chmod(step.Path, step.Now.Mode|0o700))
 		}
 	}
 	early, late := r.removals()
@@ -73,12 +74,12 @@ func (r *restorer) apply() error {
 	r.makeAll()
 	r.removeAll(late)
 	r.progress(Restoring, len(r.Steps), len(r.Steps))
-	var errs []error
 	for _, step := range slices.Backward(r.Steps) { // last, since a folder may be read-only
 		if step.Want.Kind == checkpoint.Folder && r.failed[step.Path] == nil {
-			r.note(step, os.Chmod(step.Path, step.Want.Mode))
+			r.fail(step.Path, os.Chmod(step.Path, step.Want.Mode))
 		}
 	}
+	var errs []error
 	for _, step := range r.Steps {
 		if err := r.failed[step.Path]; err != nil {
 			errs = append(errs, fmt.Errorf("restore %s: %w", r.Workspace.Show(step.Path), explainFailure(err)))
@@ -91,12 +92,8 @@ func (r *restorer) apply() error {
 	return errors.Join(errs...)
 }
 
-// note keeps the first failure of a step.
-func (r *restorer) note(step Step, err error) {
-	if err != nil && r.failed[step.Path] == nil {
-		r.failed[step.Path] = err
-	}
-}
+// fail keeps the first failure at a path. The error may be nil.
+func (r *restorer) fail(path string, err error) { r.failed[path] = cmp.Or(r.failed[path], err) }
 
 // explainFailure leaves out the name of the temporary file, and says what a refusal usually means on Windows.
 func explainFailure(err error) error {
@@ -146,20 +143,18 @@ func (r *restorer) removals() (early, late []Step) {
 	return early, late
 }
 
-var errSourceFailed = errors.New("it stays, since it could not be put back in its old place")
-
 func (r *restorer) removeAll(steps []Step) {
 	for _, step := range steps {
 		switch {
 		case slices.ContainsFunc(step.sources, func(source string) bool { return r.failed[source] != nil }):
-			r.note(step, errSourceFailed)
+			r.fail(step.Path, errors.New("it stays, since it could not be put back in its old place"))
 		case step.Now.Kind == checkpoint.Folder:
 			_ = os.Remove(step.Path + "/" + tempName) // a killed undo may have left it
-			r.note(step, os.Remove(step.Path))
-		case !r.isAsChecked(step):
-			r.note(step, errChanged)
+			r.fail(step.Path, os.Remove(step.Path))
+		case !r.isUnchanged(step):
+			r.fail(step.Path, errChanged)
 		default:
-			r.note(step, os.Remove(step.Path))
+			r.fail(step.Path, os.Remove(step.Path))
 		}
 		if step.Want.Kind == checkpoint.Absent {
 			r.advance()
@@ -174,8 +169,8 @@ func (r *restorer) advance() {
 
 var errChanged = errors.New("it changed while undo ran, and stays")
 
-// isAsChecked reports whether a path holds nothing that was written after it was saved.
-func (r *restorer) isAsChecked(step Step) bool {
+// isUnchanged reports whether a path holds nothing that was written after it was saved.
+func (r *restorer) isUnchanged(step Step) bool {
 	now, err := os.Lstat(step.Path)
 	if err != nil {
 		return true // nothing is there to lose
@@ -191,10 +186,11 @@ func (r *restorer) makeAll() {
 		switch {
 		case step.Want.Kind == checkpoint.Absent:
 		case r.failed[fspath.Dir(step.Path)] != nil:
-			r.note(step, errors.New("its folder could not be restored"))
+			r.fail(step.Path, errors.New("its folder could not be restored"))
 		case step.writes() && step.Merged == nil:
-			if err := r.place(step); !errors.Is(err, errMustCopy) {
-				r.note(step, err)
+			err := r.place(step)
+			if !errors.Is(err, errMustCopy) {
+				r.fail(step.Path, err)
 				r.advance()
 				continue
 			}
@@ -204,13 +200,13 @@ func (r *restorer) makeAll() {
 			}
 			requests = append(requests, &content.Request{File: step.Path, ID: step.Want.Content, Use: write})
 		default:
-			r.note(step, r.make(step))
+			r.fail(step.Path, r.make(step))
 			r.advance()
 		}
 	}
 	r.content().Read(r.ctx, requests)
 	for _, request := range requests {
-		r.note(Step{Path: request.File}, request.Err)
+		r.fail(request.File, request.Err)
 	}
 }
 
@@ -287,7 +283,7 @@ func (r *restorer) replace(step Step, create func(temp string) error) error {
 	}
 	_ = os.Remove(temp) // if it stays, create fails
 	err := create(temp)
-	if err == nil && !r.isAsChecked(step) {
+	if err == nil && !r.isUnchanged(step) {
 		err = errChanged
 	}
 	if err == nil {

@@ -2,7 +2,6 @@ package undo
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -110,20 +109,19 @@ func (s Store) TakenBack(session string, now time.Time) string {
 		return ""
 	}
 	stored, _ := state.Read[undoNotices](s.dir(), noticesFile) // most projects have none
-	var lines []string
+	list := ""
 	for _, n := range stored.Notices {
 		isNews := n.Time.After(since) && n.RanBy != session && s.IsHere(&Change{Root: s.rootOf(n.Checkout)})
 		if !isNews {
 			continue
 		}
 		if isFirst := told.First(fmt.Sprint("undo at ", n.Time.UnixNano())); isFirst {
-			lines = append(lines, "- It "+n.What+".")
+			list += "- It " + n.What + ".\n"
 		}
 	}
-	if len(lines) == 0 {
+	if list == "" {
 		return ""
 	}
-	return strings.Join(slices.Concat([]string{"Grapnel: `grapnel undo` ran outside this conversation."}, lines, []string{
-		"Read those files again before you rely on them, and do not redo that work unless the user asks.",
-	}), "\n")
+	return "Grapnel: `grapnel undo` ran outside this conversation.\n" + list +
+		"Read those files again before you rely on them, and do not redo that work unless the user asks."
 }
