@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"grapnel/internal/base/fspath"
@@ -22,20 +21,20 @@ type undoDiffs struct {
 	app   *app
 	saved map[content.ID][]byte
 	// secret holds the content of the secret files among them, which stays secret under another name.
-	secret      map[content.ID]bool
-	savedValues *strings.Replacer
+	secret map[content.ID]bool
 }
 
 // newUndoDiffs prepares the diffs of the shown files. The secrets of all the files are kept out of them.
 func newUndoDiffs(a *app, store undo.Store, all, shown []undo.FileChange) *undoDiffs {
 	d := &undoDiffs{app: a, secret: map[content.ID]bool{}}
 	secrets := slices.DeleteFunc(slices.Clone(all), func(file undo.FileChange) bool { return !d.isSecret(file.Path) })
-	for _, file := range secrets {
-		d.secret[file.Before.Content], d.secret[file.After.Content] = true, true
-	}
-	delete(d.secret, "")
 	d.saved = store.Contents(a.ctx, slices.Concat(secrets, shown), largestDiff)
-	d.savedValues = d.findSavedValues()
+	for _, file := range secrets {
+		for _, id := range []content.ID{file.Before.Content, file.After.Content} {
+			d.secret[id] = id != ""
+			a.secrets().Learn(file.Path, d.saved[id]) // the masker cannot find these values on disk
+		}
+	}
 	return d
 }
 
@@ -62,25 +61,6 @@ func (d *undoDiffs) isSecret(file string) bool {
 	return d.app.secretFiles().IsFile(file) || secret.HoldsEnv(file) && !secret.IsTemplate(file)
 }
 
-// redact also hides the values of the secret files that are to come back, which the masker cannot find on disk.
-func (d *undoDiffs) redact(data []byte) string {
-	return d.app.secrets().Redact(d.savedValues.Replace(string(data)))
-}
-
-func (d *undoDiffs) findSavedValues() *strings.Replacer {
-	const shortest = 8
-	var pairs []string
-	for id := range d.secret {
-		source := strings.ReplaceAll(string(d.saved[id]), "\r\n", "\n")
-		for name, value := range secret.ParseDotenv(source).Values {
-			if len(value) >= shortest && secret.IsVariable(name, value) {
-				pairs = append(pairs, value, secret.Marker(name))
-			}
-		}
-	}
-	return strings.NewReplacer(pairs...)
-}
-
 func (d *undoDiffs) of(file undo.FileChange) string {
 	switch {
 	case file.After.Kind == checkpoint.Link:
@@ -99,7 +79,8 @@ func (d *undoDiffs) of(file undo.FileChange) string {
 		return "(no text)\n"
 	}
 	// Each side is redacted whole, since a hunk may hold only the middle of a key.
-	return cmp.Or(text.Diff(d.redact(before), d.redact(after)), "(only secrets differ)\n")
+	redact := d.app.secrets().Redact
+	return cmp.Or(text.Diff(redact(string(before)), redact(string(after))), "(only secrets differ)\n")
 }
 
 // text returns a version of a file from the store, or from the disk if it is the present one, and whether it is text.
