@@ -16,9 +16,6 @@ import (
 // baselineTime is how long a turn's first change may wait for a check.
 const baselineTime = time.Minute
 
-// runsDir, in a checkout's folder, holds each check's last run.
-const runsDir = "checks"
-
 // A pastRun is what is kept of a check's run. The zero value stands for none, and excuses nothing.
 type pastRun struct {
 	Ended    time.Time      `json:"ended"`
@@ -43,7 +40,8 @@ func (p pastRun) explains(r Result) bool {
 
 func (j Job) key() string { return state.Key(fmt.Sprintf("%s %q", j.On, j.Command)) }
 
-func (j Job) runs() state.Dir { return j.Where.CheckoutState().Sub(runsDir) }
+// runs holds the last run of each check in the job's checkout.
+func (j Job) runs() state.Dir { return j.Where.CheckoutState().Sub("checks") }
 
 func (j Job) lastRun() pastRun {
 	last, _ := state.Read[pastRun](j.runs(), j.key()) // what cannot be read excuses nothing
@@ -112,8 +110,8 @@ func (s Session) baseline(job Job) pastRun {
 	return run
 }
 
-// BeforeChange is for a call that may change something. Before a turn first edits a file that
-// a stop check covers, it finds out whether that check already fails. So it does if the check last failed.
+// BeforeChange is for a call that may change something. Once a turn, it finds out whether a stop check already
+// fails: before the first edit of a file that the check covers, or before any call if its last run failed.
 func (s Session) BeforeChange(ctx context.Context, p *plan.Plan) {
 	if !Has(s.Config, config.OnStop) {
 		return
@@ -152,7 +150,7 @@ func (s Session) takeBaseline(ctx context.Context, job Job) {
 	run := s.baseline(job)
 	isSlow := job.lastRun().Took >= baselineTime
 	isTooLate := slices.ContainsFunc(ForStop(s.Workspace, s.Config, s.Changed(false)).Jobs, job.same)
-	if !isSlow && !isTooLate && !job.isAsAfter(ctx, run) {
+	if !isSlow && !isTooLate && job.hasChangedSince(ctx, run) {
 		runCtx, cancel := context.WithTimeout(ctx, baselineTime)
 		defer cancel()
 		result := job.Run(runCtx)
@@ -172,7 +170,7 @@ func (j Job) same(other Job) bool {
 	return j.key() == other.key() && j.Where.Project == other.Where.Project
 }
 
-// isAsAfter reports whether the checkout is known not to have changed since a run.
-func (j Job) isAsAfter(ctx context.Context, run pastRun) bool {
-	return run.Tree != "" && run.Tree == j.tree(ctx)
+// hasChangedSince reports whether the checkout may have changed since a run.
+func (j Job) hasChangedSince(ctx context.Context, run pastRun) bool {
+	return run.Tree == "" || run.Tree != j.tree(ctx)
 }

@@ -11,16 +11,19 @@ import (
 const mostComparisons = 200_000
 
 // weakenedTests follows each test and suite through the edits, and compares it with what it has become.
-func weakenedTests(re patterns, edits []Edit) (found []Weakening) {
+func weakenedTests(edits []Edit) (found []Weakening) {
 	var before, after []*block
 	for _, e := range edits {
-		if l := languageOf(e.Path); l != nil && re.match(l.testFile, e.Path) {
-			before, after = append(before, l.outline(re, e.Path, e.Before)...), append(after, l.outline(re, e.Path, e.After)...)
+		if l := languageOf(e.Path); l != nil && l.testFile.matches(e.Path) {
+			before, after = append(before, l.outline(e.Path, e.Before)...), append(after, l.outline(e.Path, e.After)...)
 		}
 	}
 	successors := follow(before, after)
-	isMoved := movedAssertions(successors, after, func(*block) bool { return true })
-	isInOtherTest := movedAssertions(successors, after, func(b *block) bool { return b.isTest })
+	gainers := gainedAssertions(successors, after)
+	isMoved := func(assertion string) bool { return len(gainers[assertion]) > 0 }
+	isInOtherTest := func(assertion string) bool {
+		return slices.ContainsFunc(gainers[assertion], func(b *block) bool { return b.isTest })
+	}
 	for _, old := range before {
 		b := successors[old]
 		isTestOfFile := func(other *block) bool { return other.file == old.file && other.isTest }
@@ -33,25 +36,25 @@ func weakenedTests(re patterns, edits []Edit) (found []Weakening) {
 			}
 		case b.skips > old.skips && (old.name != "" || len(old.lines) > 0 || slices.ContainsFunc(before, isTestOfFile)):
 			found = append(found, Weakening{b.file, TestSkipped, b.name})
-		case old.isTest && isStripped(re, old, b, isMoved):
+		case old.isTest && isStripped(old, b, isMoved):
 			found = append(found, Weakening{b.file, AssertionsRemoved, b.name})
 		}
 	}
 	return append(found, addedFocus(before, after)...)
 }
 
-// movedAssertions returns a test for the assertions that are new in one of the blocks that count.
-func movedAssertions(successors map[*block]*block, after []*block, counts func(*block) bool) func(string) bool {
-	had, gained := map[*block][]string{}, map[string]bool{}
+// gainedAssertions returns, for each assertion, the blocks in which it is new.
+func gainedAssertions(successors map[*block]*block, after []*block) map[string][]*block {
+	had, gainers := map[*block][]string{}, map[string][]*block{}
 	for old, b := range successors {
 		had[b] = old.assertions
 	}
 	for _, b := range after {
 		for _, assertion := range without(b.assertions, had[b]) {
-			gained[assertion] = gained[assertion] || counts(b)
+			gainers[assertion] = append(gainers[assertion], b)
 		}
 	}
-	return func(assertion string) bool { return gained[assertion] }
+	return gainers
 }
 
 // addedFocus finds a new `it.only` or the like, which skips every other test.
@@ -69,13 +72,14 @@ func addedFocus(before, after []*block) (found []Weakening) {
 }
 
 // isStripped reports whether a test has lost assertions, and gained nothing that could stand for them.
-func isStripped(re patterns, old, b *block, isMoved func(string) bool) bool {
+func isStripped(old, b *block, isMoved func(string) bool) bool {
 	lost := slices.DeleteFunc(without(old.assertions, b.assertions), isMoved)
 	if len(lost) == 0 || len(b.assertions) >= len(old.assertions) {
 		return false
 	}
+	const doesNothing pattern = `^(?:pass|\W*|_ = \w+)$`
 	added := slices.DeleteFunc(without(b.lines, old.lines), func(line string) bool {
-		return re.match(emptyAssertion, line) || re.match(`^(?:pass|\W*|_ = \w+)$`, line)
+		return emptyAssertion.matches(line) || doesNothing.matches(line)
 	})
 	return len(b.assertions) == 0 || len(added) == 0
 }

@@ -86,10 +86,8 @@ func ForStop(ws *workspace.Workspace, cfg *config.Config, files []string) (due D
 // ForSurvey returns the commit and stop checks that are in force, and those that the project's files suggest.
 func ForSurvey(ws *workspace.Workspace, cfg *config.Config) []Job {
 	checks := slices.Clone(cfg.Checks)
-	for _, p := range Propose(ws.Project) {
-		if !slices.ContainsFunc(checks, func(c config.Check) bool { return slices.Equal(c.Command, p.Command) }) {
-			checks = append(checks, config.Check{On: p.On, Command: p.Command})
-		}
+	for _, p := range Propose(ws.Project, checks...) {
+		checks = append(checks, config.Check{On: p.On, Command: p.Command})
 	}
 	return slices.Concat(selected(ws, checks, config.OnCommit, nil), selected(ws, checks, config.OnStop, nil))
 }
@@ -121,8 +119,7 @@ func (d *Due) add(ws *workspace.Workspace, cfg *config.Config, root, on string, 
 	withheld := selected(there, cfg.WithheldChecks, on, files)
 	d.Jobs = append(d.Jobs, selected(there, cfg.Checks, on, files)...)
 	d.Withheld = append(d.Withheld, withheld...)
-	d.Lapsed = d.Lapsed || cfg.TrustedUnreadable
-	if cfg.TrustLapsed && len(withheld) > 0 {
+	if cfg.TrustedUnreadable || cfg.TrustLapsed && len(withheld) > 0 {
 		d.Lapsed = true
 	}
 }

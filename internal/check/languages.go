@@ -7,27 +7,28 @@ import (
 	"grapnel/internal/base/text"
 )
 
-// A language says how tests and suppressions are written. All but the first two fields are regular expressions.
+// A language says how tests and suppressions are written.
 type language struct {
 	extensions text.Words
 	comment    string // that starts a line comment
 
-	testFile    string // matches the path of a file that may hold tests
-	declaration string // matches the line that opens a function or suite, and captures its name
-	annotation  string // matches a line that belongs to the declaration below it
-	test        string // matches the annotations and declaration of a test
-	skip        string
-	focus       string // matches what makes a test the only one that runs
-	assertion   string // beside the [usualAssertion]
+	testFile    pattern // matches the path of a file that may hold tests
+	declaration pattern // matches the line that opens a function or suite, and captures its name
+	annotation  pattern // matches a line that belongs to the declaration below it
+	test        pattern // matches the annotations and declaration of a test
+	skip        pattern
+	focus       pattern // matches what makes a test the only one that runs
+	assertion   pattern // beside the [usualAssertion]
 
-	suppression string // matches a directive to a linter or type checker
+	suppression pattern // matches a directive to a linter or type checker
 }
 
 // What the languages have in common.
 const (
-	usualAssertion = `(?i)\b_?(?:assert|expect|verify|check|should|must|refute)`
-	emptyAssertion = `(?i)^(?:\S*assert\w*!?[ (]*(?:true|1(?: == 1)?)|expect\((?:true|1)\)[.\w ]+\(?(?:true|1)?)[);]*$`
-	anyFile        = `.`
+	usualAssertion pattern = `(?i)\b_?(?:assert|expect|verify|check|should|must|refute)`
+	emptyAssertion pattern = `(?i)^(?:\S*assert\w*!?[ (]*(?:true|1(?: == 1)?)|` +
+		`expect\((?:true|1)\)[.\w ]+\(?(?:true|1)?)[);]*$`
+	anyFile pattern = `.`
 )
 
 var languages = []language{

@@ -15,10 +15,10 @@ import (
 )
 
 // addedSuppressions finds the directives to a linter that the edits add, and do not just move.
-func addedSuppressions(re patterns, edits []Edit) (found []Weakening) {
+func addedSuppressions(edits []Edit) (found []Weakening) {
 	removed := bag{}
 	for _, e := range edits {
-		before, after := suppressions(re, e.Path, e.Before), suppressions(re, e.Path, e.After)
+		before, after := suppressions(e.Path, e.Before), suppressions(e.Path, e.After)
 		for _, directive := range without(before, after) {
 			removed[directive]++
 		}
@@ -32,13 +32,13 @@ func addedSuppressions(re patterns, edits []Edit) (found []Weakening) {
 	return slices.DeleteFunc(found, func(w Weakening) bool { return removed.take(w.Name) })
 }
 
-func suppressions(re patterns, file, source string) []string {
+func suppressions(file, source string) []string {
 	l := languageOf(file)
 	if l == nil {
 		return nil
 	}
-	return slices.DeleteFunc(re.of(l.suppression).FindAllString(source, -1), func(directive string) bool {
-		return strings.HasSuffix(directive, "@ts-expect-error") && re.match(l.testFile, file) // there it is an assertion
+	return slices.DeleteFunc(compiled(l.suppression).FindAllString(source, -1), func(directive string) bool {
+		return strings.HasSuffix(directive, "@ts-expect-error") && l.testFile.matches(file) // there it is an assertion
 	})
 }
 
@@ -109,8 +109,8 @@ type switches struct {
 	others  int
 }
 
-func switchesOf(re patterns, file, source string) (s switches, readable bool) {
-	settings, err := settingsOf(re, file, source)
+func switchesOf(file, source string) (s switches, readable bool) {
+	settings, err := settingsOf(file, source)
 	for _, setting := range settings {
 		inSection := lintSections.HasAny(text.Parts(strings.Join(setting.keys[:min(2, len(setting.keys))], " ")))
 		if linterOf(file) == shared && !inSection {
@@ -129,15 +129,15 @@ func switchesOf(re patterns, file, source string) (s switches, readable bool) {
 }
 
 // disabledRules finds the rules that a linter's configuration now turns off, or no longer turns on.
-func disabledRules(re patterns, edits []Edit) (found []Weakening) {
+func disabledRules(edits []Edit) (found []Weakening) {
 	var wasOff, isOn []string // in any of the files, since settings move between them
 	var lostOn []Weakening
 	for _, e := range edits {
 		if linterOf(e.Path) == "" {
 			continue
 		}
-		before, wasReadable := switchesOf(re, e.Path, e.Before)
-		after, isReadable := switchesOf(re, e.Path, e.After)
+		before, wasReadable := switchesOf(e.Path, e.Before)
+		after, isReadable := switchesOf(e.Path, e.After)
 		wasOff, isOn = append(wasOff, without(before.off, after.off)...), append(isOn, after.on...)
 		isNew := len(before.on)+len(before.off)+before.others == 0 && (e.Before == "" || linterOf(e.Path) == shared)
 		isAdopted := isNew && len(after.on)+after.others > 0
@@ -158,7 +158,7 @@ func disabledRules(re patterns, edits []Edit) (found []Weakening) {
 	})...)
 }
 
-func settingsOf(re patterns, file, source string) ([]setting, error) {
+func settingsOf(file, source string) ([]setting, error) {
 	var tree any
 	var err error
 	switch extension := path.Ext(file); {
@@ -167,9 +167,9 @@ func settingsOf(re patterns, file, source string) ([]setting, error) {
 	case extension == ".yml" || extension == ".yaml":
 		err = yaml.Unmarshal([]byte(source), &tree)
 	case linterOf(file) == shared:
-		return iniSettings(re, source), nil
+		return iniSettings(source), nil
 	default:
-		return scriptSettings(re, source), nil
+		return scriptSettings(source), nil
 	}
 	return flatten(nil, tree), err
 }
@@ -193,18 +193,18 @@ func flatten(keys []string, tree any) (settings []setting) {
 }
 
 // iniSettings gives each word of a value as a setting of its own.
-func iniSettings(re patterns, source string) (settings []setting) {
+func iniSettings(source string) (settings []setting) {
 	var section, key string
 	for line := range strings.Lines(source) {
 		line, _, _ = strings.Cut(line, "#")
-		if header := re.of(`^\[(.*)\]`).FindStringSubmatch(line); header != nil {
+		if header := compiled(`^\[(.*)\]`).FindStringSubmatch(line); header != nil {
 			section, key = header[1], ""
 			continue
 		}
-		if assignment := re.of(`^([\w-]+) *[=:](.*)`).FindStringSubmatch(line); assignment != nil {
+		if assignment := compiled(`^([\w-]+) *[=:](.*)`).FindStringSubmatch(line); assignment != nil {
 			key, line = assignment[1], assignment[2]
 		}
-		for _, word := range re.of(`[^\s,]+`).FindAllString(line, -1) {
+		for _, word := range compiled(`[^\s,]+`).FindAllString(line, -1) {
 			settings = append(settings, setting{[]string{section, key}, word})
 		}
 	}
@@ -212,9 +212,9 @@ func iniSettings(re patterns, source string) (settings []setting) {
 }
 
 // scriptSettings reads the keys with plain values from JavaScript, or from JSON with comments.
-func scriptSettings(re patterns, source string) (settings []setting) {
-	source = re.of(`(?m)^\s*//.*`).ReplaceAllString(source, "")
-	for _, pair := range re.of(`["']?([@\w/-]+)["']?\s*:\s*\[?\s*["']?(\w+)`).FindAllStringSubmatch(source, -1) {
+func scriptSettings(source string) (settings []setting) {
+	source = compiled(`(?m)^\s*//.*`).ReplaceAllString(source, "")
+	for _, pair := range compiled(`["']?([@\w/-]+)["']?\s*:\s*\[?\s*["']?(\w+)`).FindAllStringSubmatch(source, -1) {
 		key, value := pair[1], pair[2]
 		if isSeverity := value == "0" && strings.ToLower(key) == key && key != "max"; isSeverity {
 			value = "off"

@@ -29,7 +29,7 @@ type sourceLine struct {
 }
 
 // sourceLines leaves out comments, so that what is commented out counts as removed.
-func (l *language) sourceLines(re patterns, source string) (lines []sourceLine) {
+func (l *language) sourceLines(source string) (lines []sourceLine) {
 	const quoted = `"(?:[^"\\]|\\.)+"|'(?:[^'\\]|\\.)+'`
 	closer := "" // of the comment or string that is open
 	for raw := range strings.Lines(source) {
@@ -49,7 +49,7 @@ func (l *language) sourceLines(re patterns, source string) (lines []sourceLine) 
 		case line.text != "" && !isComment:
 			line.code = line.text
 			if strings.ContainsAny(line.text, `"'`) {
-				line.code = re.of("`[^`]*`|\"\"\"|'''|"+quoted).ReplaceAllStringFunc(line.text, emptied)
+				line.code = compiled("`[^`]*`|\"\"\"|'''|"+quoted).ReplaceAllStringFunc(line.text, emptied)
 			}
 			line.code, _, _ = strings.Cut(line.code, " "+l.comment+" ")
 			lines, closer = append(lines, line), openQuote(line.code)
@@ -78,28 +78,28 @@ func openQuote(code string) string {
 }
 
 // outline returns the blocks of a file, in order.
-func (l *language) outline(re patterns, file, source string) []*block {
+func (l *language) outline(file, source string) []*block {
 	blocks := []*block{{file: file, indent: -1}}
 	open := slices.Clone(blocks)
 	var annotations []sourceLine
-	lines := l.sourceLines(re, source)
+	lines := l.sourceLines(source)
 	for i, line := range lines {
 		const closers text.Phrases = ")|}|]|{|#if|#e"
 		isStatement := line.code != "" && !closers.Start(line.code) && line.code != "end"
 		for isStatement && line.indent <= open[len(open)-1].indent {
 			open = open[:len(open)-1]
 		}
-		name, declares := l.declared(re, lines[i:])
+		name, declares := l.declared(lines[i:])
 		continuesAnnotation := len(annotations) > 0 && (line.indent > annotations[0].indent || !isStatement)
 		switch {
 		case declares:
-			b := l.newBlock(re, append(annotations, line))
+			b := l.newBlock(append(annotations, line))
 			b.file, b.name, annotations = file, name, nil
 			blocks, open = append(blocks, b), append(open, b)
-		case continuesAnnotation || re.match(l.annotation, line.code):
+		case continuesAnnotation || l.annotation.matches(line.code):
 			annotations = append(annotations, line)
 		default:
-			l.addLine(re, open[len(open)-1], line)
+			l.addLine(open[len(open)-1], line)
 			annotations = nil
 		}
 	}
@@ -107,12 +107,12 @@ func (l *language) outline(re patterns, file, source string) []*block {
 }
 
 // declared returns the name that the first of the lines declares. A formatter may have moved it to the second.
-func (l *language) declared(re patterns, lines []sourceLine) (name string, declares bool) {
+func (l *language) declared(lines []sourceLine) (name string, declares bool) {
 	if lines[0].code == "" {
 		return "", false
 	}
-	at := re.of(l.declaration).FindStringSubmatchIndex(lines[0].text)
-	if at == nil || strings.Contains(lines[0].text[:at[0]], `"`) && !re.match(l.annotation, lines[0].code) {
+	at := compiled(l.declaration).FindStringSubmatchIndex(lines[0].text)
+	if at == nil || strings.Contains(lines[0].text[:at[0]], `"`) && !l.annotation.matches(lines[0].code) {
 		return "", false
 	}
 	for i := 2; i < len(at); i += 2 {
@@ -124,43 +124,43 @@ func (l *language) declared(re patterns, lines []sourceLine) (name string, decla
 }
 
 // newBlock starts a block from its annotations and its declaration.
-func (l *language) newBlock(re patterns, header []sourceLine) *block {
+func (l *language) newBlock(header []sourceLine) *block {
 	declaration := header[len(header)-1]
 	b := &block{indent: declaration.indent}
 	var codes []string
 	for _, line := range header {
-		l.countMarks(re, b, line)
+		l.countMarks(b, line)
 		codes = append(codes, line.code)
 	}
-	b.isTest = re.match(l.test, strings.Join(codes, "\n"))
+	b.isTest = l.test.matches(strings.Join(codes, "\n"))
 	// A whole test may stand on one line.
-	if body := re.of(`(?:\{|=>|\): ).*`).FindString(declaration.code); l.asserts(re, body) {
+	if body := compiled(`(?:\{|=>|\): ).*`).FindString(declaration.code); l.asserts(body) {
 		b.lines, b.assertions = []string{body}, []string{body}
 	}
 	return b
 }
 
-func (l *language) countMarks(re patterns, b *block, line sourceLine) {
-	if re.match(l.skip, line.code) {
+func (l *language) countMarks(b *block, line sourceLine) {
+	if l.skip.matches(line.code) {
 		b.skips++
 	}
-	if re.match(l.focus, line.code) {
+	if l.focus.matches(line.code) {
 		b.focuses++
 	}
 }
 
-func (l *language) addLine(re patterns, b *block, line sourceLine) {
-	l.countMarks(re, b, line)
+func (l *language) addLine(b *block, line sourceLine) {
+	l.countMarks(b, line)
 	returnsAtOnce := len(b.lines) == 0 && strings.TrimSuffix(line.code, ";") == "return"
 	if returnsAtOnce && b.isTest {
 		b.skips++
 	}
 	b.lines = append(b.lines, line.text)
-	if l.asserts(re, line.code) {
+	if l.asserts(line.code) {
 		b.assertions = append(b.assertions, line.text)
 	}
 }
 
-func (l *language) asserts(re patterns, code string) bool {
-	return (re.match(usualAssertion, code) || re.match(l.assertion, code)) && !re.match(emptyAssertion, code)
+func (l *language) asserts(code string) bool {
+	return (usualAssertion.matches(code) || l.assertion.matches(code)) && !emptyAssertion.matches(code)
 }

@@ -3,7 +3,6 @@ package check
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -46,11 +45,10 @@ func screenLines(output string) (lines []string) {
 
 // reportsSuccess knows go test, TAP, Jest, Vitest, Mocha, pytest, unittest and cargo.
 func reportsSuccess(line string) bool {
+	const prefixes text.Phrases = "ok |PASS |--- PASS|=== RUN|=== PAUSE|=== CONT|✓|✔|Compiling "
+	const marks text.Phrases = "[no test files]| ... ok| PASSED "
 	line = strings.TrimSpace(line)
-	prefixes := []string{"ok ", "PASS ", "--- PASS", "=== RUN", "=== PAUSE", "=== CONT", "✓", "✔", "Compiling "}
-	marks := []string{"[no test files]", " ... ok", " PASSED "}
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) }) ||
-		slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(line, mark) })
+	return prefixes.Start(line) || marks.In(line)
 }
 
 func reportsFailure(line string) bool {
@@ -62,15 +60,15 @@ func reportsFailure(line string) bool {
 // failuresOf counts the lines of a failed check that say what failed, so that two runs can be compared.
 // These are the lines that report a failure or point into a file, or else all. They are kept as hashes.
 func failuresOf(r Result) map[string]int {
-	position := regexp.MustCompile(`\w:\d+|\(\d+,\d+\)`)
+	const position pattern = `\w:\d+|\(\d+,\d+\)`
 	// What differs from run to run, or with an edit further up: positions, durations, counts, addresses and temp files.
-	noise := regexp.MustCompile(`\d*:\d+|\(\d+,\d+\)|line \d+|0x[0-9a-f]+|\S*(?i:/tmp/|/T/|\\Temp\\)\S*|` +
+	noise := compiled(`\d*:\d+|\(\d+,\d+\)|line \d+|0x[0-9a-f]+|\S*(?i:/tmp/|/T/|\\Temp\\)\S*|` +
 		`[\d.]+ ?(?:[mµn]?s|sec\w*|fail\w*|pass\w*|error\w*|warning\w*|problem\w*|test\w*|skipped|total)\b|` +
 		`^\s*(?:not ok )?\d+[) ]|\s+`)
 	all := slices.DeleteFunc(screenLines(r.Output), reportsSuccess)
 	lines := slices.DeleteFunc(slices.Clone(all), func(line string) bool {
 		const runners text.Phrases = "make|npm |error: Recipe|task: " // which say only that their command failed
-		return runners.Start(line) || !reportsFailure(line) && !position.MatchString(line)
+		return runners.Start(line) || !reportsFailure(line) && !position.matches(line)
 	})
 	if len(lines) == 0 {
 		lines = all

@@ -105,8 +105,8 @@ var signs = []sign{
 	{"zig", tests, "build.zig", `"test"`, "zig build test"},
 }
 
-// Propose returns the checks that the files at a project's root suggest. It runs nothing.
-func Propose(root string) []Proposal {
+// Propose returns the checks that the files at a project's root suggest, but for the existing ones. It runs nothing.
+func Propose(root string, existing ...config.Check) []Proposal {
 	var found []sign
 	for _, s := range slices.Concat(signs, packageScripts(root)) {
 		covers := func(earlier sign) bool {
@@ -126,7 +126,9 @@ func Propose(root string) []Proposal {
 		if s.tool == "python" {
 			p.Command = append(pythonRunner(root), p.Command...)
 		}
-		proposals = append(proposals, p)
+		if !slices.ContainsFunc(existing, func(c config.Check) bool { return slices.Equal(c.Command, p.Command) }) {
+			proposals = append(proposals, p)
+		}
 	}
 	return proposals
 }

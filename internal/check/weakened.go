@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"grapnel/internal/base/text"
 )
@@ -67,31 +68,26 @@ func Weakened(edits ...Edit) []Weakening {
 			known = append(known, Edit{e.Path, text.Normalize([]byte(e.Before)), text.Normalize([]byte(e.After))})
 		}
 	}
-	re := patterns{}
-	var found []Weakening
-	for _, w := range slices.Concat(weakenedTests(re, known), addedSuppressions(re, known), disabledRules(re, known)) {
-		if !slices.Contains(found, w) {
-			found = append(found, w)
-		}
-	}
+	found := text.AppendNew(nil, slices.Concat(weakenedTests(known), addedSuppressions(known), disabledRules(known))...)
 	slices.SortStableFunc(found, func(a, b Weakening) int { return strings.Compare(a.Path, b.Path) })
 	return found
 }
 
-// patterns compiles each regular expression when it is first needed, since the hook cannot afford to do so at start.
-type patterns map[string]*regexp.Regexp
+// A pattern is a regular expression that is compiled on first use, since the hook cannot afford that at start.
+type pattern string
 
-func (p patterns) of(expression string) *regexp.Regexp {
-	if p[expression] == nil {
-		p[expression] = regexp.MustCompile(expression)
+var compiledPatterns sync.Map
+
+func compiled(p pattern) *regexp.Regexp {
+	re, known := compiledPatterns.Load(p)
+	if !known {
+		re, _ = compiledPatterns.LoadOrStore(p, regexp.MustCompile(string(p)))
 	}
-	return p[expression]
+	return re.(*regexp.Regexp)
 }
 
-// match reports whether s holds a match. The empty expression matches nothing.
-func (p patterns) match(expression, s string) bool {
-	return expression != "" && p.of(expression).MatchString(s)
-}
+// matches reports whether s holds a match. The empty pattern matches nothing.
+func (p pattern) matches(s string) bool { return p != "" && compiled(p).MatchString(s) }
 
 // A bag counts strings.
 type bag map[string]int

@@ -23,10 +23,7 @@ type checkResult struct {
 
 // newChecks returns the proposals whose commands no check runs yet.
 func newChecks(a *app) []check.Proposal {
-	existing := slices.Concat(a.config.Checks, a.config.WithheldChecks)
-	return slices.DeleteFunc(check.Propose(a.ws.Project), func(p check.Proposal) bool {
-		return slices.ContainsFunc(existing, func(c config.Check) bool { return slices.Equal(c.Command, p.Command) })
-	})
+	return check.Propose(a.ws.Project, slices.Concat(a.config.Checks, a.config.WithheldChecks)...)
 }
 
 func (r initReport) enableChecks(a *app, confirmed bool) error {
