@@ -148,20 +148,18 @@ func (c Call) report(results []Result) {
 // misbehaves. What the edit did not cause is said once a session, and after that the sentence is "".
 func (c Call) announceFailure(r Result) string {
 	lead := fmt.Sprintf("%s could not format %s", r.Formatter.Name, r.File)
-	isNews := true
-	switch {
-	case r.FormatterFault:
-		isNews = c.Session.First("misbehaved " + r.Formatter.Name)
-	case r.FailedBefore:
-		isNews = c.Session.First("broken " + r.File)
-		lead += ", and failed before this edit too"
-	}
-	if !isNews {
-		return ""
-	}
 	if r.FormatterFault {
+		if isNews := c.Session.First("misbehaved " + r.Formatter.Name); !isNews {
+			return ""
+		}
 		c.Warn(fmt.Sprintf("%s, which is %s, is not working as a formatter. `grapnel format --check %s` says why.",
 			r.Formatter.Name, r.Formatter.Why, text.Quote(r.File)))
+	}
+	if r.FailedBefore {
+		if isNews := c.Session.First("broken " + r.File); !isNews {
+			return ""
+		}
+		lead += ", and failed before this edit too"
 	}
 	return lead + ":"
 }

@@ -28,9 +28,8 @@ func (f Formatter) Choose(file string) *Choice {
 	ws := f.Workspace
 	for _, row := range f.Config.Formatters {
 		if rule.MatchAny(ws, row.Files, file) {
-			c := &Choice{Name: row.Name, Why: "named in [[format.formatter]]"}
-			c.custom, c.command, c.dir = true, row.Command, ws.Root(file)
-			return f.locate(c, file)
+			const why = "named in [[format.formatter]]"
+			return f.locate(&Choice{Name: row.Name, Why: why, custom: true, command: row.Command, dir: ws.Root(file)}, file)
 		}
 	}
 	language := LanguageOf(file)
@@ -84,7 +83,7 @@ func (f Formatter) builtin(c *Choice, file string) *Choice {
 	}
 	c.tool = t
 	c.command = slices.Concat([]string{t.name}, t.optionsIn(c.config), slices.Collect(t.args.All()))
-	if home := f.nearest(file, text.Words(t.home)); home != "" {
+	if home := f.nearest(file, t.home); home != "" {
 		c.dir = fspath.Dir(home)
 	}
 	return f.locate(c, file)

@@ -39,7 +39,7 @@ func (j *job) toolExcludes(ctx context.Context, broken bool) bool {
 // hasSkippedName reports whether the tool, on its way down to the file, meets a name that it passes over.
 func (j *job) hasSkippedName() bool {
 	_, top := j.Workspace.Locate(j.file)
-	if own := cmp.Or(j.nearest(j.file, text.Words(j.choice.tool.home)), j.choice.config); own != "" {
+	if own := cmp.Or(j.nearest(j.file, j.choice.tool.home), j.choice.config); own != "" {
 		top = fspath.Dir(own)
 	}
 	return git.Ignores(strings.Join(slices.Collect(j.choice.tool.skips.All()), "\n"), j.from(top))
@@ -53,20 +53,23 @@ func (j *job) inIgnoreFile() bool {
 
 // probe reports whether the tool says that the real file needs nothing.
 func (j *job) probe(ctx context.Context) bool {
-	if j.choice.tool.probe == "" {
-		return false
+	_, succeeded := j.ask(ctx, j.choice.tool.probe)
+	return succeeded
+}
+
+// ask makes a read-only call of the tool, unless its arguments are "".
+func (j *job) ask(ctx context.Context, args text.Words) (output string, succeeded bool) {
+	if args == "" {
+		return "", false
 	}
-	_, err := j.command(j.arguments(slices.Collect(j.choice.tool.probe.All()))...).Run(ctx)
-	return err == nil
+	out, err := j.command(j.arguments(slices.Collect(args.All()))...).Run(ctx)
+	return out.Stdout, err == nil
 }
 
 // unlisted reports whether the tool lists its files, and this is not among them.
 func (j *job) unlisted(ctx context.Context) bool {
-	if j.choice.tool.list == "" {
-		return false
-	}
-	out, err := j.command(j.arguments(slices.Collect(j.choice.tool.list.All()))...).Run(ctx)
-	return err == nil && !slices.ContainsFunc(strings.Split(out.Stdout, "\n"), func(line string) bool {
+	list, succeeded := j.ask(ctx, j.choice.tool.list)
+	return succeeded && !slices.ContainsFunc(text.Lines(list), func(line string) bool {
 		return fspath.Same(fspath.Abs(j.choice.dir, chomp(line)), j.file)
 	})
 }

@@ -21,7 +21,7 @@ type tool struct {
 	// optional is set if configs only hint at the tool, so that its absence is not worth a word.
 	optional bool
 	// home is a file in whose folder the tool runs. Without one, it runs beside its configuration.
-	home string
+	home text.Words
 
 	// Where a tool drops its exclusions on standard input, these find them.
 

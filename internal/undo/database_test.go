@@ -384,6 +384,7 @@ func TestLossDuringOutageIsKept(t *testing.T) {
 
 func TestServerThatDoesNotAnswer(t *testing.T) {
 	s := &shop{project: newProject(t), Database: databasetest.Start(t, datasource.Postgres).Create(t), config: config.Default()}
+	s.Box = s.With("PATH=" + s.Bin + ":/usr/bin:/bin")
 	s.Write(".env", "DATABASE_URL="+s.URL())
 	thaw := s.Freeze()
 	defer thaw()

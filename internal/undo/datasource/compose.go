@@ -94,7 +94,8 @@ func (c *container) published(target int) (host string, port int) {
 	for _, mapping := range c.ports {
 		outside, inside := Source{}, Source{}
 		colon := strings.LastIndexByte(mapping, ':')
-		if inside.setPort(mapping[colon+1:]); colon < 0 || inside.Port != target {
+		inside.setPort(mapping[colon+1:])
+		if colon < 0 || inside.Port != target {
 			continue
 		}
 		if strings.Contains(mapping[:colon], ":") {

@@ -1,6 +1,7 @@
 package dbdriver
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -37,24 +38,23 @@ func socketListeners(path string) ([]listener, error) {
 		return nil, err
 	}
 	const flags, inode, name, listening = 3, 6, 7, "00010000"
+	// If it was bound by a relative path or in a container, its inode stays unknown.
+	// Any tunnel of its owner's that names it may then hold it.
+	own := ""
 	for line := range strings.Lines(string(table)) {
 		fields := strings.Fields(line)
 		if len(fields) <= name || fields[flags] != listening {
 			continue
 		}
 		if bound, err := os.Stat(strings.Join(fields[name:], " ")); err == nil && os.SameFile(bound, socket) {
-			return []listener{{id: fields[inode], programs: func() []string {
-				return holders(fields[inode], ownerOf(socket), filepath.Base(path))
-			}}}, nil
+			own = fields[inode]
+			break
 		}
 	}
-	// It was bound by a relative path, or in a container. Any tunnel of its owner's that names it may hold it.
-	return []listener{{id: socket.ModTime().String(), programs: func() []string {
-		return holders("", ownerOf(socket), filepath.Base(path))
-	}}}, nil
+	owner := int(socket.Sys().(*syscall.Stat_t).Uid)
+	programs := func() []string { return holders(own, owner, filepath.Base(path)) }
+	return []listener{{id: cmp.Or(own, socket.ModTime().String()), programs: programs}}, nil
 }
-
-func ownerOf(info os.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
 
 // holders returns the names of the programs that have a socket open. If none can be seen, it
 // returns the tunnels that the socket's owner runs, if their arguments mention it or may not have to.

@@ -9,7 +9,8 @@ import (
 func parseLsof(out string) (found []listener) {
 	fields := map[byte]string{}
 	for line := range strings.Lines(out) {
-		if fields[line[0]] = strings.TrimSpace(line[1:]); line[0] != 'n' {
+		fields[line[0]] = strings.TrimSpace(line[1:])
+		if line[0] != 'n' {
 			continue
 		}
 		bound, _ := netip.ParseAddrPort(strings.Replace(fields['n'], "*", "0.0.0.0", 1)) // a path has no address
