@@ -99,9 +99,9 @@ type showCmd struct{ Which }
 
 func (c *showCmd) Run(a *app) error {
 	store := c.store(a)
-	_, inUse := store.Locate(c.ID, c.Scope, false)
-	_, archived := store.Locate(c.ID, c.Scope, true)
-	l, err := store.Find(c.ID, c.Scope, inUse != nil && archived == nil)
+	_, notInUse := store.Locate(c.ID, c.Scope, false)
+	_, notArchived := store.Locate(c.ID, c.Scope, true)
+	l, err := store.Find(c.ID, c.Scope, notInUse != nil && notArchived == nil)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,6 @@ func (w Which) move(a *app, archived bool, what string) error {
 	if l.Scope == "" { // a broken file can be moved too
 		return err
 	}
-	l.ID = w.ID
 	if err := store.Move(&l); err != nil {
 		return err
 	}

@@ -1,16 +1,12 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"time"
 
-	"grapnel/internal/agent/transcript"
 	"grapnel/internal/base/text"
 	"grapnel/internal/lesson"
 	"grapnel/internal/lesson/review"
-	"grapnel/internal/workspace"
 )
 
 type tryCmd struct {
@@ -44,16 +40,6 @@ func (c *tryCmd) lesson(a *app) (l lesson.Lesson, err error) {
 	}
 	err = Fields{TriggerFlags: c.TriggerFlags}.apply(a, &l, new("A trial."))
 	return l, err
-}
-
-// replayRecent tries a trigger on the project's latest transcripts, for a few seconds at most.
-func replayRecent(a *app, ws *workspace.Workspace, l *lesson.Lesson) *review.Replay {
-	const latest = 20
-	ctx, cancel := context.WithTimeout(a.ctx, 3*time.Second)
-	defer cancel()
-	files := transcript.OfProject(ws)
-	trial := review.Trial{Workspace: ws, Lesson: l, Secrets: a.secrets(), Samples: 5}
-	return new(trial.Replay(ctx, files[:min(latest, len(files))]))
 }
 
 func showReplay(a *app, l *lesson.Lesson, r *review.Replay) {

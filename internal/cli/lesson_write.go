@@ -66,7 +66,8 @@ func saved(a *app, store lesson.Store, l lesson.Lesson, what string) error {
 	others, _ := store.Read(false)
 	r.Similar = review.Alike(&l, others)
 	if !l.Always() {
-		r.Replay = replayRecent(a, store.Workspace, &l)
+		trial := review.Trial{Workspace: store.Workspace, Lesson: &l, Secrets: a.secrets(), Samples: 5}
+		r.Replay = new(trial.ReplayRecent(a.ctx))
 	} else if _, overflow := lesson.Fit(store.Active(true).Standing()); len(overflow) > 0 {
 		a.warn("the lessons without a trigger no longer all fit their budget (`grapnel prune` shows which)")
 	}

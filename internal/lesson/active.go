@@ -3,7 +3,6 @@ package lesson
 import (
 	"slices"
 	"strings"
-	"time"
 )
 
 // Active is the lessons in force, each once.
@@ -12,42 +11,29 @@ type Active struct {
 	Problems []string
 }
 
-const (
-	// Past this many lessons, a tool call looks at the folders' times alone.
-	fewLessons = 20
-	// A file system's clock is coarse, so a change this recent may yet be followed by one with the same time.
-	settling = 50 * time.Millisecond
-)
+// Past this many lessons, a tool call looks at the folders' times alone.
+const fewLessons = 20
 
 // Active returns the lessons in force. If thorough, it notices a file that was
 // changed in place however many there are.
 func (s Store) Active(thorough bool) Active {
-	dirs := []string{s.Folder(Project, false), s.Folder(User, false)}
-	var folders stamp
-	for _, dir := range dirs {
-		folders.add(dir)
-	}
-	if folders.text == nil {
+	folders := stampOf(s.Folder(Project, false), s.Folder(User, false))
+	if folders.found == nil {
 		return Active{}
 	}
 	cached := readIndex(s.Workspace.CheckoutState())
-	sameFolders := cached.folders == folders.sum()
+	sameFolders := cached.folders == folders.sum
 	if sameFolders && !thorough && strings.Count(cached.rows, "\n") > fewLessons {
 		return parseRows(cached.rows)
 	}
-	files := stamp{newest: folders.newest}
-	for _, dir := range dirs {
-		for _, entry := range lessonFiles(dir) {
-			files.add(dir + "/" + entry.Name())
-		}
-	}
-	if sameFolders && cached.files == files.sum() {
+	files := stampOf(lessonFiles(folders.found...)...)
+	if sameFolders && cached.files == files.sum {
 		return parseRows(cached.rows)
 	}
 	lessons, problems := s.Read(false)
 	problems = append(problems, s.faults(lessons)...)
-	fresh := index{folders.sum(), files.sum(), formatRows(Distinct(lessons), problems)}
-	if time.Since(files.newest).Abs() > settling {
+	fresh := index{folders.sum, files.sum, formatRows(Distinct(lessons), problems)}
+	if folders.isSettled && files.isSettled {
 		_ = fresh.write(s.Workspace.CheckoutState()) // without it, the next call parses again
 	}
 	return parseRows(fresh.rows)
@@ -84,12 +70,6 @@ func (a Active) Standing() []*Lesson { return a.Where((*Lesson).Always) }
 
 // IsAdvice reports whether a lesson is in force, and no lesson of that id stops calls.
 func (a Active) IsAdvice(id string) bool {
-	found := false
-	for _, l := range a.Lessons {
-		if l.ID == id && l.Enforce != "" {
-			return false
-		}
-		found = found || l.ID == id
-	}
-	return found
+	named := a.Where(func(l *Lesson) bool { return l.ID == id })
+	return named != nil && !slices.ContainsFunc(named, (*Lesson).isEnforced)
 }

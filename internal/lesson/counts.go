@@ -51,30 +51,18 @@ func (s Store) Count(ctx context.Context, event Event, lessons []*Lesson, now ti
 		byScope[l.Scope] = append(byScope[l.Scope], l)
 	}
 	for scope, lessons := range byScope {
-		err = errors.Join(err, count(ctx, s.countsDir(scope), event, lessons, now))
+		err = errors.Join(err, state.Update(ctx, s.countsDir(scope), countsFile, func(all *map[string]Counts) bool {
+			if *all == nil {
+				*all = map[string]Counts{}
+			}
+			for _, l := range lessons {
+				counts := (*all)[l.ID]
+				event(&counts)
+				counts.Last = now
+				(*all)[l.ID] = counts
+			}
+			return true
+		}))
 	}
 	return err
-}
-
-func count(ctx context.Context, dir state.Dir, event Event, lessons []*Lesson, now time.Time) error {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
-	unlock, err := dir.Lock(ctx, countsFile)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	all, err := state.Read[map[string]Counts](dir, countsFile)
-	if errors.Is(err, state.ErrNewer) {
-		return err
-	} else if all == nil {
-		all = map[string]Counts{}
-	}
-	for _, l := range lessons {
-		counts := all[l.ID]
-		event(&counts)
-		counts.Last = now
-		all[l.ID] = counts
-	}
-	return state.Write(dir, countsFile, all)
 }

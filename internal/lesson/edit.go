@@ -64,8 +64,8 @@ func (s Store) Promote(id string, also []string) (promoted Lesson, isNew bool, e
 		return l, false, err
 	}
 	l.Scope, l.Also = User, also
-	switch old, missing := s.Find(id, User, false); {
-	case missing != nil:
+	switch old, err := s.Find(id, User, false); {
+	case err != nil: // the user has none of that id
 	case !old.Covers(&l):
 		l.ID = "" // that id is another lesson's
 	case also == nil:

@@ -32,51 +32,52 @@ const (
 	maxExported = 16 << 20
 )
 
-// shared returns the project's lessons. A broken one is an error, since leaving it out would delete its export.
-func (s Store) shared() ([]Lesson, error) {
-	lessons, problems := s.ReadScope(Project, false)
-	if len(problems) > 0 {
-		return nil, errors.New("nothing was exported: " + problems[0])
-	}
-	return lessons, nil
-}
-
 // ExportRules writes each of the project's lessons as a rule of Claude Code, and removes those that it wrote for
 // lessons that are gone. A lesson with a path loads only for those files.
-func (s Store) ExportRules() (Export, error) {
-	lessons, err := s.shared()
-	done := Export{Lessons: len(lessons), Written: []string{}, Removed: []string{}}
-	if err != nil {
-		return done, err
+func (s Store) ExportRules() (Export, error) { return s.export(s.writeRules) }
+
+// ExportSection writes the project's lessons between two marks in AGENTS.md, and leaves the rest of it as it is.
+func (s Store) ExportSection() (Export, error) { return s.export(s.writeSection) }
+
+func (s Store) export(write func(*Export, []Lesson) error) (Export, error) {
+	lessons, problems := s.ReadScope(Project, false)
+	if len(problems) > 0 { // to leave out a broken lesson would delete its export
+		return Export{}, errors.New("nothing was exported: " + problems[0])
 	}
+	done := Export{Lessons: len(lessons), Written: []string{}, Removed: []string{}}
+	err := write(&done, lessons)
+	return done, err
+}
+
+func (s Store) writeRules(done *Export, lessons []Lesson) error {
+	const prefix = rulesFolder + "/lesson-"
 	wanted := map[string]string{}
 	for _, l := range lessons {
-		wanted["lesson-"+l.ID+".md"] = l.ruleFile()
+		wanted[prefix+l.ID+".md"] = l.ruleFile()
 	}
-	dir := s.Workspace.Project + "/" + rulesFolder
 	var stale []string
-	for _, entry := range lessonFiles(dir) {
-		data, _ := fspath.Read(dir+"/"+entry.Name(), maxExported) // what cannot be read is not ours
-		ours := strings.Contains(string(data), generatedMark) && strings.HasPrefix(entry.Name(), "lesson-")
-		if _, needed := wanted[entry.Name()]; needed && !ours {
-			return done, fmt.Errorf("%s/%s was not written by Grapnel: rename it or the lesson", rulesFolder, entry.Name())
-		} else if ours && !needed {
-			stale = append(stale, rulesFolder+"/"+entry.Name())
+	for _, file := range lessonFiles(s.Workspace.Project + "/" + rulesFolder) {
+		name := rulesFolder + "/" + path.Base(file)
+		data, _ := fspath.Read(file, maxExported) // what cannot be read is not ours
+		isOurs := strings.HasPrefix(name, prefix) && strings.Contains(string(data), generatedMark)
+		if isWanted := wanted[name] != ""; isWanted && !isOurs {
+			return fmt.Errorf("%s was not written by Grapnel: rename it or the lesson", name)
+		} else if isOurs && !isWanted {
+			stale = append(stale, name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		err := s.rewrite(&done, rulesFolder+"/"+name, func(string) (string, error) { return wanted[name], nil })
-		if err != nil {
-			return done, err
+		if err := s.rewrite(done, name, func(string) (string, error) { return wanted[name], nil }); err != nil {
+			return err
 		}
 	}
 	for _, name := range stale {
 		if err := os.Remove(s.Workspace.Project + "/" + name); err != nil {
-			return done, err
+			return err
 		}
 		done.Removed = append(done.Removed, name)
 	}
-	return done, nil
+	return nil
 }
 
 func (l *Lesson) ruleFile() string {
@@ -103,13 +104,7 @@ func ruleGlobs(glob string) []string {
 	return []string{glob, glob + "/**"}
 }
 
-// ExportSection writes the project's lessons between two marks in AGENTS.md, and leaves the rest of it as it is.
-func (s Store) ExportSection() (Export, error) {
-	lessons, err := s.shared()
-	done := Export{Lessons: len(lessons), Written: []string{}, Removed: []string{}}
-	if err != nil {
-		return done, err
-	}
+func (s Store) writeSection(done *Export, lessons []Lesson) error {
 	var section string
 	if len(lessons) > 0 {
 		section = sectionStart + "\n" + generatedMark + "\n\n## Lessons\n\n"
@@ -118,8 +113,7 @@ func (s Store) ExportSection() (Export, error) {
 		}
 		section += "\n" + sectionEnd
 	}
-	err = s.rewrite(&done, agentsFile, func(old string) (string, error) { return withSection(old, section) })
-	return done, err
+	return s.rewrite(done, agentsFile, func(old string) (string, error) { return withSection(old, section) })
 }
 
 func withSection(document, section string) (string, error) {
@@ -159,15 +153,8 @@ func (s Store) rewrite(done *Export, name string, change func(old string) (strin
 	if len(old) < len(data) {
 		content = strings.ReplaceAll(content, "\n", "\r\n")
 	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(file); err == nil {
-		mode = info.Mode().Perm()
-	}
-	if err := os.MkdirAll(path.Dir(file), 0o777); err != nil {
-		return err
-	}
 	done.Written = append(done.Written, name)
-	return fspath.Replace(file, strings.NewReader(content), mode)
+	return fspath.Rewrite(file, content)
 }
 
 // prose returns the lesson as one line for a reader that knows no triggers.

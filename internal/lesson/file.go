@@ -115,9 +115,8 @@ func (l *Lesson) set(name string, value *yaml.Node) error {
 func (l *Lesson) tidy() {
 	var commands Commands
 	for _, command := range l.Commands {
-		command = strings.TrimSpace(command)
-		if command != "" {
-			commands = append(commands, command)
+		if trimmed := strings.TrimSpace(command); trimmed != "" {
+			commands = append(commands, trimmed)
 		}
 	}
 	l.Commands, l.Path, l.Tool = commands, strings.TrimSpace(l.Path), strings.TrimSpace(l.Tool)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/state"
 	"grapnel/internal/base/text"
 )
@@ -29,7 +30,7 @@ const (
 
 // readIndex returns the zero value, which no stamp matches, for an index that is missing or damaged.
 func readIndex(dir state.Dir) index {
-	data, _ := os.ReadFile(dir.Path(indexFile))
+	data, _ := fspath.ReadAll(dir.Path(indexFile))
 	header, rows, _ := strings.Cut(string(data), "\n")
 	parts := strings.Fields(header)
 	if len(parts) != 4 || parts[0] != indexVersion || parts[3] != checksum([]byte(rows)) {
@@ -49,26 +50,32 @@ func checksum(data []byte) string {
 	return strconv.FormatUint(hash.Sum64(), 16)
 }
 
-// A stamp changes when any of its files does.
+// A stamp describes some files or folders.
 type stamp struct {
-	text   []byte
-	newest time.Time
+	found     []string // those that exist
+	sum       string   // changes when any of them does
+	isSettled bool     // none has just changed
 }
 
-func (s *stamp) add(file string) {
-	info, err := os.Stat(file)
-	if err != nil {
-		return
+func stampOf(paths ...string) stamp {
+	// A file system's clock is coarse, so a change this recent may yet be followed by one with the same time.
+	const settling = 50 * time.Millisecond
+	s := stamp{isSettled: true}
+	var described []byte
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		s.found = append(s.found, path)
+		s.isSettled = s.isSettled && time.Since(info.ModTime()).Abs() > settling
+		described = append(described, path...)
+		described = strconv.AppendInt(described, info.Size(), 10)
+		described = strconv.AppendInt(described, info.ModTime().UnixNano(), 10)
 	}
-	s.text = append(s.text, file...)
-	s.text = strconv.AppendInt(s.text, info.Size(), 10)
-	s.text = strconv.AppendInt(s.text, info.ModTime().UnixNano(), 10)
-	if info.ModTime().After(s.newest) {
-		s.newest = info.ModTime()
-	}
+	s.sum = checksum(described)
+	return s
 }
-
-func (s *stamp) sum() string { return checksum(s.text) }
 
 func formatRows(lessons []Lesson, problems []string) string {
 	var rows strings.Builder

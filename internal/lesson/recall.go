@@ -54,8 +54,8 @@ func (s *Session) marks(folder string) state.Dir {
 
 func (s *Session) key(l *Lesson) string { return s.Event.Subagent + " " + string(l.Scope) + " " + l.ID }
 
-// first reports whether this context is yet to see the lesson, and marks it as seen.
-func (s *Session) first(l *Lesson) bool { return s.marks(seenMarks).First(s.key(l)) }
+// markSeen notes that this context has seen the lesson, and reports whether it had not before.
+func (s *Session) markSeen(l *Lesson) (isNew bool) { return s.marks(seenMarks).First(s.key(l)) }
 
 // Enforced returns the rules that the guard applies to a call. It uses up the refusal of each Once lesson that matches.
 func (s *Session) Enforced(p *plan.Plan) []rule.Rule {
@@ -78,7 +78,7 @@ func (s *Session) OnCall(ctx context.Context, p *plan.Plan, stoppedBy func(id st
 			stopped = append(stopped, l)
 		case strings.Contains(refusal, l.Text), strings.Contains(refusal, l.RuleID()):
 			stopped = append(stopped, l)
-			s.first(l) // the refusal has said it, so the repeat needs no reminder
+			s.markSeen(l) // the refusal has said it, so the repeat needs no reminder
 		default: // another rule spoke, so its turn is yet to come
 			s.marks(refusedMarks).Remove(state.Key(s.key(l)))
 		}
@@ -111,7 +111,7 @@ func (s *Session) countMisuse(ctx context.Context, command, program string) {
 // showForError tells the lessons that a failed call's output triggers.
 func (s *Session) showForError(ctx context.Context, output string) {
 	shown, _ := Fit(s.Active().Where(func(l *Lesson) bool { return l.MatchesError(output) }))
-	s.count(ctx, Recurred, slices.DeleteFunc(slices.Clone(shown), s.first))
+	s.count(ctx, Recurred, slices.DeleteFunc(slices.Clone(shown), s.markSeen))
 	s.show(ctx, "Lessons about this error:", shown)
 }
 
@@ -119,11 +119,12 @@ func (s *Session) showForError(ctx context.Context, output string) {
 func (s *Session) unseen(lessons []*Lesson) (fresh, known []*Lesson) {
 	room := Budget
 	for _, l := range lessons {
-		switch {
-		case l.Cost() > room:
-		case s.first(l):
+		if l.Cost() > room {
+			continue
+		}
+		if isNew := s.markSeen(l); isNew {
 			fresh, room = append(fresh, l), room-l.Cost()
-		default:
+		} else {
 			known = append(known, l)
 		}
 	}

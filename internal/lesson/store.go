@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -43,13 +42,19 @@ func (s Store) File(l *Lesson) string {
 	return dir + "/" + l.ID + ".MD"
 }
 
-func lessonFiles(dir string) []fs.DirEntry {
-	entries, _ := os.ReadDir(dir) // most projects have no such folder
-	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		name := strings.ToLower(e.Name())
-		markdown := !e.IsDir() && path.Ext(name) == ".md"
-		return !markdown || name[0] == '.' || name == "readme.md"
-	})
+// lessonFiles returns the paths of the Markdown files in some folders, but for hidden ones and a README.
+func lessonFiles(dirs ...string) (files []string) {
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(dir) // most projects have no such folder
+		for _, entry := range entries {
+			name := strings.ToLower(entry.Name())
+			isMarkdown := !entry.IsDir() && path.Ext(name) == ".md"
+			if isMarkdown && name[0] != '.' && name != "readme.md" {
+				files = append(files, dir+"/"+entry.Name())
+			}
+		}
+	}
+	return files
 }
 
 // Read returns the project's lessons and then the user's, and a line on each file that is broken.
@@ -61,9 +66,7 @@ func (s Store) Read(archived bool) (lessons []Lesson, problems []string) {
 
 // ReadScope is Read for one scope.
 func (s Store) ReadScope(scope Scope, archived bool) (lessons []Lesson, problems []string) {
-	dir := s.Folder(scope, archived)
-	for _, entry := range lessonFiles(dir) {
-		file := dir + "/" + entry.Name()
+	for _, file := range lessonFiles(s.Folder(scope, archived)) {
 		l, err := ReadFile(file)
 		if err != nil {
 			problem := fmt.Sprintf("the lesson %s is skipped: %v", s.Workspace.Show(file), err)
@@ -104,14 +107,14 @@ func (s Store) Locate(id string, scope Scope, archived bool) (Lesson, error) {
 	return Lesson{}, fmt.Errorf("there is no lesson %q (`grapnel lesson list` shows them)", id)
 }
 
-// Find is Locate, and reads the lesson.
+// Find is Locate, and reads the lesson. With the error of a broken file, the lesson still has its place.
 func (s Store) Find(id string, scope Scope, archived bool) (Lesson, error) {
 	place, err := s.Locate(id, scope, archived)
 	if err != nil {
 		return place, err
 	}
 	l, err := ReadFile(s.File(&place))
-	l.Scope, l.Archived = place.Scope, archived
+	l.ID, l.Scope, l.Archived = id, place.Scope, archived
 	if err != nil {
 		return l, fmt.Errorf("%s: %w", s.Workspace.Show(s.File(&place)), err)
 	}
@@ -124,7 +127,10 @@ func (s Store) Add(l *Lesson) error {
 	if err != nil {
 		return err
 	}
-	temp, err := s.writeTemp(l, content)
+	if err := s.makeFolder(l); err != nil {
+		return err
+	}
+	temp, err := fspath.WriteTemp(s.Folder(l.Scope, l.Archived), strings.NewReader(content), 0o644)
 	if err != nil {
 		return err
 	}
@@ -136,15 +142,12 @@ func (s Store) Add(l *Lesson) error {
 	return s.link(temp, l, true)
 }
 
-func (s Store) writeTemp(l *Lesson, content string) (string, error) {
+func (s Store) makeFolder(l *Lesson) error {
 	dir := s.Folder(l.Scope, l.Archived)
 	if dir == "" {
-		return "", errors.New("there is no folder for user lessons: set HOME or XDG_CONFIG_HOME")
+		return errors.New("there is no folder for user lessons: set HOME or XDG_CONFIG_HOME")
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", err
-	}
-	return fspath.WriteTemp(dir, strings.NewReader(content), 0o644)
+	return os.MkdirAll(dir, 0o777)
 }
 
 // link gives a file a lesson's name. Unlike a rename, it fails if that is taken; then it may number the id.
@@ -176,7 +179,7 @@ func (s Store) Update(l *Lesson) error {
 func (s Store) Move(l *Lesson) error {
 	from := s.File(l)
 	l.Archived = !l.Archived
-	if err := os.MkdirAll(s.Folder(l.Scope, l.Archived), 0o777); err != nil {
+	if err := s.makeFolder(l); err != nil {
 		return err
 	}
 	if err := s.link(from, l, l.Archived); err != nil {

@@ -110,7 +110,7 @@ func (t *Trigger) MatchesCall(ws *workspace.Workspace, p *plan.Plan, reads bool)
 	case t.Content == "":
 		return selected
 	case len(t.Commands) > 0:
-		return selected && matches(t.Content, p.Call.Command)
+		return selected && t.MatchesContent(p.Call.Command)
 	case t.Path+t.Tool != "" && !selected:
 		return false
 	}
@@ -143,9 +143,9 @@ func (t *Trigger) matchesArguments(c call.Call) bool {
 		return false
 	}
 	if c.IsShell() {
-		return matches(t.Content, c.Command)
+		return t.MatchesContent(c.Command)
 	}
-	return slices.ContainsFunc(c.Arguments, func(a call.Argument) bool { return matches(t.Content, a.Value) })
+	return slices.ContainsFunc(c.Arguments, func(a call.Argument) bool { return t.MatchesContent(a.Value) })
 }
 
 // MatchesContent reports whether the trigger's content is in a text.

@@ -34,8 +34,10 @@ func (s *Session) showForWritten(ctx context.Context, files []undo.Written) {
 	var broken []*Lesson
 	lines := []string{"This call wrote text that goes against a lesson:"}
 	for _, l := range lessons {
-		isStrict := l.Enforce == Ask || l.Enforce == Deny
-		if places[l] != nil && (isStrict || s.first(l)) {
+		if places[l] == nil {
+			continue
+		}
+		if isDue := l.Enforce == Ask || l.Enforce == Deny || s.markSeen(l); isDue {
 			broken = append(broken, l)
 			lines = append(lines, fmt.Sprintf("- %s See %s.", l.Line(), text.List(places[l], 5)))
 			s.Fired(l)

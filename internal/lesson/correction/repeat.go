@@ -5,11 +5,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"grapnel/internal/base/state"
@@ -62,19 +60,16 @@ func keyOf(sentence string) string {
 	}
 	for _, word := range words[1:] {
 		isCue := word == "not" && len(key) == 1
+		if len(key) == 3 || joiners.Has(word) && !isCue {
+			break
+		}
 		switch {
-		case len(key) == 3, joiners.Has(word) && !isCue:
-			return about(key)
 		case pointers.Has(word):
 			return ""
 		case !minor.Has(word) && !isCue:
 			key = append(key, singular(word))
 		}
 	}
-	return about(key)
-}
-
-func about(key []string) string {
 	if len(key) < 2 {
 		return ""
 	}
@@ -103,26 +98,18 @@ type sighting struct {
 // Repeats notes an instruction in a project's state. It reports true once: when a second session has it.
 func Repeats(ctx context.Context, dir state.Dir, session string, i Instruction) (bool, error) {
 	const file, most = "instructions.json", 500
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	unlock, err := dir.Lock(ctx, file)
-	if err != nil {
-		return false, err
-	}
-	defer unlock()
-	all, err := state.Read[[]sighting](dir, file)
-	if errors.Is(err, state.ErrNewer) {
-		return false, err
-	}
 	now := sighting{Hash: fmt.Sprintf("%.8x", sha256.Sum256([]byte(i.Key))), Session: session}
-	at := slices.IndexFunc(all, func(s sighting) bool { return s.Hash == now.Hash })
-	switch {
-	case at < 0:
-		return false, state.Write(dir, file, append(all[max(0, len(all)-most+1):], now))
-	case all[at].Raised || all[at].Session == session:
-		return false, nil
-	}
-	all[at].Raised = true
-	err = state.Write(dir, file, all)
-	return err == nil, err // or it would be said every time
+	repeats := false
+	err := state.Update(ctx, dir, file, func(all *[]sighting) bool {
+		at := slices.IndexFunc(*all, func(s sighting) bool { return s.Hash == now.Hash })
+		if at < 0 {
+			*all = append((*all)[max(0, len(*all)-most+1):], now)
+			return true
+		}
+		first := &(*all)[at]
+		repeats = !first.Raised && first.Session != session
+		first.Raised = first.Raised || repeats
+		return repeats
+	})
+	return repeats && err == nil, err // unless it is on record, it would be said every time
 }

@@ -14,7 +14,7 @@ type likeness struct {
 	profile text.Profile
 }
 
-func profile(l *lesson.Lesson) likeness { return likeness{l, text.ProfileOf(l.Text)} }
+func likenessOf(l *lesson.Lesson) likeness { return likeness{l, text.ProfileOf(l.Text)} }
 
 func (a likeness) alike(b likeness) bool {
 	similarity := a.profile.Similarity(b.profile)
@@ -32,7 +32,7 @@ func (a likeness) alike(b likeness) bool {
 func cluster(items []Item) (groups [][]Item) {
 	var leaders []likeness
 	for i := range items {
-		mine := profile(&items[i].Lesson)
+		mine := likenessOf(&items[i].Lesson)
 		g := slices.IndexFunc(leaders, mine.alike)
 		if g < 0 {
 			g, leaders, groups = len(groups), append(leaders, mine), append(groups, nil)
@@ -44,9 +44,9 @@ func cluster(items []Item) (groups [][]Item) {
 
 // Alike returns the lessons that may say the same as l.
 func Alike(l *lesson.Lesson, others []lesson.Lesson) (found []lesson.Lesson) {
-	mine := profile(l)
+	mine := likenessOf(l)
 	for _, other := range others {
-		if itself := other.ID == l.ID && other.Scope == l.Scope; !itself && mine.alike(profile(&other)) {
+		if itself := other.ID == l.ID && other.Scope == l.Scope; !itself && mine.alike(likenessOf(&other)) {
 			found = append(found, other)
 		}
 	}

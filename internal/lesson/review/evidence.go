@@ -41,8 +41,8 @@ type Evidence struct {
 	Last     time.Time `json:"last,omitzero"`
 
 	key string // the same when it comes again
-	// needs is in how many sessions it must come to be worth a look.
-	needs int
+	// minSessions is in how many sessions it must come to be worth a look.
+	minSessions int
 	// weight orders what is equally recurrent, on the scale of the user's words.
 	weight correction.Tone
 	change string // what its fix did, which is the same when that comes again
@@ -60,10 +60,10 @@ type finder struct {
 	secrets Redactor
 	found   func(Evidence)
 
-	calls   int
-	last    *call.Call // the latest call since the user spoke, or nil
-	unheard *Evidence  // awaits the user's next words
-	queued  map[string]*Evidence
+	calls       int
+	last        *call.Call           // the latest call since the user spoke, or nil
+	unexplained *Evidence            // a refusal or interruption that awaits the user's next words
+	queued      map[string]*Evidence // by the words
 
 	tracker failure.Tracker
 	open    map[string]*Evidence // of the failures that await their fix, by signature
@@ -73,34 +73,34 @@ func newFinder(secrets Redactor, found func(Evidence)) *finder {
 	return &finder{secrets: secrets, found: found, queued: map[string]*Evidence{}, open: map[string]*Evidence{}}
 }
 
-func (s *finder) step(step transcript.Step) {
+func (f *finder) step(step transcript.Step) {
 	switch {
 	case step.Result != nil:
-		s.result(step)
+		f.result(step)
 	case step.Call != nil:
-		s.calls++
-		s.last, s.unheard = step.Call, nil
+		f.calls++
+		f.last, f.unexplained = step.Call, nil
 	case step.Interrupted:
-		s.interrupted(step)
+		f.interrupted(step)
 	case step.Queued:
-		s.queue(step)
+		f.queue(step)
 	default:
-		s.prompt(step)
+		f.prompt(step)
 	}
 }
 
 // close reports what still awaited more.
-func (s *finder) close() {
-	s.settle(s.tracker.Close())
-	for _, e := range s.queued {
-		s.heard(e)
+func (f *finder) close() {
+	f.settle(f.tracker.Close())
+	for _, e := range f.queued {
+		f.judgeWords(e)
 	}
 }
 
-func (s *finder) about(kind Kind, step transcript.Step, c *call.Call) *Evidence {
-	e := &Evidence{Kind: kind, Last: step.Time, needs: 1, weight: correction.Directing}
+func (f *finder) evidence(kind Kind, step transcript.Step, c *call.Call) *Evidence {
+	e := &Evidence{Kind: kind, Last: step.Time, minSessions: 1, weight: correction.Directing}
 	if c != nil {
-		e.Tool, e.Subject = s.secrets.Excerpt(c.Tool, 60), s.secrets.Excerpt(c.Subject(), 160)
+		e.Tool, e.Subject = f.secrets.Excerpt(c.Tool, 60), f.secrets.Excerpt(c.Subject(), 160)
 	}
 	return e
 }
@@ -108,65 +108,65 @@ func (s *finder) about(kind Kind, step transcript.Step, c *call.Call) *Evidence 
 // maxSaid is how much of the user's words is judged.
 const maxSaid = 2000
 
-func (s *finder) result(step transcript.Step) {
+func (f *finder) result(step transcript.Step) {
 	r := step.Result
 	_, reason, guarded := strings.Cut(r.Text, "Grapnel: ")
 	switch {
 	case r.Blocked && guarded:
 		if !strings.Contains(reason, rule.LessonPrefix) { // which is a lesson already
-			e := s.about(Stopped, step, step.Call)
-			e.Detail = s.secrets.Excerpt(reason, 200)
+			e := f.evidence(Stopped, step, step.Call)
+			e.Detail = f.secrets.Excerpt(reason, 200)
 			e.key = e.Detail
-			s.found(*e)
+			f.found(*e)
 		}
 	case r.Rejected:
-		if s.unheard == nil { // the calls beside it are refused with it
-			s.unheard = s.about(Rejected, step, step.Call)
+		if f.unexplained == nil { // the calls beside it are refused with it
+			f.unexplained = f.evidence(Rejected, step, step.Call)
 		}
 		if step.Prompt != "" {
-			s.prompt(step)
+			f.prompt(step)
 		}
 	case r.Interrupted:
-		s.interrupted(step)
+		f.interrupted(step)
 	default:
-		s.ended(step)
+		f.ended(step)
 	}
 }
 
-func (s *finder) interrupted(step transcript.Step) {
-	if s.unheard == nil { // a rejection is followed by this marker too
-		s.unheard = s.about(Interrupted, step, s.last)
+func (f *finder) interrupted(step transcript.Step) {
+	if f.unexplained == nil { // a rejection is followed by this marker too
+		f.unexplained = f.evidence(Interrupted, step, f.last)
 	}
 }
 
 // queue keeps words that were typed during a turn, since they may yet be sent as a prompt.
-func (s *finder) queue(step transcript.Step) {
+func (f *finder) queue(step transcript.Step) {
 	const most = 1000
-	if s.last == nil || len(s.queued) >= most {
+	if f.last == nil || len(f.queued) >= most {
 		return
 	}
-	e := s.about(Queued, step, s.last)
-	e.Said = s.words(step)
-	if s.queued[e.Said] == nil {
-		s.queued[e.Said] = e
+	e := f.evidence(Queued, step, f.last)
+	e.Said = f.words(step)
+	if f.queued[e.Said] == nil {
+		f.queued[e.Said] = e
 	}
 }
 
-func (s *finder) words(step transcript.Step) string { return s.secrets.Excerpt(step.Prompt, maxSaid) }
+func (f *finder) words(step transcript.Step) string { return f.secrets.Excerpt(step.Prompt, maxSaid) }
 
-func (s *finder) prompt(step transcript.Step) {
-	e := s.unheard
+func (f *finder) prompt(step transcript.Step) {
+	e := f.unexplained
 	if e == nil {
-		e = s.about(Reply, step, nil)
+		e = f.evidence(Reply, step, nil)
 	}
-	e.Said = s.words(step)
-	delete(s.queued, e.Said)
-	s.heard(e)
-	s.last, s.unheard = nil, nil
+	e.Said = f.words(step)
+	delete(f.queued, e.Said)
+	f.judgeWords(e)
+	f.last, f.unexplained = nil, nil
 }
 
-// heard reports the user's words if they sound like a lesson. The harder they broke in, the less it takes.
-func (s *finder) heard(e *Evidence) {
+// judgeWords reports the user's words if they sound like a lesson. The harder they broke in, the less it takes.
+func (f *finder) judgeWords(e *Evidence) {
 	needed := correction.Correcting
 	switch {
 	case e.Kind == Reply, text.Words("ExitPlanMode AskUserQuestion").Has(e.Tool): // which invite comments
@@ -175,15 +175,15 @@ func (s *finder) heard(e *Evidence) {
 		needed = correction.Directing
 	}
 	e.weight = correction.ToneOf(e.Said)
-	isTask := s.calls == 0 && e.Kind == Reply
+	isTask := f.calls == 0 && e.Kind == Reply
 	standsAlone := e.weight >= needed && !isTask
 	for _, i := range correction.Instructions(e.Said) { // which count if they are repeated, however they are put
 		repeated := *e
-		repeated.Said, repeated.key, repeated.needs = i.Text, i.Key, 2
-		s.found(repeated)
+		repeated.Said, repeated.key, repeated.minSessions = i.Text, i.Key, 2
+		f.found(repeated)
 	}
 	if standsAlone {
 		e.key, e.Said = strings.Join(text.Parts(strings.ToLower(e.Said)), " "), text.Clip(e.Said, 300)
-		s.found(*e)
+		f.found(*e)
 	}
 }

@@ -10,21 +10,21 @@ import (
 )
 
 // ended takes the result of a call that the user let run.
-func (s *finder) ended(step transcript.Step) {
+func (f *finder) ended(step transcript.Step) {
 	c, r := *step.Call, step.Result.Result
 	if c.IsShell() && (step.Result.Blocked || step.Result.Invalid) { // it never ran, so its output is not a command's
 		c.Kind = call.Other
 	}
-	failed := failure.Of(c, r, s.secrets.Redact)
-	s.settle(s.tracker.Take(c, r, failed, s.secrets.Redact))
+	failed := failure.Of(c, r, f.secrets.Redact)
+	f.settle(f.tracker.Take(c, r, failed, f.secrets.Redact))
 	if failed == nil {
 		return
 	}
-	if earlier := s.open[failed.Signature]; earlier != nil { // this attempt takes its place
-		s.found(*earlier)
+	if earlier := f.open[failed.Signature]; earlier != nil { // this attempt takes its place
+		f.found(*earlier)
 	}
-	e := s.about(Failed, step, step.Call)
-	e.key, e.Detail, e.needs = failed.Family, errorLine(failed), needs(failed)
+	e := f.evidence(Failed, step, step.Call)
+	e.key, e.Detail, e.minSessions = failed.Family, errorLine(failed), minSessions(failed)
 	if failed.Program != "" {
 		e.Subject = failed.Command
 	}
@@ -33,25 +33,25 @@ func (s *finder) ended(step transcript.Step) {
 	}
 	if failed.Cause == failure.Routine { // nothing is its fix
 		e.weight--
-		s.found(*e)
+		f.found(*e)
 	} else {
-		s.open[failed.Signature] = e
+		f.open[failed.Signature] = e
 	}
 }
 
-func (s *finder) settle(outcomes []failure.Outcome) {
+func (f *finder) settle(outcomes []failure.Outcome) {
 	for _, o := range outcomes {
-		e := s.open[o.Signature]
-		delete(s.open, o.Signature)
-		e.Worked, e.Edited, e.change = o.Worked, s.secrets.Excerpt(o.Edited, 160), o.Change
+		e := f.open[o.Signature]
+		delete(f.open, o.Signature)
+		e.Worked, e.Edited, e.change = o.Worked, f.secrets.Excerpt(o.Edited, 160), o.Change
 		if o.Worked != "" {
-			e.Kind, e.needs = Retried, min(e.needs, 2)
+			e.Kind, e.minSessions = Retried, min(e.minSessions, 2)
 			e.weight++
 		}
 		if isSlip := strings.HasPrefix(o.Worked, "cd "); o.Change != "" && !isSlip {
-			e.needs = 1
+			e.minSessions = 1
 		}
-		s.found(*e)
+		f.found(*e)
 	}
 }
 
@@ -64,8 +64,8 @@ func errorLine(f *failure.Failure) string {
 	return line
 }
 
-// needs returns in how many sessions a failure without a fix must come to be worth a look.
-func needs(f *failure.Failure) int {
+// minSessions returns in how many sessions a failure without a fix must come to be worth a look.
+func minSessions(f *failure.Failure) int {
 	// The rules that say only that the work was not finished.
 	const unfinished text.Phrases = "unused|fmt|format|import|dupl|ineffassign|f401|f841"
 	isConvention := f.Rule != "" && !strings.HasPrefix(f.Rule, "TS") && !unfinished.In(strings.ToLower(f.Rule))

@@ -2,10 +2,12 @@ package review
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/text"
 	"grapnel/internal/lesson"
 	"grapnel/internal/workspace"
 )
@@ -26,7 +28,8 @@ func Items(store lesson.Store, archived bool) ([]Item, []string) {
 	}
 	items := make([]Item, len(lessons))
 	for i, l := range lessons {
-		if items[i] = (Item{Lesson: l, Counts: counts[l.Scope][l.ID]}); l.Scope == lesson.Project {
+		items[i] = Item{Lesson: l, Counts: counts[l.Scope][l.ID]}
+		if l.Scope == lesson.Project {
 			items[i].Project = store.Workspace.Project
 		}
 	}
@@ -50,25 +53,23 @@ type Survey struct {
 // Harvest reads the lessons of every project in which a hook has run and that is still there.
 func Harvest(ws *workspace.Workspace) Survey {
 	survey := Survey{Projects: []string{}, Groups: []Group{}}
-	roots := []string{ws.MainProject(), ws.Project}
+	mainOf := map[string]string{ws.Project: ws.MainProject()}
 	for _, visit := range ws.State.Visits() {
-		roots = append(roots, ws.At(visit.Root).MainProject(), visit.Root)
+		mainOf[visit.Root] = ws.At(visit.Root).MainProject()
 	}
-	slices.Sort(roots)
-	var items, user []Item
-	mainOf, seen := map[string]string{}, map[string]bool{}
 	// A main checkout comes before its worktrees, which then add only what it lacks.
-	for _, root := range roots {
-		mainOf[root] = ws.At(root).MainProject()
+	roots := slices.Compact(slices.Sorted(maps.Values(mainOf)))
+	for _, main := range roots {
+		mainOf[main] = main
 	}
-	slices.SortStableFunc(roots, func(a, b string) int { return boolRank(mainOf[a] != a) - boolRank(mainOf[b] != b) })
-	for _, root := range slices.Compact(roots) {
+	roots = text.AppendNew(roots, slices.Sorted(maps.Keys(mainOf))...)
+	var items, user []Item
+	seen := map[string]bool{}
+	for _, root := range roots {
 		if !fspath.IsDir(root) {
 			continue
 		}
-		if !slices.Contains(survey.Projects, mainOf[root]) {
-			survey.Projects = append(survey.Projects, mainOf[root])
-		}
+		survey.Projects = text.AppendNew(survey.Projects, mainOf[root])
 		found, problems := Items(lesson.Store{Workspace: ws.At(root)}, false)
 		user = nil
 		for _, item := range found {
@@ -89,13 +90,6 @@ func Harvest(ws *workspace.Workspace) Survey {
 		return cmp.Or(b.Projects-a.Projects, strings.Compare(a.Lessons[0].ID, b.Lessons[0].ID))
 	})
 	return survey
-}
-
-func boolRank(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 func newGroup(members, user []Item, mainOf map[string]string) Group {

@@ -37,7 +37,8 @@ type recurring struct {
 	words    text.Profile   // of Said
 }
 
-type history struct {
+// A collector gathers the evidence of many transcripts.
+type collector struct {
 	Findings
 	byKey    map[string]*recurring
 	sessions map[string]bool
@@ -45,21 +46,22 @@ type history struct {
 
 // Reflect streams transcripts, and clusters the evidence in them by recurrence.
 func Reflect(files []string, secrets Redactor) (Findings, error) {
-	h := history{byKey: map[string]*recurring{}, sessions: map[string]bool{}}
+	c := collector{byKey: map[string]*recurring{}, sessions: map[string]bool{}}
 	var reader transcript.Reader
 	for _, name := range files {
-		if err := h.read(&reader, name, secrets); err != nil && len(files) == 1 {
+		err := c.read(&reader, name, secrets)
+		if err != nil && len(files) == 1 {
 			return Findings{}, err
 		} else if err != nil {
-			h.Skipped++
+			c.Skipped++
 		}
 	}
-	h.Sessions, h.Skipped = len(h.sessions), h.Skipped+reader.Skipped
-	h.choose()
-	return h.Findings, nil
+	c.Sessions, c.Skipped = len(c.sessions), c.Skipped+reader.Skipped
+	c.choose()
+	return c.Findings, nil
 }
 
-func (h *history) read(reader *transcript.Reader, name string, secrets Redactor) error {
+func (c *collector) read(reader *transcript.Reader, name string, secrets Redactor) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err
@@ -67,7 +69,7 @@ func (h *history) read(reader *transcript.Reader, name string, secrets Redactor)
 	defer file.Close()
 	session := name
 	finders := map[string]*finder{} // by subagent, since the calls of each follow one another
-	found := func(e Evidence) { h.add(e, session) }
+	found := func(e Evidence) { c.add(e, session) }
 	err = reader.Read(file, func(step transcript.Step) {
 		session = cmp.Or(step.Session, session)
 		if finders[step.Subagent] == nil {
@@ -76,17 +78,18 @@ func (h *history) read(reader *transcript.Reader, name string, secrets Redactor)
 		finders[step.Subagent].step(step)
 	})
 	for _, subagent := range slices.Sorted(maps.Keys(finders)) {
-		s := finders[subagent]
-		s.close()
-		if h.Calls += s.calls; s.calls > 0 {
-			h.sessions[session] = true
+		f := finders[subagent]
+		f.close()
+		c.Calls += f.calls
+		if f.calls > 0 {
+			c.sessions[session] = true
 		}
 	}
 	return err
 }
 
-func (h *history) add(e Evidence, session string) {
-	r := h.clusterOf(e)
+func (c *collector) add(e Evidence, session string) {
+	r := c.clusterOf(e)
 	r.sessions[session] = true
 	// The latest occurrence with the most frequent fix stands for all.
 	if e.Worked != "" {
@@ -107,42 +110,42 @@ func (h *history) add(e Evidence, session string) {
 	r.Evidence = shown
 }
 
-func (h *history) clusterOf(e Evidence) *recurring {
-	if r := h.byKey[e.key]; r != nil {
+func (c *collector) clusterOf(e Evidence) *recurring {
+	if r := c.byKey[e.key]; r != nil {
 		return r
 	}
-	if len(h.byKey) >= maxClusters {
-		h.makeRoom()
+	if len(c.byKey) >= maxClusters {
+		c.makeRoom()
 	}
 	r := &recurring{sessions: map[string]bool{}, fixes: map[string]int{}, words: text.ProfileOf(e.Said)}
-	h.byKey[e.key] = r
+	c.byKey[e.key] = r
 	return r
 }
 
 // makeRoom drops the less useful half of the clusters.
-func (h *history) makeRoom() {
-	for _, r := range h.ranked()[maxClusters/2:] {
-		delete(h.byKey, r.key)
+func (c *collector) makeRoom() {
+	for _, r := range c.ranked()[maxClusters/2:] {
+		delete(c.byKey, r.key)
 		if r.worthALook() {
-			h.Omitted++
+			c.Omitted++
 		}
 	}
 }
 
-func (r *recurring) worthALook() bool { return r.Sessions >= r.needs }
+func (r *recurring) worthALook() bool { return r.Sessions >= r.minSessions }
 
 // ranked returns the clusters, the most recurrent first, then the weightiest, then the latest.
-func (h *history) ranked() []*recurring {
-	return slices.SortedFunc(maps.Values(h.byKey), func(a, b *recurring) int {
+func (c *collector) ranked() []*recurring {
+	return slices.SortedFunc(maps.Values(c.byKey), func(a, b *recurring) int {
 		return cmp.Or(b.Sessions-a.Sessions, int(b.weight-a.weight),
 			b.Last.Compare(a.Last), strings.Compare(a.key, b.key))
 	})
 }
 
 // mergeAlike joins what the user said in nearly the same words.
-func (h *history) mergeAlike() {
+func (c *collector) mergeAlike() {
 	var leaders []*recurring
-	for _, r := range h.ranked() {
+	for _, r := range c.ranked() {
 		if r.Said == "" || !r.worthALook() {
 			continue
 		}
@@ -155,14 +158,14 @@ func (h *history) mergeAlike() {
 		// An instruction and the message that held it are one occurrence.
 		leaders[i].Sessions = len(leaders[i].sessions)
 		leaders[i].Times = max(leaders[i].Times, r.Times, leaders[i].Sessions)
-		delete(h.byKey, r.key)
+		delete(c.byKey, r.key)
 	}
 }
 
 // choose fills the report. The user's words seldom recur, so what does may take only its share before them.
-func (h *history) choose() {
-	h.mergeAlike()
-	all := slices.DeleteFunc(h.ranked(), func(r *recurring) bool { return !r.worthALook() })
+func (c *collector) choose() {
+	c.mergeAlike()
+	all := slices.DeleteFunc(c.ranked(), func(r *recurring) bool { return !r.worthALook() })
 	chosen, room := map[*recurring]bool{}, maxReport
 	take := func(leave int, wanted func(*recurring) bool) {
 		for _, r := range all {
@@ -175,13 +178,13 @@ func (h *history) choose() {
 	take(maxReport*2/5, func(r *recurring) bool { return r.Sessions > 1 })
 	take(0, func(r *recurring) bool { return r.weight >= correction.Ruling })
 	take(0, func(*recurring) bool { return true })
-	h.Evidence = []Evidence{}
+	c.Evidence = []Evidence{}
 	for _, r := range all {
 		if chosen[r] {
-			h.Evidence = append(h.Evidence, r.Evidence)
+			c.Evidence = append(c.Evidence, r.Evidence)
 		}
 	}
-	h.Omitted += len(all) - len(chosen)
+	c.Omitted += len(all) - len(chosen)
 }
 
 func (e *Evidence) size() int {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/agent/transcript"
@@ -59,6 +60,15 @@ type Trial struct {
 	Lesson    *lesson.Lesson
 	Secrets   Redactor
 	Samples   int // how many of each side to keep
+}
+
+// ReplayRecent replays the project's latest transcripts, for a few seconds at most.
+func (t Trial) ReplayRecent(ctx context.Context) Replay {
+	const latest = 20
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	files := transcript.OfProject(t.Workspace)
+	return t.Replay(ctx, files[:min(latest, len(files))])
 }
 
 // Replay reads the transcripts until the context ends. What was read by then still counts.
