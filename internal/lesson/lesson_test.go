@@ -103,6 +103,18 @@ func TestConcurrentAddsAndCountsLoseNothing(t *testing.T) {
 	}
 }
 
+func TestAnEditKeepsTheFilesLinkAndMode(t *testing.T) {
+	sandbox.NeedUnix(t, "links and modes")
+	box := sandbox.New(t).Write("~/dotfiles/a.md", "---\n---\nOld.", ".claude/lessons/README.md", "")
+	box.Must(os.Chmod(box.Path("~/dotfiles/a.md"), 0o600))
+	box.Must(os.Symlink(box.Path("~/dotfiles/a.md"), box.Path(".claude/lessons/a.md")))
+	box.Must(Store{box.Workspace()}.Update(&Lesson{ID: "a", Scope: Project, Text: "New."}))
+	sandbox.Contains(t, box.Read("~/dotfiles/a.md"), "New.")
+	if info, err := os.Stat(box.Path(".claude/lessons/a.md")); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("got %v, %v", info, err)
+	}
+}
+
 func TestIndexFollowsTheFiles(t *testing.T) {
 	for _, n := range []int{3, fewLessons + 10} {
 		box := sandbox.New(t)

@@ -172,7 +172,7 @@ func (s Store) Update(l *Lesson) error {
 	if err != nil {
 		return err
 	}
-	return fspath.Replace(s.File(l), strings.NewReader(content), 0o644)
+	return fspath.Rewrite(s.File(l), content)
 }
 
 // Move archives a lesson's file as it is, or restores an archived one.
