@@ -5,14 +5,31 @@ import (
 	"os"
 	"strings"
 
+	"grapnel/internal/agent/call"
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/state"
 	"grapnel/internal/base/text"
 	"grapnel/internal/workspace"
 )
 
-// ClaudeFolders is what a transcript says of the folders that were added to its session, by --add-dir, /add-dir or
+// addedFolders reads only the part of the transcript that no earlier hook has read.
+func addedFolders(ws *workspace.Workspace, event *call.Event) []string {
+	const addedFile = "added.json"
+	session := ws.State.Session(event.Session)
+	known, _ := state.Read[statedFolders](session, addedFile) // without the record, all is read again
+	added := known.readOn(event.Transcript)
+	if added.Offset != known.Offset {
+		_ = state.Write(session, addedFile, added)
+	}
+	if !added.Stated {
+		return ClaudeSettingsFolders(ws)
+	}
+	return added.Folders
+}
+
+// statedFolders is what a transcript says of the folders that were added to its session, by --add-dir, /add-dir or
 // additionalDirectories. No hook's input names them. The zero value has read nothing.
-type ClaudeFolders struct {
+type statedFolders struct {
 	Transcript string   `json:"transcript"`
 	Offset     int64    `json:"offset"` // how far it has been read
 	Stated     bool     `json:"stated"` // false if the client writes no such record
@@ -28,14 +45,14 @@ type environmentRecord struct {
 	} `json:"attachment"`
 }
 
-// ReadOn returns f with what the transcript has gained since. One that cannot be read states nothing.
-func (f ClaudeFolders) ReadOn(transcript string) ClaudeFolders {
+// readOn returns f with what the transcript has gained since. One that cannot be read states nothing.
+func (f statedFolders) readOn(transcript string) statedFolders {
 	info, err := os.Stat(transcript)
 	if err != nil || !info.Mode().IsRegular() {
-		return ClaudeFolders{}
+		return statedFolders{}
 	}
 	if transcript != f.Transcript || info.Size() < f.Offset {
-		f = ClaudeFolders{Transcript: transcript}
+		f = statedFolders{Transcript: transcript}
 	}
 	lines, end := LinesAfter(transcript, f.Offset, []byte(`"additionalWorkingDirectories"`))
 	f.Offset = end

@@ -14,7 +14,7 @@ func TestFoldersFollowTheTranscript(t *testing.T) {
 		return `{"attachment":{"type":"environment","snapshot":{"additionalWorkingDirectories":[` + folders + `]}}}` + "\n"
 	}
 	box := sandbox.New(t)
-	var known ClaudeFolders
+	var known statedFolders
 	var written string
 	for _, c := range []struct {
 		name, gained string
@@ -34,7 +34,7 @@ func TestFoldersFollowTheTranscript(t *testing.T) {
 			written = ""
 		}
 		written += c.gained
-		known = known.ReadOn(box.Write("transcript", written).Path("transcript"))
+		known = known.readOn(box.Write("transcript", written).Path("transcript"))
 		got := strings.Join(known.Folders, " ")
 		if !known.Stated {
 			got = "unstated"
@@ -43,7 +43,7 @@ func TestFoldersFollowTheTranscript(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
-	if known.ReadOn(box.Path("missing")).Stated {
+	if known.readOn(box.Path("missing")).Stated {
 		t.Error("a missing transcript kept another's folders")
 	}
 }

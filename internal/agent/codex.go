@@ -40,41 +40,26 @@ func codexAgent() Agent {
 	}
 }
 
-// codex is the adapter for Codex.
+// codex is the adapter for Codex. Its events have Claude Code's form, but their Cwd is the one that the model chose.
 type codex struct{ hookRun }
 
-type codexEvent struct {
-	Session    string `json:"session_id"`
-	Subagent   string `json:"agent_id"`
-	Cwd        string `json:"cwd"` // of the call, which the model may choose
-	Transcript string `json:"transcript_path"`
-	Source     string `json:"source"`
-	Prompt     string `json:"prompt"`
-	Message    string `json:"last_assistant_message"`
-
-	CallID   string          `json:"tool_use_id"`
-	Tool     string          `json:"tool_name"`
-	Input    json.RawMessage `json:"tool_input"`
-	Response json.RawMessage `json:"tool_response"`
-}
-
 func (c codex) Decode(input []byte, _ proc.Env) (*call.Event, error) {
-	in, err := decodeEvent[codexEvent](input)
+	in, err := decodeEvent[ClaudeEvent](input)
 	if err != nil {
 		return nil, err
 	}
 	start, _ := os.Getwd() // hooks run where the session began, and nothing else tells it
 	event := &call.Event{
 		Moment: c.Moment(), Client: c.agent, CannotAsk: true,
-		Session: in.Session, Subagent: in.Subagent, Transcript: in.Transcript, Cwd: in.Cwd, Start: start,
-		Resumed: in.Source == "resume", Prompt: in.Prompt, Message: in.Message, Automatic: in.Subagent != "",
+		Session: in.SessionID, Subagent: in.AgentID, Transcript: in.Transcript, Cwd: in.Cwd, Start: start,
+		Resumed: in.Source == "resume", Prompt: in.Prompt, Message: in.LastMessage, Automatic: in.AgentID != "",
 	}
 	if event.Moment == call.Before || event.Moment == call.After {
-		event.Call = codexCall(in.Tool, in.Input)
-		event.Call.ID = in.CallID
+		event.Call = codexCall(in.Tool, in.Input.Raw)
+		event.Call.ID = in.ToolUseID
 	}
 	if event.Moment == call.After {
-		failed := event.Call.IsShell() && codexExitCode(in.Transcript, in.CallID) != 0
+		failed := event.Call.IsShell() && codexExitCode(in.Transcript, in.ToolUseID) != 0
 		event.Result = textResult(textOf(in.Response), failed)
 	}
 	return event, nil

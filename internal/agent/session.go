@@ -7,7 +7,6 @@ import (
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/proc"
-	"grapnel/internal/base/state"
 	"grapnel/internal/base/text"
 	"grapnel/internal/workspace"
 )
@@ -20,21 +19,6 @@ func OpenWorkspace(event *call.Event, env proc.Env, now time.Time) *workspace.Wo
 		ws.SetAdded(func() []string { return addedFolders(ws, event) })
 	}
 	return ws
-}
-
-// addedFolders reads only the part of the transcript that no earlier hook has read.
-func addedFolders(ws *workspace.Workspace, event *call.Event) []string {
-	const addedFile = "added.json"
-	session := ws.State.Session(event.Session)
-	known, _ := state.Read[ClaudeFolders](session, addedFile) // without the record, all is read again
-	added := known.ReadOn(event.Transcript)
-	if added.Offset != known.Offset {
-		_ = state.Write(session, addedFile, added)
-	}
-	if !added.Stated {
-		return ClaudeSettingsFolders(ws)
-	}
-	return added.Folders
 }
 
 // ExposeCLI puts bin/ on the Bash tool's PATH. The client does that itself,

@@ -28,7 +28,7 @@ func (r reader) decode() (*Config, error) {
 	if err := toml.Unmarshal([]byte(r.source), &document); err != nil {
 		return nil, err
 	}
-	r.dropMisfits(document, place{embed: func(t table) table { return t }})
+	r.dropInvalid(document, place{embed: func(t table) table { return t }})
 	source, err := toml.Marshal(document)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (p place) check(key string, value any) error {
 	return decodeStrictly(source, new(Config))
 }
 
-func (r reader) dropMisfits(t table, p place) {
+func (r reader) dropInvalid(t table, p place) {
 	for _, key := range slices.Sorted(maps.Keys(t)) {
 		name, err := p.prefix+key, p.check(key, t[key])
 		if err == nil {
@@ -63,15 +63,15 @@ func (r reader) dropMisfits(t table, p place) {
 		switch entries := tablesIn(t[key]); {
 		case isTable && p.check(key, table{}) == nil:
 			embed := func(inner table) table { return p.embed(table{key: inner}) }
-			r.dropMisfits(inner, place{name + ".", r.lineOf("["+name+"]", 0, 0), embed})
+			r.dropInvalid(inner, place{name + ".", r.lineOf("["+name+"]", 0, 0), embed})
 		case entries != nil && p.check(key, []table{{}}) == nil:
 			embed := func(entry table) table { return p.embed(table{key: []table{entry}}) }
 			for i, entry := range entries {
-				r.dropMisfits(entry, place{name + ".", r.lineOf("[["+name+"]]", i, 0), embed})
+				r.dropInvalid(entry, place{name + ".", r.lineOf("[["+name+"]]", i, 0), embed})
 			}
 		default:
 			line := max(r.lineOf(key, 0, p.line), r.lineOf("["+name+"]", 0, 0), r.lineOf("[["+name+"]]", 0, 0))
-			r.report(line, misfit(name, err))
+			r.report(line, explain(name, err))
 			r.below.Undo.Unsure = r.below.Undo.Unsure || strings.HasPrefix(strings.ToLower(name), "undo")
 			delete(t, key)
 		}
@@ -91,7 +91,8 @@ func tablesIn(value any) (entries []table) {
 	return entries
 }
 
-func misfit(key string, err error) error {
+// explain says why a key is left out.
+func explain(key string, err error) error {
 	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown {
 		return fmt.Errorf("unknown key %q", key)
 	}

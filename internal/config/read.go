@@ -45,15 +45,7 @@ func (c *Config) read(ws *workspace.Workspace, file string, project bool) (*Conf
 		layer, err = r.decode()
 	}
 	if err != nil {
-		line := 1
-		if e, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = e.Position()
-		}
-		reason := plainly(err)
-		if lines := text.Lines(r.source); line <= len(lines) && strings.Contains(lines[line-1], "\u00a0") {
-			reason = "the line has a no-break space, which TOML does not take for a space"
-		}
-		r.report(line, fmt.Errorf("%s; the file is skipped and the built-in rules apply", reason))
+		r.reportUnreadable(err)
 		c.Undo.Unsure = true
 		return nil, nil
 	}
@@ -66,6 +58,17 @@ func (c *Config) read(ws *workspace.Workspace, file string, project bool) (*Conf
 func (r reader) report(line int, err error) {
 	problem := fmt.Sprintf("%s:%d: %s", r.name, max(line, 1), text.Line(err.Error(), 300))
 	r.below.Problems = append(r.below.Problems, problem)
+}
+
+func (r reader) reportUnreadable(err error) {
+	line, reason := 1, plainly(err)
+	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ = e.Position()
+	}
+	if lines := text.Lines(r.source); line <= len(lines) && strings.Contains(lines[line-1], "\u00a0") {
+		reason = "the line has a no-break space, which TOML does not take for a space"
+	}
+	r.report(line, fmt.Errorf("%s; the file is skipped and the built-in rules apply", reason))
 }
 
 // reportAt reports a problem at the first line that holds a word.

@@ -8,7 +8,7 @@ import (
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/text"
 	"grapnel/internal/plan"
-	programs "grapnel/internal/plan/program"
+	"grapnel/internal/plan/program"
 	"grapnel/internal/plan/shell"
 )
 
@@ -45,7 +45,7 @@ func (l *linter) command(at spot) {
 	wrapper := ""
 	for _, c := range l.commands(line) {
 		tested = tested || c.Name == "test" || c.Name == "["
-		if programs.IsInterpreter(c.Name) && !tested {
+		if program.IsInterpreter(c.Name) && !tested {
 			l.interpreter(at, c)
 		}
 		if start, ok := startedBy(c, wrapper); ok {
@@ -71,8 +71,8 @@ func (l *linter) interpreter(at spot, c *shell.Command) {
 }
 
 // asShellLine returns a line that does what a handler with "args" does.
-func asShellLine(program string, args []string) string {
-	words := append([]string{program}, args...)
+func asShellLine(command string, args []string) string {
+	words := append([]string{command}, args...)
 	for i, word := range words {
 		words[i] = text.Quote(word)
 		for name := range placeholders.All() {
@@ -102,15 +102,15 @@ func (l *linter) commands(line string) (own []*shell.Command) {
 
 // startedBy returns the script that a command starts, if any. The wrapper is the program that starts the command.
 func startedBy(c *shell.Command, wrapper string) (start, bool) {
-	name, s := c.Program, start{direct: wrapper == "" || programs.StartsAsIs(wrapper)}
-	if programs.IsInterpreter(c.Name) {
+	name, s := c.Program, start{direct: wrapper == "" || program.StartsAsIs(wrapper)}
+	if program.IsInterpreter(c.Name) {
 		name, s = scriptOperand(c.Args), start{shell: shellNamed(c.Name)}
 	}
 	isScript := scriptTypes.Has(path.Ext(name))
 	if s.direct {
 		isScript = strings.Contains(name, "/") // a bare name is looked for on PATH
 	}
-	if !isScript || c.Code != "" && programs.IsInterpreter(c.Name) {
+	if !isScript || c.Code != "" && program.IsInterpreter(c.Name) {
 		return s, false
 	}
 	s.file = c.Abs(name)
@@ -131,9 +131,9 @@ func scriptOperand(args []string) string {
 	return ""
 }
 
-func shellNamed(program string) string {
-	if programs.IsShell(program) {
-		return program
+func shellNamed(name string) string {
+	if program.IsShell(name) {
+		return name
 	}
 	return ""
 }

@@ -49,12 +49,12 @@ func (l *linter) toolNames(at spot, names []string) {
 	for _, name := range names {
 		server, isMCP := strings.CutPrefix(name, "mcp__")
 		meant := spelling(tools, name)
+		isMisspelt := meant != "" && !slices.Contains(names, meant)
+		isNoTool := !tools.HasAny(names) && !matches(`^([A-Z]|mcp__)\S*$`, name)
 		switch {
 		case isMCP && !strings.Contains(strings.TrimSuffix(server, "__"), "__"):
 			l.report(serverMatcher, at, name)
-		case meant != "" && !slices.Contains(names, meant):
-			l.report(deadMatcher, at, name)
-		case !tools.HasAny(names) && !matches(`^([A-Z]|mcp__)\S*$`, name):
+		case isMisspelt, isNoTool:
 			l.report(deadMatcher, at, name)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/text"
-	programs "grapnel/internal/plan/program"
+	"grapnel/internal/plan/program"
 )
 
 // A start is the way in which a handler starts a script.
@@ -60,7 +60,7 @@ func shellOf(file, code string) string {
 	if match := regexp.MustCompile(`^#!.*\b(sh|bash|zsh|dash)\b`).FindStringSubmatch(code); match != nil {
 		return match[1]
 	}
-	if !strings.HasPrefix(code, "#!") && programs.IsShell(strings.TrimPrefix(path.Ext(file), ".")) {
+	if !strings.HasPrefix(code, "#!") && program.IsShell(strings.TrimPrefix(path.Ext(file), ".")) {
 		return "sh"
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"grapnel/internal/base/text"
+	"grapnel/internal/plan/program"
 )
 
 func (s source) quote(node syntax.Node) string {
@@ -76,24 +77,22 @@ func isSubstitution(node syntax.Node) bool {
 // hidesFailure reports whether a list discards the verdict of a formatter, linter or test. Other steps, such as
 // logging, are often meant as best effort.
 func hidesFailure(list *syntax.BinaryCmd) bool {
-	const checker = `(^|/)(prettier|biome|ruff|black|isort|mypy|pyright|tsc|rubocop|clippy|pytest|jest|vitest|typecheck|` +
-		`(\w[\w-]*)?(lint|fmt|format))([:-][\w-]+)?$`
-	if list.Op != syntax.OrStmt || !text.Words("true :").Has(program(list.Y)) {
+	if list.Op != syntax.OrStmt || !text.Words("true :").Has(lastProgram(list.Y)) {
 		return false
 	}
 	for node := range syntax.Preorder(list.X) {
-		if word, ok := node.(*syntax.Word); ok && matches(checker, word.Lit()) {
+		if word, ok := node.(*syntax.Word); ok && program.IsChecker(word.Lit()) {
 			return true
 		}
 	}
 	return false
 }
 
-// program returns the name of the last program in a list or pipeline: "…" if it is not plain, "" if there is none.
-func program(stmt *syntax.Stmt) string {
+// lastProgram returns the name of the last program in a list or pipeline: "…" if it is not plain, "" if there is none.
+func lastProgram(stmt *syntax.Stmt) string {
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.BinaryCmd:
-		return program(cmd.Y)
+		return lastProgram(cmd.Y)
 	case *syntax.CallExpr:
 		if len(cmd.Args) == 0 {
 			return ""
@@ -165,7 +164,7 @@ func (s source) expandsToRoot(part syntax.WordPart) bool {
 func isTest(stmt *syntax.Stmt) bool {
 	_, isClause := stmt.Cmd.(*syntax.TestClause)
 	_, isCall := stmt.Cmd.(*syntax.CallExpr)
-	return isClause || isCall && text.Words("[ test").Has(program(stmt))
+	return isClause || isCall && text.Words("[ test").Has(lastProgram(stmt))
 }
 
 // lastStatement looks at the statements whose status becomes the hook's.
@@ -188,7 +187,7 @@ func (l *linter) lastStatement(s source, stmts []*syntax.Stmt) {
 		}
 	case *syntax.BinaryCmd:
 		for link := cmd; link != nil && link.Op == syntax.AndStmt; link, _ = link.X.Cmd.(*syntax.BinaryCmd) {
-			if text.Words("command which type hash").Has(program(link.X)) {
+			if text.Words("command which type hash").Has(lastProgram(link.X)) {
 				l.reportNode(absentTool, s, cmd)
 			} else if isTest(link.X) {
 				l.reportNode(finalTest, s, cmd)

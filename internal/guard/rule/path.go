@@ -41,36 +41,37 @@ func slashed(glob string) string {
 	return strings.ReplaceAll(glob, `\`, "/")
 }
 
-// MatchPath reports whether a glob matches a file or a folder above it,
-// without case. The glob starts at the root of the file's worktree unless it starts with
-// / or ~/; one without a slash matches a name at any depth.
+// MatchPath reports whether a glob matches a file or a folder above it, without case. The glob starts at the root
+// of the file's worktree unless it starts with / or ~/; one without a slash matches a name at any depth.
+// Unlike a line of .gitignore, it can name alternatives as {a,b} and files outside the project.
 func MatchPath(ws *workspace.Workspace, glob, file string) bool {
 	if glob == "" {
 		return false
 	}
 	glob = strings.TrimSuffix(slashed(glob), "/")
-	ok := true
 	switch {
 	case strings.HasPrefix(glob, "~/"):
-		glob = glob[2:]
-		file, ok = fspath.Rel(ws.Home, file)
+		return matchBelow(ws.Home, glob[2:], file)
 	case fspath.IsAbs(glob): // or anchored at the project, as in .gitignore
-		if MatchPath(ws, "."+glob, file) {
-			return true
-		}
-	case !strings.Contains(glob, "/"):
-		glob = "**/" + glob
-		if rel, inside := fspath.Rel(ws.Root(file), file); inside {
-			file = rel
-		} else {
-			file = path.Base(file)
-		}
-	default:
-		glob = strings.TrimPrefix(glob, "./")
-		file, ok = fspath.Rel(ws.Root(file), file)
+		return matchBelow(ws.Root(file), strings.TrimPrefix(glob, "/"), file) || matchGlob(glob, file)
+	case strings.Contains(glob, "/"):
+		return matchBelow(ws.Root(file), strings.TrimPrefix(glob, "./"), file)
 	}
+	rel, inside := fspath.Rel(ws.Root(file), file)
+	if !inside {
+		rel = path.Base(file)
+	}
+	return matchGlob("**/"+glob, rel)
+}
+
+func matchBelow(dir, glob, file string) bool {
+	rel, inside := fspath.Rel(dir, file)
+	return inside && matchGlob(glob, rel)
+}
+
+func matchGlob(glob, file string) bool {
 	glob, file = strings.ToLower(glob), strings.ToLower(file)
-	return ok && (doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file))
+	return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
 }
 
 // MatchAny reports whether any of the globs matches, as in MatchPath.
