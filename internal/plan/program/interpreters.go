@@ -151,9 +151,15 @@ func runnerFor(name string) func(shell.Process, string) {
 func translator(language script.Language) func(shell.Process, string) {
 	return func(p shell.Process, program string) {
 		p.Source = program
-		code, err := script.TranslateFile(language, program, p.Parameters()...)
+		code, err := script.TranslateFile(language, program, changesFiles, p.Parameters()...)
 		runTranslated(p.Translating(), code, err)
 	}
+}
+
+// changesFiles reports whether a command is one whose harm depends on which local files it is given.
+func changesFiles(command string) bool {
+	program, rest, _ := strings.Cut(strings.TrimSpace(command), " ")
+	return text.Words("rm rmdir mv cp find").Has(program) || program == "git" && !strings.HasPrefix(rest, "push")
 }
 
 func runTranslated(p shell.Process, code string, err error) {

@@ -97,7 +97,7 @@ func runJust(c *Call) {
 		return
 	}
 	words := append(overrides(c.Args), c.Operands...)
-	steps, err := recipe.Just(justfile, words)
+	steps, err := recipe.Just(justfile, words, shells)
 	// The words that name no recipe are the caller's arguments.
 	var goals, arguments []string
 	for _, word := range words {

@@ -12,9 +12,10 @@ import (
 
 // Just returns what just would run, with dependencies in their order. The args are those after its flags:
 // overrides such as name=value, and then recipes, each with its arguments. Without a recipe it runs the default one.
-// A recipe of an imported file or a module is not followed.
-func Just(justfile string, args []string) ([]Step, error) {
+// A recipe of an imported file or a module is not followed. Shells names the interpreters that read shell text.
+func Just(justfile string, args []string, shells text.Words) ([]Step, error) {
 	j := readJustfile(text.Normalize([]byte(justfile)))
+	j.shells = shells
 	for ; len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
 		name, value, _ := strings.Cut(args[0], "=")
 		j.values[name] = value
@@ -84,14 +85,14 @@ func (j *justfile) scripts(r *justRecipe, scope map[string]string) (scripts []st
 		isScript = true
 	}
 	if isScript {
-		return []string{runWith(interpreter, body)}
+		return []string{j.runWith(interpreter, body)}
 	}
 	for _, line := range logicalLines(body) {
 		line = strings.TrimLeft(line, "@- \t")
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		if shell := j.settings["shell"]; !isPOSIXShell(shell) {
+		if shell := j.settings["shell"]; !j.isShell(shell) {
 			line = shell + " " + text.Quote(line)
 		}
 		scripts = append(scripts, line)
@@ -100,16 +101,16 @@ func (j *justfile) scripts(r *justRecipe, scope map[string]string) (scripts []st
 }
 
 // runWith returns shell text that gives a script to its interpreter.
-func runWith(interpreter, script string) string {
-	if isPOSIXShell(interpreter) {
+func (j *justfile) runWith(interpreter, script string) string {
+	if j.isShell(interpreter) {
 		return script
 	}
 	words := slices.DeleteFunc(strings.Fields(interpreter), text.Words("/usr/bin/env -S --script").Has)
 	return "printf '%s\\n' " + text.Quote(script) + " | " + strings.Join(words, " ") + " -"
 }
 
-func isPOSIXShell(command string) bool {
-	isShell := func(word string) bool { return text.Words("sh bash zsh dash ksh").Has(path.Base(word)) }
+func (j *justfile) isShell(command string) bool {
+	isShell := func(word string) bool { return j.shells.Has(path.Base(word)) }
 	return strings.TrimSpace(command) == "" || slices.ContainsFunc(strings.Fields(command), isShell)
 }
 

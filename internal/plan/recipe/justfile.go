@@ -9,6 +9,7 @@ import (
 
 type justfile struct {
 	budget
+	shells      text.Words
 	recipes     map[string]*justRecipe
 	first       string // the default recipe
 	aliases     map[string]string

@@ -86,7 +86,7 @@ func runMake(file, args string) ([]Step, error) {
 	})
 }
 
-func runJust(file, args string) ([]Step, error) { return Just(file, strings.Fields(args)) }
+func runJust(file, args string) ([]Step, error) { return Just(file, strings.Fields(args), "sh bash") }
 
 func check(t *testing.T, run func(file, args string) ([]Step, error), cases []testCase) {
 	for _, c := range cases {

@@ -13,6 +13,8 @@ type runner struct {
 	language  Language
 	wholeFile bool
 	options   options // the program's arguments
+	// changesFiles is set for a whole file: see TranslateFile.
+	changesFiles func(command string) bool
 
 	scope    *scope
 	frame    *frame

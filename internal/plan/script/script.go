@@ -54,9 +54,10 @@ func Translate(language Language, program string, args ...string) (string, error
 // TranslateFile is Translate for a whole file, whose path the text expects in $0. Since much in a real program
 // cannot be followed, it leaves out deletes whose target is unknown, and a file that is read but not plainly
 // printed is given to sha256sum, which uses it without showing it.
-func TranslateFile(language Language, program string, args ...string) (string, error) {
+// It also leaves out a command with unknown words or in an unknown folder, if changesFiles holds for it.
+func TranslateFile(language Language, program string, changesFiles func(string) bool, args ...string) (string, error) {
 	r := newRunner(language, args)
-	r.wholeFile = true
+	r.wholeFile, r.changesFiles = true, changesFiles
 	body, _ := parse(language, text.Normalize([]byte(program)))
 	r.runProgram(body)
 	return r.script(), r.err

@@ -140,11 +140,13 @@ func shown(code string) string {
 	return strings.NewReplacer("'", "", "\n", "; ").Replace(strings.TrimSuffix(code, "\n"))
 }
 
+func isRemoval(command string) bool { return strings.HasPrefix(command, "rm ") }
+
 func TestTranslateFile(t *testing.T) {
 	for language, rows := range cases {
 		for _, row := range rows {
 			for _, file := range []string{source(row), "\ufeff" + strings.ReplaceAll(source(row), "\n", "\r\n")} {
-				if code, err := TranslateFile(language, file, row[2:]...); shown(code) != row[1] || err != nil {
+				if code, err := TranslateFile(language, file, isRemoval, row[2:]...); shown(code) != row[1] || err != nil {
 					t.Errorf("%s\n got %s (%v)\nwant %s", row[0], shown(code), err, row[1])
 					break
 				}
@@ -180,7 +182,7 @@ func TestLimits(t *testing.T) {
 		fmt.Fprintf(&calls, "def f%d(s):\n  for _ in [1, 2]: f%d(s + s)\n", i, i+1)
 	}
 	for _, program := range []string{calls.String() + "f0('a')", "a" + strings.Repeat(".b", 1e5)} {
-		if code, err := TranslateFile(Python, program+"\nos.remove('a')"); code != "rm -- 'a'\n" || err != nil {
+		if code, err := TranslateFile(Python, program+"\nos.remove('a')", isRemoval); code != "rm -- 'a'\n" || err != nil {
 			t.Errorf("%.20q: got %q, %v", program, code, err)
 		}
 	}

@@ -105,7 +105,7 @@ func (r *runner) start(c *call) {
 	folder := c.option("cwd chdir")
 	hasFolder := folder.kind == stringValue || folder.trail != ""
 	isLost := r.lost || hasFolder && !isResolved(folder.String())
-	if whole := strings.Join(words, " "); r.wholeFile && changesFiles(whole) {
+	if whole := strings.Join(words, " "); r.wholeFile && r.changesFiles(whole) {
 		if isLost || !isResolved(whole) {
 			return
 		}
@@ -119,12 +119,6 @@ func (r *runner) start(c *call) {
 	} else {
 		r.emit(command, words...)
 	}
-}
-
-// changesFiles reports whether a command is one whose harm depends on which local files it is given.
-func changesFiles(command string) bool {
-	program, rest, _ := strings.Cut(strings.TrimSpace(command), " ")
-	return text.Words("rm rmdir mv cp find").Has(program) || program == "git" && !strings.HasPrefix(rest, "push")
 }
 
 // isVariable reports whether a part of a text is a variable of the environment that may hold anything.
