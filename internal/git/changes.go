@@ -15,14 +15,12 @@ func (r Repo) Overview(ctx context.Context) (Status, error) {
 
 // UntrackedFiles returns the untracked files under the folder that are not ignored, relative to it.
 func (r Repo) UntrackedFiles(ctx context.Context) ([]string, error) {
-	out, err := r.run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	return r.paths(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 }
 
 // MergeBase returns the last commit that HEAD shares with a commit.
 func (r Repo) MergeBase(ctx context.Context, commit string) (string, error) {
-	id, err := r.run(ctx, "merge-base", commit, "HEAD")
-	return strings.TrimSpace(id), err
+	return r.line(ctx, "merge-base", commit, "HEAD")
 }
 
 // A ChangedFile is a tracked file that differs from a commit. Its paths are from the root.

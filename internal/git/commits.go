@@ -78,8 +78,8 @@ func (r Repo) IsReachable(ctx context.Context, commit string) bool {
 // StashedPaths returns the files that a stash holds, from the checkout's root.
 func (r Repo) StashedPaths(ctx context.Context, stash string) []string {
 	// Its parents are HEAD, the index and, if any were stashed, the untracked files.
-	changed, _ := r.lines(ctx, "diff-tree", "-r", "-z", "--name-only", stash+"^1", stash)
-	staged, _ := r.lines(ctx, "diff-tree", "-r", "-z", "--name-only", stash+"^1", stash+"^2")
-	untracked, _ := r.lines(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", stash+"^3")
+	changed, _ := r.paths(ctx, "diff-tree", "-r", "-z", "--name-only", stash+"^1", stash)
+	staged, _ := r.paths(ctx, "diff-tree", "-r", "-z", "--name-only", stash+"^1", stash+"^2")
+	untracked, _ := r.paths(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", stash+"^3")
 	return slices.Concat(changed, staged, untracked)
 }

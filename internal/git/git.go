@@ -79,8 +79,7 @@ func (r Repo) Main() string {
 // Commit returns the id of the commit that rev names, or "" if there is none.
 func (r Repo) Commit(ctx context.Context, rev string) (string, error) {
 	// Unlike rev-parse, this tells a missing name from a failure of git.
-	out, err := r.run(ctx, "rev-list", "--ignore-missing", "--max-count=1", "--end-of-options", rev, "--")
-	return strings.TrimSpace(out), err
+	return r.line(ctx, "rev-list", "--ignore-missing", "--max-count=1", "--end-of-options", rev, "--")
 }
 
 // Branch returns the current branch, or "" on a detached HEAD.

@@ -1,6 +1,7 @@
 package git_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -123,5 +124,27 @@ func TestOutsideIgnoresTheRepository(t *testing.T) {
 	out, err := git.Outside(box.Env, box.Project).Run(t.Context(), "merge-file", "-p", "ours", "base", "theirs")
 	if sandbox.Contains(t, out, "<<<<<<< ours\n1\n"); proc.ExitStatus(err) != 1 {
 		t.Errorf("one conflict gives %v", err)
+	}
+}
+
+func TestOddNamesComeBackWhole(t *testing.T) {
+	sandbox.NeedUnix(t, "file names")
+	const odd = "caf\u00e9 \"two\nlines\""
+	box := sandbox.New(t).Write(".gitignore", "*.log\n", odd, "1", "plain", "1").Commit()
+	box.Write(odd, "2", odd+".log", "").Git("stash -q", "rm -q --cached caf* plain")
+	repo := find(box, ".")
+	ignored, err := repo.IgnoredPaths(t.Context())
+	box.Must(err)
+	missing, err := repo.MissingFromIndex(t.Context(), "HEAD", nil)
+	box.Must(err)
+	for name, c := range map[string]struct{ got, want []string }{
+		"IgnoredPaths":     {ignored, []string{odd + ".log"}},
+		"IgnoredAmong":     {repo.IgnoredAmong(t.Context(), odd, odd+".log"), []string{odd + ".log"}},
+		"StashedPaths":     {repo.StashedPaths(t.Context(), "refs/stash"), []string{odd}},
+		"MissingFromIndex": {slices.Sorted(maps.Keys(missing)), []string{odd, "plain"}},
+	} {
+		if !slices.Equal(c.got, c.want) {
+			t.Errorf("%s gives %q, want %q", name, c.got, c.want)
+		}
 	}
 }

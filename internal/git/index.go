@@ -65,8 +65,7 @@ func parseCachedStats(out string) []CachedStat {
 
 // FilteredPaths lists, sorted, the tracked files that pass through a filter or an encoding on their way into git.
 func (r Repo) FilteredPaths(ctx context.Context) ([]string, error) {
-	out, err := r.run(ctx, "ls-files", "-z", "--", ":(exclude,attr:!filter !working-tree-encoding)")
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	return r.paths(ctx, "ls-files", "-z", "--", ":(exclude,attr:!filter !working-tree-encoding)")
 }
 
 // UnsplitIndex rewrites a copy of the index so that it needs no shared index file, which git may delete at any time.

@@ -57,25 +57,25 @@ func (r Repo) Survey(ctx context.Context, s Survey) ([]Change, error) {
 
 // TrackedFiles returns the tracked files under the folder that match the pathspecs, sorted and relative to it.
 func (r Repo) TrackedFiles(ctx context.Context, pathspecs ...string) ([]string, error) {
-	out, err := r.run(ctx, append([]string{"ls-files", "-z", "--"}, pathspecs...)...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	return r.paths(ctx, append([]string{"ls-files", "-z", "--"}, pathspecs...)...)
 }
 
 // IgnoredPaths returns what is ignored under the folder, relative to it. A wholly ignored folder stands for its files.
 func (r Repo) IgnoredPaths(ctx context.Context) ([]string, error) {
-	return r.lines(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	return r.paths(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 }
 
 // IgnoredAmong returns those of the paths that are ignored. If git fails, none is.
 func (r Repo) IgnoredAmong(ctx context.Context, paths ...string) []string {
-	ignored, _ := r.lines(ctx, append([]string{"check-ignore", "--"}, paths...)...)
-	return ignored
+	input := strings.NewReader(strings.Join(paths, "\x00"))
+	out, _ := r.do(ctx, command{Args: []string{"check-ignore", "-z", "--stdin"}, Stdin: input})
+	return splitAtNUL(out)
 }
 
 // MissingFromIndex returns the ids of the files that a commit has and the index lacks, by their path from the root.
 func (r Repo) MissingFromIndex(ctx context.Context, commit string, pathspecs []string) (map[string]string, error) {
 	args := []string{"diff-index", "--cached", "-z", "--no-renames", "--diff-filter=D", commit, "--"}
-	fields, err := r.lines(ctx, append(args, pathspecs...)...)
+	fields, err := r.paths(ctx, append(args, pathspecs...)...)
 	ids := map[string]string{}
 	for i := 0; i+1 < len(fields); i += 2 {
 		if header := strings.Fields(fields[i]); len(header) > 2 { // two modes, then the ids
@@ -87,8 +87,7 @@ func (r Repo) MissingFromIndex(ctx context.Context, commit string, pathspecs []s
 
 // BlobID returns the id that a file would have if it were added.
 func (r Repo) BlobID(ctx context.Context, file string) (string, error) {
-	id, err := r.run(ctx, "hash-object", "--", file)
-	return strings.TrimSpace(id), err
+	return r.line(ctx, "hash-object", "--", file)
 }
 
 // HasUnpushed reports whether a branch or a stash has a commit that no remote has.
@@ -135,7 +134,7 @@ func (r Repo) IsSquashedInto(ctx context.Context, tip, trunk string) bool {
 	r = r.Top()
 	fork, _ := r.run(ctx, "merge-base", trunk, tip)
 	fork = strings.TrimSpace(fork)
-	files, _ := r.lines(ctx, "diff-tree", "-r", "-z", "--name-only", fork, tip)
+	files, _ := r.paths(ctx, "diff-tree", "-r", "-z", "--name-only", fork, tip)
 	if len(files) == 0 {
 		return false
 	}

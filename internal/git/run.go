@@ -63,8 +63,24 @@ func (r Repo) run(ctx context.Context, args ...string) (string, error) {
 	return r.do(ctx, command{Args: args})
 }
 
-// lines is run for a command that ends each result with a newline or a NUL.
+// line is run for a command that prints one result, such as an id.
+func (r Repo) line(ctx context.Context, args ...string) (string, error) {
+	out, err := r.run(ctx, args...)
+	return strings.TrimSpace(out), err
+}
+
+// lines is run for a command that prints one result on each line. A path may hold a line break, so use paths for those.
 func (r Repo) lines(ctx context.Context, args ...string) ([]string, error) {
 	out, err := r.run(ctx, args...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' || r == 0 }), err
+	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
+}
+
+// paths is run for a command with the option -z.
+func (r Repo) paths(ctx context.Context, args ...string) ([]string, error) {
+	out, err := r.run(ctx, args...)
+	return splitAtNUL(out), err
+}
+
+func splitAtNUL(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }

@@ -53,7 +53,7 @@ func (r Repo) StagedEntries(ctx context.Context, indexFile string) (map[string][
 // StagedSince returns the paths whose entries in an index file differ from a commit.
 func (r Repo) StagedSince(ctx context.Context, indexFile, commit string) ([]string, error) {
 	out, err := r.Top().do(ctx, withIndex(indexFile, "diff-index", "--cached", "-z", "--name-only", commit, "--"))
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	return splitAtNUL(out), err
 }
 
 // A Restaging replaces the entries of one path in the index.
