@@ -58,28 +58,3 @@ func (r Repo) MadeSince(ctx context.Context, commit string) (made []CommitInfo) 
 	slices.Reverse(made)
 	return made
 }
-
-// StashCount returns how many stashes there are.
-func (r Repo) StashCount(ctx context.Context) int {
-	return len(r.listCommits(ctx, "--walk-reflogs", "refs/stash"))
-}
-
-// Committed returns the content that a file in the repository's folder has at HEAD.
-func (r Repo) Committed(ctx context.Context, name string) (string, error) {
-	return r.run(ctx, "cat-file", "blob", "HEAD:./"+name)
-}
-
-// IsReachable reports whether a ref or HEAD is known to reach a commit.
-func (r Repo) IsReachable(ctx context.Context, commit string) bool {
-	only, err := r.run(ctx, "rev-list", "--max-count=1", commit, "--not", "--all")
-	return err == nil && only == ""
-}
-
-// StashedPaths returns the files that a stash holds, from the checkout's root.
-func (r Repo) StashedPaths(ctx context.Context, stash string) []string {
-	// Its parents are HEAD, the index and, if any were stashed, the untracked files.
-	changed, _ := r.paths(ctx, "diff-tree", "-r", "-z", "--name-only", stash+"^1", stash)
-	staged, _ := r.paths(ctx, "diff-tree", "-r", "-z", "--name-only", stash+"^1", stash+"^2")
-	untracked, _ := r.paths(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", stash+"^3")
-	return slices.Concat(changed, staged, untracked)
-}

@@ -10,6 +10,4 @@ func (r Repo) Do(ctx context.Context, c Command) (string, error) { return r.do(c
 
 func (r Repo) Run(ctx context.Context, args ...string) (string, error) { return r.run(ctx, args...) }
 
-func (r Repo) Status(ctx context.Context, args ...string) (Status, error) {
-	return r.status(ctx, args...)
-}
+var Outside = outside

@@ -16,6 +16,7 @@ type Repo struct {
 	Root string // "" outside any repository
 	Dir  string // where commands run, and so what their relative paths start from
 	env  proc.Env
+	bare bool // Dir is a repository without a checkout
 }
 
 // Find returns the innermost checkout that holds dir, without running git.
@@ -28,9 +29,12 @@ func Find(env proc.Env, dir string) (Repo, bool) {
 	return Repo{}, false
 }
 
-// Outside returns a place for commands that need no repository, such as
+// Bare returns a bare repository that Grapnel has made, and whose settings are therefore not checked.
+func Bare(env proc.Env, dir string) Repo { return Repo{Dir: dir, env: env, bare: true} }
+
+// outside returns a place for commands that need no repository, such as
 // merge-file. They run in dir, and ignore any repository that holds it.
-func Outside(env proc.Env, dir string) Repo { return Repo{Dir: dir, env: env} }
+func outside(env proc.Env, dir string) Repo { return Repo{Dir: dir, env: env} }
 
 // Top returns the same checkout, seen from its root.
 func (r Repo) Top() Repo {
@@ -89,8 +93,7 @@ func (r Repo) Branch(ctx context.Context) string {
 		return ""
 	}
 	if branch == ".invalid" { // a reftable repository keeps only a stub in HEAD
-		out, _ := r.run(ctx, "branch", "--show-current")
-		return strings.TrimSpace(out)
+		branch, _ = r.line(ctx, "branch", "--show-current")
 	}
 	return branch
 }

@@ -12,14 +12,19 @@ import (
 )
 
 // changes returns a status as sorted "XY path" entries.
-func changes(t *testing.T, repo git.Repo, args ...string) string {
+func changes(t *testing.T, repo git.Repo) string {
 	t.Helper()
-	status, err := repo.Status(t.Context(), args...)
+	return surveyed(t, repo, git.Survey{Untracked: true, Submodules: true})
+}
+
+func surveyed(t *testing.T, repo git.Repo, survey git.Survey) string {
+	t.Helper()
+	found, err := repo.Survey(t.Context(), survey)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var entries []string
-	for _, c := range status.Changes {
+	for _, c := range found {
 		entries = append(entries, string([]byte{c.Index, c.Tree, ' '})+c.Path)
 	}
 	slices.Sort(entries)
@@ -35,22 +40,29 @@ func TestStatus(t *testing.T) {
 	box.Write("src/two words", "1", "staged", "1", ".gitignore", "*.log\n").Commit()
 	box.Write("staged", "2").Git("add staged")
 	box.Write("src/two words", "2", "src/new\nline", "", "x.log", "", "lib/edited/a", "2", "lib/littered/b", "")
-	for _, c := range []struct{ dir, args, want string }{
-		{".", "", ".M lib/edited, .M lib/littered, .M src/two words, ?? src/new\nline, M. staged"},
-		{"src", "--untracked-files=no", ".M lib/edited, .M src/two words, M. staged"},
-		{"src", "-- .", ".M src/two words, ?? src/new\nline"},
-		{"lib", "-- edited clean", ".M lib/edited"},
-		{".", "--ignore-submodules=all -- lib", ""},
-		{".", "--ignore-submodules=untracked -- lib", ".M lib/edited"},
-		{".", "--ignore-submodules=none -- lib", ".M lib/edited, .M lib/littered"},
-		{".", "--ignored -- *.log", "!! x.log"},
+	whole := git.Survey{Untracked: true, Submodules: true}
+	for _, c := range []struct {
+		dir, pathspecs string
+		survey         git.Survey
+		want           string
+	}{
+		{".", "", whole, ".M lib/edited, .M lib/littered, .M src/two words, ?? src/new\nline, M. staged"},
+		{"src", "", git.Survey{Submodules: true}, ".M lib/edited, .M src/two words, M. staged"},
+		{"src", ".", whole, ".M src/two words, ?? src/new\nline"},
+		{"lib", "edited clean", whole, ".M lib/edited"},
+		{".", "lib", git.Survey{Untracked: true}, ""},
+		{".", "lib", git.Survey{Submodules: true}, ".M lib/edited"},
+		{".", "lib", whole, ".M lib/edited, .M lib/littered"},
+		{".", "*.log", git.Survey{Ignored: true}, "!! x.log"},
 	} {
-		if got := changes(t, find(box, c.dir), strings.Fields(c.args)...); got != c.want {
-			t.Errorf("in %s, %q gives %q, want %q", c.dir, c.args, got, c.want)
+		c.survey.Pathspecs = strings.Fields(c.pathspecs)
+		if got := surveyed(t, find(box, c.dir), c.survey); got != c.want {
+			t.Errorf("in %s, %+v gives %q, want %q", c.dir, c.survey, got, c.want)
 		}
 	}
 	box.Git("update-index --split-index")
-	if got := changes(t, find(box, "."), "--", "lib/edited"); got != ".M lib/edited" {
+	whole.Pathspecs = []string{"lib/edited"}
+	if got := surveyed(t, find(box, "."), whole); got != ".M lib/edited" {
 		t.Errorf("with a split index, got %q", got)
 	}
 }
@@ -135,11 +147,13 @@ func TestOddNamesComeBackWhole(t *testing.T) {
 	repo := find(box, ".")
 	ignored, err := repo.IgnoredPaths(t.Context())
 	box.Must(err)
+	among, err := repo.IgnoredAmong(t.Context(), odd, odd+".log")
+	box.Must(err)
 	missing, err := repo.MissingFromIndex(t.Context(), "HEAD", nil)
 	box.Must(err)
 	for name, c := range map[string]struct{ got, want []string }{
 		"IgnoredPaths":     {ignored, []string{odd + ".log"}},
-		"IgnoredAmong":     {repo.IgnoredAmong(t.Context(), odd, odd+".log"), []string{odd + ".log"}},
+		"IgnoredAmong":     {among, []string{odd + ".log"}},
 		"StashedPaths":     {repo.StashedPaths(t.Context(), "refs/stash"), []string{odd}},
 		"MissingFromIndex": {slices.Sorted(maps.Keys(missing)), []string{odd, "plain"}},
 	} {

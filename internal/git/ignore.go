@@ -1,13 +1,37 @@
 package git
 
 import (
+	"context"
 	"slices"
+	"strings"
 
 	"github.com/git-pkgs/gitignore"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/proc"
 	"grapnel/internal/base/text"
 )
+
+// IgnoredAmong returns those of the paths that git ignores. A tracked file is never ignored.
+func (r Repo) IgnoredAmong(ctx context.Context, paths ...string) ([]string, error) {
+	input := strings.NewReader(strings.Join(paths, "\x00"))
+	out, err := r.do(ctx, command{Args: []string{"check-ignore", "-z", "--stdin"}, Stdin: input})
+	if isNone := proc.ExitStatus(err) == 1; isNone {
+		return nil, nil
+	}
+	return splitAtNUL(out), err
+}
+
+// IsIgnored is IgnoredAmong for one file. It is false if git fails.
+func (r Repo) IsIgnored(ctx context.Context, file string) bool {
+	ignored, _ := r.IgnoredAmong(ctx, file)
+	return len(ignored) > 0
+}
+
+// IgnoredPaths returns what is ignored under the folder, relative to it. A wholly ignored folder stands for its files.
+func (r Repo) IgnoredPaths(ctx context.Context) ([]string, error) {
+	return r.paths(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+}
 
 // Ignores reports whether patterns, one a line as in a .gitignore, match a file or a folder above it.
 // The file's path is relative to the folder of the patterns. It starts no git.

@@ -77,12 +77,3 @@ func (r Repo) UnsplitIndex(ctx context.Context, file string) error {
 	})
 	return err
 }
-
-// IgnoresPath reports whether git ignores an untracked path, given from the folder in which commands run.
-func (r Repo) IgnoresPath(ctx context.Context, path string) (bool, error) {
-	_, err := r.run(ctx, "check-ignore", "--", "./"+path)
-	if notIgnored := proc.ExitStatus(err) == 1; notIgnored {
-		return false, nil
-	}
-	return err == nil, err
-}

@@ -20,6 +20,6 @@ func MergeTexts(ctx context.Context, env proc.Env, ours, base, theirs []byte) ([
 			return nil, err
 		}
 	}
-	merged, err := Outside(env, dir).run(ctx, "merge-file", "--stdout", "ours", "base", "theirs")
+	merged, err := outside(env, dir).run(ctx, "merge-file", "--stdout", "ours", "base", "theirs")
 	return []byte(merged), err
 }

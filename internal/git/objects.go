@@ -49,33 +49,24 @@ func (r Repo) MissingObjects(ctx context.Context, names []string) (missing []str
 	return missing, err
 }
 
-// BareHasObject reports whether a bare repository that Grapnel has made has an object.
-func BareHasObject(ctx context.Context, env proc.Env, gitDir, id string) bool {
-	command := command{Args: []string{"cat-file", "-e", id}, Env: proc.Env{"GIT_DIR=" + gitDir}}
-	_, err := Outside(env, gitDir).do(ctx, command)
+// HasObject reports whether the repository has an object. It is false if git fails.
+func (r Repo) HasObject(ctx context.Context, id string) bool {
+	_, err := r.run(ctx, "cat-file", "-e", id)
 	return err == nil
 }
 
-// A BlobReader is given the blob with the i-th id. It need not read to the end.
-type BlobReader func(i int, size int64, blob io.Reader)
-
-// ReadBlobs passes to use, in order, the blobs that the repository has. One process serves them all.
-func (r Repo) ReadBlobs(ctx context.Context, ids []string, use BlobReader) {
-	r.readBlobs(ctx, nil, ids, use)
-}
-
-// ReadBlobsOfBare is ReadBlobs for a bare repository that Grapnel has made.
-func ReadBlobsOfBare(ctx context.Context, env proc.Env, gitDir string, ids []string, use BlobReader) {
-	Outside(env, gitDir).readBlobs(ctx, proc.Env{"GIT_DIR=" + gitDir}, ids, use)
-}
-
-func (r Repo) readBlobs(ctx context.Context, env proc.Env, ids []string, use BlobReader) {
+// ReadBlobs passes to use, in order, the blobs that the repository has, each with the index of its id.
+// One process serves them all. Use need not read to the end.
+func (r Repo) ReadBlobs(ctx context.Context, ids []string, use func(i int, size int64, blob io.Reader)) {
+	if len(ids) == 0 {
+		return
+	}
 	output, input := io.Pipe()
 	defer output.Close()
 	go func() {
 		_ = input.CloseWithError(proc.Contain(func() error {
 			_, err := r.do(ctx, command{
-				Args: []string{"cat-file", "--batch", "--buffer"}, Env: env, Stdin: oneToALine(ids), Stdout: input,
+				Args: []string{"cat-file", "--batch", "--buffer"}, Stdin: oneToALine(ids), Stdout: input,
 			})
 			return err
 		}))
@@ -123,17 +114,4 @@ func (r Repo) PackUnpushed(ctx context.Context, pack io.Writer) error {
 func (r Repo) IndexPack(ctx context.Context, pack string) (string, error) {
 	out, err := r.do(ctx, command{Args: []string{"index-pack", pack}, Config: []string{"pack.writeReverseIndex=false"}})
 	return strings.TrimSpace(out), err
-}
-
-// RefList returns a line "COMMIT NAME" for each branch, tag and note and for the
-// stash's ref, and then a line "COMMIT refs/stash SUBJECT" for each stash, newest first.
-func (r Repo) RefList(ctx context.Context) (string, error) {
-	const stash = "refs/stash"
-	refs, err := r.run(ctx, "for-each-ref", "--format=%(objectname) %(refname)",
-		"refs/heads", "refs/tags", "refs/notes", stash)
-	if err != nil || !strings.Contains(refs, " "+stash+"\n") {
-		return refs, err
-	}
-	stashes, err := r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H "+stash+" %gs", stash, "--")
-	return refs + stashes, err
 }

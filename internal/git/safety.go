@@ -7,7 +7,7 @@ package git
 //	hooks, fsmonitor, gpg, pager, editor, upkeep      fixed settings
 //	a lazy fetch, and so ssh and credential helpers   no protocol is allowed
 //	external diff, textconv                           options of each command that makes a diff
-//	a submodule's own settings                        git never looks into one; Status does
+//	a submodule's own settings                        git never looks into one; markDirtySubmodules does
 //	an alias, or any command not thought through      only listed subcommands run
 //	GIT_ variables, a relative folder on PATH         dropped from the environment
 //	filters, merge drivers, hooks in settings         switched off by name, wherever the settings are included from
@@ -32,12 +32,13 @@ var ErrUnsafe = errors.New("git might run the repository's code")
 
 // The subcommands that may run. Others, such as add, checkout and stash push, start git inside submodules.
 const (
-	plainCommands text.Words = `branch cat-file check-attr check-ignore check-ref-format checkout-index cherry
-		commit-tree config count-objects for-each-ref hash-object index-pack init ls-files ls-tree merge-base
-		merge-file merge-tree mktag mktree name-rev pack-objects patch-id read-tree reflog rev-list rev-parse show-ref
-		symbolic-ref tag unpack-objects update-index update-ref var version write-tree`
-	historyCommands  text.Words = "diff-tree log show"
-	workTreeCommands text.Words = "diff diff-files diff-index"
+	plainCommands text.Words = `branch cat-file check-attr check-ignore config for-each-ref hash-object index-pack
+		ls-files ls-tree merge-base merge-file merge-tree pack-objects patch-id read-tree reflog rev-list symbolic-ref
+		tag update-index update-ref`
+	historyCommands  text.Words = "diff-tree log"
+	workTreeCommands text.Words = "diff diff-index"
+	// plainActions are the safe actions of subcommands that have unsafe ones too.
+	plainActions text.Words = "stash/list stash/store worktree/list"
 )
 
 // unsafeOptions would undo a precaution.
@@ -48,14 +49,15 @@ const skipSubmoduleFiles = "--ignore-submodules=dirty"
 
 // safeArguments returns a command's arguments, with the options that keep it from running programs.
 func safeArguments(args []string) ([]string, error) {
-	if len(args) == 0 {
-		return nil, errors.New("git needs a subcommand")
+	options := args
+	if paths := slices.Index(args, "--"); paths >= 0 {
+		options = args[:paths]
 	}
-	if options, _ := splitAtPaths(args); unsafeOptions.HasAny(options) {
+	if unsafeOptions.HasAny(options) {
 		return nil, fmt.Errorf("%w with the options %q", ErrUnsafe, options)
 	}
 	switch name := args[0]; {
-	case plainCommands.Has(name) || isPlainAction(args):
+	case plainCommands.Has(name), len(args) > 1 && plainActions.Has(name+"/"+args[1]):
 		return args, nil
 	case name == "status":
 		return slices.Concat([]string{name, skipSubmoduleFiles}, args[1:]), nil
@@ -65,20 +67,6 @@ func safeArguments(args []string) ([]string, error) {
 		return slices.Concat([]string{name, "--no-ext-diff", "--no-textconv", skipSubmoduleFiles}, args[1:]), nil
 	}
 	return nil, fmt.Errorf("%w in the subcommand %q", ErrUnsafe, args[0])
-}
-
-// isPlainAction reports whether args is a safe action of a subcommand that has unsafe ones too.
-func isPlainAction(args []string) bool {
-	const actions text.Words = "stash/list stash/store worktree/list remote/get-url"
-	return len(args) > 1 && actions.Has(args[0]+"/"+args[1])
-}
-
-// splitAtPaths splits arguments before the "--" that starts their pathspecs.
-func splitAtPaths(args []string) (options, paths []string) {
-	if i := slices.Index(args, "--"); i >= 0 {
-		return args[:i], args[i:]
-	}
-	return args, nil
 }
 
 // fixedSettings switches off the programs whose keys are the same in every repository.
@@ -113,6 +101,9 @@ func safeEnvironment(user proc.Env) proc.Env {
 // confine returns the environment and the settings under which git runs nothing that the repository names.
 func (r Repo) confine(ctx context.Context) (proc.Env, []string, error) {
 	env := safeEnvironment(r.env)
+	if r.bare {
+		return append(env, "GIT_DIR="+r.Dir), fixedSettings(), nil
+	}
 	if r.Root == "" {
 		return append(env, "GIT_DIR="+os.DevNull+"/none"), fixedSettings(), nil
 	}

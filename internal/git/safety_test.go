@@ -140,7 +140,7 @@ func TestRepositoryRunsNothing(t *testing.T) {
 			args := strings.Fields(c.command)
 			if c.command == "" {
 				args = []string{"status"}
-				_, _ = find(box, c.dir).Status(t.Context())
+				_, _ = find(box, c.dir).Overview(t.Context())
 			} else {
 				// An old git ignores the variable that forbids a lazy fetch.
 				_, _ = find(box, c.dir).Do(t.Context(), git.Command{Args: args, Env: []string{"GIT_NO_LAZY_FETCH=0"}})
@@ -238,7 +238,7 @@ func TestAnotherUsersRepository(t *testing.T) {
 	if _, err := box.Try("", "git", "status"); err == nil {
 		t.Skip("this version of git does not check the owner")
 	}
-	if _, err := find(box, ".").Status(t.Context()); err == nil {
+	if _, err := find(box, ".").Overview(t.Context()); err == nil {
 		t.Error("git's refusal was bypassed")
 	}
 	box.Git("config --global safe.directory " + box.Project)

@@ -89,3 +89,16 @@ func (r Repo) Restage(ctx context.Context, changes []Restaging) error {
 	}
 	return err
 }
+
+// MissingFromIndex returns the ids of the files that a commit has and the index lacks, by their path from the root.
+func (r Repo) MissingFromIndex(ctx context.Context, commit string, pathspecs []string) (map[string]string, error) {
+	args := []string{"diff-index", "--cached", "-z", "--no-renames", "--diff-filter=D", commit, "--"}
+	fields, err := r.paths(ctx, append(args, pathspecs...)...)
+	ids := map[string]string{}
+	for i := 0; i+1 < len(fields); i += 2 {
+		if header := strings.Fields(fields[i]); len(header) > 2 { // two modes, then the ids
+			ids[fields[i+1]] = header[2]
+		}
+	}
+	return ids, err
+}

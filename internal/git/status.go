@@ -2,11 +2,12 @@ package git
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
-
-	"grapnel/internal/base/text"
 )
 
 // Change is a path that differs from the last commit.
@@ -21,7 +22,7 @@ type Change struct {
 // Tracked reports whether git knows the path.
 func (c Change) Tracked() bool { return c.Tree != '?' && c.Tree != '!' }
 
-// Status is the state of a checkout. All but Changes needs the option --branch.
+// Status is the state of a checkout and of its branch.
 type Status struct {
 	Commit        string // "" on an unborn branch
 	Upstream      string
@@ -30,22 +31,77 @@ type Status struct {
 	Changes       []Change
 }
 
-// status runs git status with further options and, after "--", pathspecs. A submodule
-// with changes of its own counts as modified, as far as --ignore-submodules allows.
-func (r Repo) status(ctx context.Context, args ...string) (Status, error) {
-	// These two are for markDirtySubmodules, and git itself must not act on them.
-	const looksIntoSubmodules text.Words = "--ignore-submodules=none --ignore-submodules=untracked"
-	forGit := slices.DeleteFunc(slices.Clone(args), looksIntoSubmodules.Has)
-	out, err := r.run(ctx, append([]string{"status", "--porcelain=v2", "-z", "--no-renames"}, forGit...)...)
+// A Survey says what [Repo.Survey] lists, beside the changes to tracked files.
+type Survey struct {
+	Pathspecs          []string // none for the whole checkout
+	Untracked, Ignored bool
+	// EachFile lists the files in an untracked or ignored folder, and not the folder.
+	EachFile bool
+	// Submodules lists those that have changes of their own.
+	Submodules bool
+}
+
+// Survey returns the paths that differ from the last commit.
+func (r Repo) Survey(ctx context.Context, s Survey) ([]Change, error) {
+	status, err := r.status(ctx, s)
+	return status.Changes, err
+}
+
+// Overview returns the state of the whole checkout and of its branch. An untracked folder stands for its files.
+func (r Repo) Overview(ctx context.Context) (Status, error) {
+	return r.status(ctx, Survey{Untracked: true, Submodules: true}, "--branch")
+}
+
+// Fingerprint returns a value that changes with the checked-out commit, and with any file that git does not ignore.
+func (r Repo) Fingerprint(ctx context.Context) (string, error) {
+	status, err := r.status(ctx, Survey{EachFile: true, Submodules: true}, "--branch", "--no-ahead-behind")
+	if err != nil {
+		return "", err
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, status.Commit)
+	for _, change := range status.Changes {
+		fmt.Fprintf(hash, "%q", change.Path)
+		if info, err := os.Lstat(r.Root + "/" + change.Path); err == nil {
+			fmt.Fprintln(hash, info.Size(), info.ModTime().UnixNano(), info.Mode())
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16]), nil
+}
+
+// status fills in only Changes, unless the options include --branch.
+func (r Repo) status(ctx context.Context, s Survey, options ...string) (Status, error) {
+	args := slices.Concat([]string{"status", "--porcelain=v2", "-z", "--no-renames"}, options, s.args())
+	records, err := r.paths(ctx, args...)
 	if err != nil {
 		return Status{}, err
 	}
 	var status Status
-	for record := range strings.SplitSeq(out, "\x00") {
+	for _, record := range records {
 		status.add(record)
 	}
-	err = r.markDirtySubmodules(ctx, &status, args)
+	if s.Submodules {
+		err = r.markDirtySubmodules(ctx, &status, s)
+	}
 	return status, err
+}
+
+func (s Survey) listsUntracked() bool { return s.Untracked || s.Ignored || s.EachFile }
+
+func (s Survey) args() (args []string) {
+	untracked, ignored := "no", "matching"
+	if s.EachFile {
+		untracked, ignored = "all", "traditional"
+	} else if s.listsUntracked() {
+		untracked = "normal"
+	}
+	if s.Ignored {
+		args = append(args, "--ignored="+ignored)
+	}
+	if !s.Submodules {
+		args = append(args, "--ignore-submodules=all")
+	}
+	return append(append(args, "--untracked-files="+untracked, "--"), s.Pathspecs...)
 }
 
 func (s *Status) add(record string) {
@@ -79,6 +135,3 @@ func afterFields(record string, n int) string {
 	fields := strings.SplitN(record, " ", n+1)
 	return fields[len(fields)-1]
 }
-
-// Literal returns a pathspec that matches exactly the path given.
-func Literal(path string) string { return ":(literal)" + path }

@@ -20,9 +20,9 @@ func (r Repo) Submodules(ctx context.Context, pathspecs ...string) ([]Repo, erro
 	if len(pathspecs) == 0 {
 		r = r.Top()
 	}
-	out, err := r.run(ctx, append([]string{"ls-files", "-z", "--stage", "--full-name", "--"}, pathspecs...)...)
+	entries, err := r.paths(ctx, append([]string{"ls-files", "-z", "--stage", "--full-name", "--"}, pathspecs...)...)
 	var submodules []Repo
-	for entry := range strings.SplitSeq(out, "\x00") {
+	for _, entry := range entries {
 		if !strings.HasPrefix(entry, "160000 ") {
 			continue
 		}
@@ -50,27 +50,17 @@ func (r Repo) mayHaveSubmodules() bool {
 
 // markDirtySubmodules marks as modified each submodule with changes of its own.
 // Git would look for them itself, but under the submodule's unchecked settings.
-func (r Repo) markDirtySubmodules(ctx context.Context, status *Status, args []string) error {
-	options, paths := splitAtPaths(args)
-	untracked := "--untracked-files=normal"
-	for _, option := range options {
-		switch option {
-		case "--ignore-submodules", "--ignore-submodules=all", "--ignore-submodules=dirty":
-			return nil
-		case "--ignore-submodules=untracked", "--untracked-files=no", "-uno":
-			untracked = "--untracked-files=no"
-		}
-	}
-	submodules, err := r.Submodules(ctx, paths[min(1, len(paths)):]...)
+func (r Repo) markDirtySubmodules(ctx context.Context, status *Status, s Survey) error {
+	submodules, err := r.Submodules(ctx, s.Pathspecs...)
 	if err != nil {
 		return err
 	}
 	for _, submodule := range submodules {
-		inner, err := submodule.status(ctx, untracked)
+		changes, err := submodule.Survey(ctx, Survey{Untracked: s.listsUntracked(), Submodules: true})
 		if err != nil {
 			return err
 		}
-		if len(inner.Changes) > 0 {
+		if len(changes) > 0 {
 			name, _ := fspath.Rel(r.Root, submodule.Root)
 			status.markModified(name)
 		}

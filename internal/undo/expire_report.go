@@ -85,9 +85,7 @@ func (s *sweep) expiredRefs(change *Change) (names []string) {
 	for _, r := range change.Repos {
 		repo, _ := s.Workspace.Repo(change.Abs(r.Path))
 		for _, ref := range r.Dropped {
-			missing, err := repo.MissingObjects(s.ctx, []string{ref.Commit})
-			isInRepo := err == nil && len(missing) == 0
-			isGone := !isInRepo && !s.content().HasCommit(s.ctx, ref.Commit) && s.ctx.Err() == nil
+			isGone := !repo.HasObject(s.ctx, ref.Commit) && !s.content().HasCommit(s.ctx, ref.Commit) && s.ctx.Err() == nil
 			if isGone && !slices.Contains(s.Expired(change), RefTitle(ref)) {
 				names = append(names, RefTitle(ref))
 			}

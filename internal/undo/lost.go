@@ -53,7 +53,7 @@ func (s Store) committed(ctx context.Context, file string) string {
 	if !found {
 		return ""
 	}
-	text, _ := repo.Committed(ctx, path.Base(file))
+	text, _ := repo.ContentAt(ctx, "HEAD", "./"+path.Base(file))
 	return text
 }
 

@@ -126,7 +126,7 @@ func restoreStashes(ctx context.Context, repo git.Repo, dropped []checkpoint.Ref
 		}
 	}
 	for range present[settled:] {
-		if err := repo.DropOlderStash(ctx, len(wanted)-settled); err != nil {
+		if err := repo.DropStashAt(ctx, len(wanted)-settled); err != nil {
 			return err
 		}
 	}

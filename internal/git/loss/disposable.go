@@ -80,7 +80,8 @@ func (a *Assessor) isOutput(ctx context.Context, dir string) bool {
 		} else if !is {
 			// The folder must be ignored for its own name, not for its parent's.
 			repo.Dir = fspath.Dir(dir)
-			is = slices.Equal(repo.IgnoredAmong(ctx, name, "."), []string{name})
+			ignored, _ := repo.IgnoredAmong(ctx, name, ".") // if git fails, it counts as work
+			is = slices.Equal(ignored, []string{name})
 		}
 	}
 	a.outputs[dir] = is

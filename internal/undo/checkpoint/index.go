@@ -78,7 +78,8 @@ func (r *repo) ignores(file string) bool {
 	if r == nil {
 		return false
 	}
-	return ask(r, func(ctx context.Context) (bool, error) { return r.git.IgnoresPath(ctx, r.relative(file)) })
+	name := "./" + r.relative(file) // so that no name reads as a pathspec's magic
+	return len(ask(r, func(ctx context.Context) ([]string, error) { return r.git.IgnoredAmong(ctx, name) })) > 0
 }
 
 // few is how many files are quicker to read than to ask git about.

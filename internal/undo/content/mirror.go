@@ -162,5 +162,5 @@ func (s Store) Recover(ctx context.Context, repo git.Repo, hashes []string) erro
 
 // HasCommit reports whether the mirror has a commit.
 func (s Store) HasCommit(ctx context.Context, commit string) bool {
-	return git.BareHasObject(ctx, s.Env, string(s.mirror(isWide(commit))), commit)
+	return git.Bare(s.Env, string(s.mirror(isWide(commit)))).HasObject(ctx, commit)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
 	"time"
 
 	"grapnel/internal/base/fspath"
@@ -42,27 +41,25 @@ func (s Store) Read(ctx context.Context, requests []*Request) {
 	}
 	for from, waiting := range fromGit {
 		if repo, ok := git.Find(s.Env, from.root); ok {
-			repo.ReadBlobs(ctx, blobIDs(waiting), serving(waiting))
+			readBlobs(ctx, repo, waiting)
 		}
 		// The mirror answers where that repository is gone, or has pruned the blob.
-		waiting = slices.DeleteFunc(waiting, func(r *Request) bool { return !r.failed() })
-		if len(waiting) > 0 {
-			git.ReadBlobsOfBare(ctx, s.Env, string(s.mirror(from.wide)), blobIDs(waiting), serving(waiting))
+		readBlobs(ctx, git.Bare(s.Env, string(s.mirror(from.wide))), waiting)
+	}
+}
+
+// readBlobs serves from a repository those of the requests that have failed so far.
+func readBlobs(ctx context.Context, repo git.Repo, requests []*Request) {
+	var waiting []*Request
+	var ids []string
+	for _, r := range requests {
+		if r.failed() {
+			waiting, ids = append(waiting, r), append(ids, string(r.ID))
 		}
 	}
-}
-
-func blobIDs(requests []*Request) (ids []string) {
-	for _, r := range requests {
-		ids = append(ids, string(r.ID))
-	}
-	return ids
-}
-
-func serving(requests []*Request) git.BlobReader {
-	return func(i int, size int64, blob io.Reader) {
-		requests[i].Err = requests[i].Use(verified(blob, requests[i].ID, size))
-	}
+	repo.ReadBlobs(ctx, ids, func(i int, size int64, blob io.Reader) {
+		waiting[i].Err = waiting[i].Use(verified(blob, waiting[i].ID, size))
+	})
 }
 
 // readOwn passes to use the first sound form of some content that the store itself has.

@@ -2,25 +2,38 @@ package git
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"grapnel/internal/base/fspath"
 )
 
-const stashRef = "refs/stash"
+// listRefs returns a line "ID NAME" for each branch, tag and set of notes, and for any further refs.
+func (r Repo) listRefs(ctx context.Context, further ...string) (string, error) {
+	args := []string{"for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/notes"}
+	return r.run(ctx, append(args, further...)...)
+}
 
 // RefTargets returns the object that each branch, tag and set of notes points to, by the ref's full name.
 func (r Repo) RefTargets(ctx context.Context) (map[string]string, error) {
-	lines, err := r.lines(ctx, "for-each-ref", "--format=%(objectname) %(refname)",
-		"refs/heads", "refs/tags", "refs/notes")
+	refs, err := r.listRefs(ctx)
 	targets := map[string]string{}
-	for _, line := range lines {
-		object, name, _ := strings.Cut(line, " ")
+	for line := range strings.Lines(refs) {
+		object, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		targets[name] = object
 	}
 	return targets, err
+}
+
+// RefList returns a line "COMMIT NAME" for each branch, tag and note and for the
+// stash's ref, and then a line "COMMIT refs/stash SUBJECT" for each stash, newest first.
+func (r Repo) RefList(ctx context.Context) (string, error) {
+	refs, err := r.listRefs(ctx, stashRef)
+	if err != nil || !strings.Contains(refs, " "+stashRef+"\n") {
+		return refs, err
+	}
+	stashes, err := r.run(ctx, "log", "--walk-reflogs", "--format=%H "+stashRef+" %gs", stashRef, "--")
+	return refs + stashes, err
 }
 
 // MoveRef points a ref to an object, and fails unless it still points to from. An empty id stands for no ref.
@@ -43,21 +56,6 @@ func (r Repo) AttachHead(ctx context.Context, branch, why string) error {
 func (r Repo) DetachHead(ctx context.Context, commit, why string) error {
 	_, err := r.run(ctx, "update-ref", "-m", why, "--no-deref", "HEAD", commit)
 	return err
-}
-
-// Reaches reports whether a commit is in the history of a revision. It is false where git fails.
-func (r Repo) Reaches(ctx context.Context, revision, commit string) bool {
-	if revision == commit {
-		return true
-	}
-	_, err := r.run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, revision)
-	return err == nil
-}
-
-// RemoteBranchesWith returns the remote-tracking branches whose history has a commit, as REMOTE/BRANCH.
-func (r Repo) RemoteBranchesWith(ctx context.Context, commit string) ([]string, error) {
-	names, err := r.lines(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "--contains="+commit, "refs/remotes")
-	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "/HEAD") }), err
 }
 
 // BranchesElsewhere returns the root of each other checkout of the repository, by the full name of its branch.
@@ -90,11 +88,6 @@ func (r Repo) Reflog(ctx context.Context, ref string) ([]ReflogEntry, error) {
 	return r.reflog(ctx, "log", "--walk-reflogs", "--format=%H %gs", "--end-of-options", ref, "--")
 }
 
-// StashEntries returns the stashes, newest first.
-func (r Repo) StashEntries(ctx context.Context) ([]ReflogEntry, error) {
-	return r.reflog(ctx, "stash", "list", "--format=%H %gs")
-}
-
 func (r Repo) reflog(ctx context.Context, args ...string) (entries []ReflogEntry, err error) {
 	lines, err := r.lines(ctx, args...)
 	for _, line := range lines {
@@ -108,36 +101,4 @@ func (r Repo) reflog(ctx context.Context, args ...string) (entries []ReflogEntry
 func (e ReflogEntry) JoinsHistory() bool {
 	starts := func(action string) bool { return strings.HasPrefix(e.Subject, action) }
 	return slices.ContainsFunc([]string{"pull", "merge", "rebase", "commit (merge)"}, starts)
-}
-
-// StoreStash makes a stash commit the newest stash.
-func (r Repo) StoreStash(ctx context.Context, stash ReflogEntry) error {
-	_, err := r.run(ctx, "stash", "store", "--message="+stash.Subject, stash.Commit)
-	return err
-}
-
-// DropOlderStash removes the stash with a number above 0, as in stash@{1}.
-func (r Repo) DropOlderStash(ctx context.Context, number int) error {
-	_, err := r.run(ctx, "reflog", "delete", "--rewrite", fmt.Sprintf("%s@{%d}", stashRef, number))
-	return err
-}
-
-// ClearStashes removes the ref of the stashes and its log, or whichever is left of the two.
-func (r Repo) ClearStashes(ctx context.Context) error {
-	_, err := r.run(ctx, "update-ref", "-d", stashRef)
-	return err
-}
-
-// DropStash removes the stash with a commit, if there is one.
-func (r Repo) DropStash(ctx context.Context, commit string) error {
-	stashes, err := r.StashEntries(ctx)
-	number := slices.IndexFunc(stashes, func(e ReflogEntry) bool { return e.Commit == commit })
-	switch {
-	case err != nil || number < 0:
-	case len(stashes) == 1:
-		err = r.ClearStashes(ctx)
-	default:
-		_, err = r.run(ctx, "reflog", "delete", "--updateref", "--rewrite", fmt.Sprintf("%s@{%d}", stashRef, number))
-	}
-	return err
 }

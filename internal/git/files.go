@@ -2,15 +2,19 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
+
+// Literal returns a pathspec that matches exactly the path given.
+func Literal(path string) string { return ":(literal)" + path }
 
 // Excluding returns a pathspec that takes the paths of another out.
 func Excluding(pathspec string) string { return ":(exclude)" + pathspec }
 
-// Overview returns the state of the whole checkout and of its branch. An untracked folder stands for its files.
-func (r Repo) Overview(ctx context.Context) (Status, error) {
-	return r.status(ctx, "--branch", "--untracked-files=normal")
+// TrackedFiles returns the tracked files under the folder that match the pathspecs, sorted and relative to it.
+func (r Repo) TrackedFiles(ctx context.Context, pathspecs ...string) ([]string, error) {
+	return r.paths(ctx, append([]string{"ls-files", "-z", "--"}, pathspecs...)...)
 }
 
 // UntrackedFiles returns the untracked files under the folder that are not ignored, relative to it.
@@ -18,9 +22,10 @@ func (r Repo) UntrackedFiles(ctx context.Context) ([]string, error) {
 	return r.paths(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 }
 
-// MergeBase returns the last commit that HEAD shares with a commit.
-func (r Repo) MergeBase(ctx context.Context, commit string) (string, error) {
-	return r.line(ctx, "merge-base", commit, "HEAD")
+// HasAttribute reports whether .gitattributes sets any of the attributes on a file, or gives it the value true.
+func (r Repo) HasAttribute(ctx context.Context, file string, attributes ...string) bool {
+	out, _ := r.run(ctx, slices.Concat([]string{"check-attr"}, attributes, []string{"--", file})...)
+	return strings.Contains(out, ": set\n") || strings.Contains(out, ": true\n")
 }
 
 // A ChangedFile is a tracked file that differs from a commit. Its paths are from the root.
@@ -45,7 +50,7 @@ func (r Repo) ChangedSince(ctx context.Context, commit string) (files []ChangedF
 	return files, err
 }
 
-// ContentAt returns what a commit has for a path from the root.
+// ContentAt returns what a commit has for a path: from the root or, if it starts with "./", from the folder.
 func (r Repo) ContentAt(ctx context.Context, commit, name string) (string, error) {
 	return r.run(ctx, "cat-file", "blob", commit+":"+name)
 }
@@ -62,4 +67,15 @@ func (r Repo) CommittedContents(ctx context.Context, names []string) (string, er
 	}
 	input := "HEAD:" + strings.Join(names, "\nHEAD:") + "\n"
 	return r.do(ctx, command{Args: []string{"cat-file", "--batch"}, Stdin: strings.NewReader(input)})
+}
+
+// BlobID returns the id that a file would have if it were added.
+func (r Repo) BlobID(ctx context.Context, file string) (string, error) {
+	return r.line(ctx, "hash-object", "--", file)
+}
+
+// HasContentOf reports whether the repository holds a blob with a file's present content.
+func (r Repo) HasContentOf(ctx context.Context, file string) bool {
+	id, err := r.BlobID(ctx, file)
+	return err == nil && r.HasObject(ctx, id)
 }
