@@ -13,7 +13,7 @@ func (p Phrases) Start(s string) bool { return p.any(s, strings.HasPrefix) }
 
 func (p Phrases) any(s string, test func(s, phrase string) bool) bool {
 	for line := range strings.SplitSeq(string(p), "\n") {
-		for phrase := range strings.SplitSeq(line, "|") {
+		for phrase := range strings.SplitSeq(strings.TrimLeft(line, "\t"), "|") {
 			if phrase != "" && test(s, phrase) {
 				return true
 			}

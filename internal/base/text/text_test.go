@@ -50,3 +50,11 @@ func TestSimilarity(t *testing.T) {
 		}
 	}
 }
+
+func TestPhrasesMayBeIndented(t *testing.T) {
+	const phrases Phrases = `one|two
+		three| four`
+	if !phrases.Start("three") || phrases.Start("four") {
+		t.Error("tabs are indentation, and spaces belong to the phrase")
+	}
+}
