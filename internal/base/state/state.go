@@ -66,9 +66,12 @@ func decode[T any](data []byte) (T, error) {
 	var record envelope[T]
 	err := json.Unmarshal(data, &record)
 	if record.Version > version {
-		return *new(T), ErrNewer
+		err = ErrNewer
 	}
-	return record.Data, err
+	if err != nil {
+		return *new(T), err
+	}
+	return record.Data, nil
 }
 
 // Read returns the record in a file. A missing file gives fs.ErrNotExist.
