@@ -105,7 +105,7 @@ func (r initReport) addChecks(a *app) error {
 	if err := toml.Unmarshal([]byte(text.Normalize([]byte(content))), &config.Config{}); err != nil {
 		return fmt.Errorf("checks cannot be added to %s, which was left as it is: %w", a.ws.Show(r.File), err)
 	}
-	return writeConfig(r.File, content)
+	return fspath.Rewrite(r.File, content)
 }
 
 // withChecks moves each proposal from the file's comments, if it is there, to its end. Line endings stay.
