@@ -41,7 +41,7 @@ type undoChange struct {
 	Action string `json:"action"`           // restore or remove
 	Path   string `json:"path"`             // or what is meant in a repository, such as a branch
 	Merged bool   `json:"merged,omitempty"` // later edits of the file stay
-	Detail string `json:"detail,omitempty"` // of a database: its tables and counts
+	Detail string `json:"detail,omitempty"` // such as a database's tables and counts
 	// MayBeYours is set if the user may have saved the file while a call ran.
 	MayBeYours bool   `json:"may_be_yours,omitempty"`
 	Diff       string `json:"diff,omitempty"`
@@ -99,6 +99,10 @@ func describePlan(a *app, store undo.Store, plan *undo.Plan, withDiff bool) undo
 			change.Diff = diffs.of(fileChangeOf(step))
 		}
 		r.Changes = append(r.Changes, change)
+	}
+	for _, move := range plan.Carried {
+		from, to := a.ws.Show(string(move.From)), a.ws.Show(string(move.To))
+		r.Changes = append(r.Changes, undoChange{Action: "restore", Path: to, Detail: "moved back from " + from})
 	}
 	for _, repo := range plan.Repos {
 		r.Changes = append(r.Changes, describeRepoStep(a, repo)...)

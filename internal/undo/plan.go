@@ -48,7 +48,9 @@ func (r Request) wants(path string) bool {
 type Plan struct {
 	Request
 	Steps []Step // a folder comes before what it holds
-	Repos []RepoStep
+	// Carried lists the build output and caches that go back with a renamed folder. No checkpoint has them.
+	Carried []Move
+	Repos   []RepoStep
 	// Databases holds the steps for those on servers. A SQLite file is among Steps.
 	Databases []DatabaseStep
 	// Left lists what will not be taken back. A cause comes before what stays because of it.
@@ -137,14 +139,14 @@ func (r Reason) Forcible() bool {
 type planner struct {
 	Store
 	Plan
-	ctx            context.Context
-	histories      map[string]*pathEdits // by absolute path
-	steps          map[string]Step       // likewise
-	needs          map[string][]need     // by the key of the part that has them: see [planner.need]
-	left           map[string]bool       // by key
-	folders        map[string]bool       // whether a path is now a real folder, with real folders above it
-	movedIn        map[string]Reason     // the paths to which a call moved a file from where no checkpoint looks
-	renamedFolders map[string]bool       // by their new paths
+	ctx         context.Context
+	histories   map[string]*pathEdits // by absolute path
+	steps       map[string]Step       // likewise
+	needs       map[string][]need     // by the key of the part that has them: see [planner.need]
+	left        map[string]bool       // by key
+	folders     map[string]bool       // whether a path is now a real folder, with real folders above it
+	movedIn     map[string]Reason     // the paths to which a call moved a file from where no checkpoint looks
+	renamedFrom map[string][]string   // the old paths of each renamed folder; several if folders were merged
 	// resumes is set if an interrupted undo may have left some of the paths half done.
 	resumes bool
 }
@@ -154,7 +156,7 @@ func (s Store) Plan(ctx context.Context, request Request) *Plan {
 	p := &planner{
 		Store: s, Plan: Plan{Request: request, Gaps: map[string]string{}}, ctx: ctx,
 		histories: map[string]*pathEdits{}, steps: map[string]Step{}, folders: map[string]bool{},
-		needs: map[string][]need{}, left: map[string]bool{}, movedIn: map[string]Reason{}, renamedFolders: map[string]bool{},
+		needs: map[string][]need{}, left: map[string]bool{}, movedIn: map[string]Reason{}, renamedFrom: map[string][]string{},
 	}
 	p.Finishes, p.resumes = s.interruptedWith(request)
 	p.gather()
@@ -164,6 +166,7 @@ func (s Store) Plan(ctx context.Context, request Request) *Plan {
 	p.planDatabases()
 	p.planPaths()
 	p.planSQLite()
+	p.planCarried()
 	p.settleGroups()
 	p.dropLeftDatabases()
 	p.dropLeftCheckouts()

@@ -12,8 +12,10 @@ import (
 
 // removes reports whether the plan removes what stands at a path, and puts nothing there.
 func (p *planner) removes(path string) bool {
-	step, planned := p.steps[path]
-	return planned && step.Want.Kind == checkpoint.Absent
+	if step, planned := p.steps[path]; planned {
+		return step.Want.Kind == checkpoint.Absent
+	}
+	return slices.ContainsFunc(p.Carried, func(move Move) bool { return string(move.From) == path })
 }
 
 // clearFolders sees to the folders that are to go although they hold what the changes did not put there.
@@ -38,12 +40,19 @@ func (p *planner) clearFolders() {
 			p.leave(path, Occupied)
 		default:
 			delete(p.steps, path)
-			if p.renamedFolders[path] {
+			if p.renamedFrom[path] != nil {
 				p.leaveStranded(path)
 			}
-			isInside := func(name string) bool { return fspath.Within(p.Workspace.Show(path), name) }
-			p.keptFolders = append(slices.DeleteFunc(p.keptFolders, isInside), p.Workspace.Show(path))
+			p.noteKeptFolder(p.Workspace.Show(path))
 		}
+	}
+}
+
+// noteKeptFolder keeps only the topmost folders on the list.
+func (p *planner) noteKeptFolder(folder string) {
+	p.keptFolders = slices.DeleteFunc(p.keptFolders, func(kept string) bool { return fspath.Within(folder, kept) })
+	if !slices.ContainsFunc(p.keptFolders, func(kept string) bool { return fspath.Within(kept, folder) }) {
+		p.keptFolders = append(p.keptFolders, folder)
 	}
 }
 

@@ -63,6 +63,7 @@ func (p *planner) settleGroups() {
 		p.leaveDependents()
 		p.clearFolders()
 		p.dropBlocked()
+		p.dropStuckCarried()
 	}
 }
 

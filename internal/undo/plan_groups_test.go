@@ -1,6 +1,7 @@
 package undo_test
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -44,16 +45,102 @@ func TestOneNameOfARenameBringsTheOther(t *testing.T) {
 	}
 }
 
-func TestWhatStaysInARenamedFolderIsNamed(t *testing.T) {
-	for _, stays := range []string{"node_modules", "src/node_modules"} {
-		t.Run(stays, func(t *testing.T) {
+func TestBuildOutputGoesBackWithItsRenamedFolder(t *testing.T) {
+	for name, lines := range map[string][]string{
+		"renamed":        {"mv web frontend"},
+		"moved":          {"mkdir apps; mv web apps"},
+		"renamed twice":  {"mv web t", "mv t frontend"},
+		"part moved out": {"mv web frontend", "mv frontend/src lib"},
+	} {
+		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
-			p.Write("web/src/a.js", "work", "web/"+stays+"/x/index.js", "a package")
-			_, left := p.restore(undo.Request{Changes: p.call("mv web frontend")})
-			p.wantLeft(left, "frontend/"+stays, undo.Stranded)
-			p.wantFile("web/src/a.js", "work")
+			p.Write(".gitignore", "dist\n*.log\n", "web/package.json", "{}", "web/src/a.js", "work").Commit()
+			p.Write("web/dist/a.js", "built", "web/debug.log", "a log")
+			for _, folder := range []string{"web", "web/src", "web/only"} {
+				p.Write(folder+"/node_modules/x/index.js", "a package of "+folder)
+			}
+			before := p.tree()
+			for _, line := range lines {
+				p.call(line)
+			}
+			after := p.tree()
+			undone := p.undo(p.turnChanges()...)
+			p.wantTree(before)
+			p.undo(undone)
+			p.wantTree(after)
 		})
 	}
+}
+
+func TestInterruptedUndoStillCarriesBuildOutput(t *testing.T) {
+	for paths := 1; paths <= 6; paths++ {
+		t.Run(fmt.Sprint("after ", paths), func(t *testing.T) {
+			p := newProject(t)
+			p.Write("web/src/a.js", "work", "web/node_modules/x/index.js", "a package")
+			before := p.tree()
+			p.call("mv web frontend")
+			if !p.interrupt(p.choose(undo.Selection{}), paths) {
+				t.Fatal("the undo ran to its end")
+			}
+			p.carryOut(p.choose(undo.Selection{}))
+			p.wantTree(before)
+		})
+	}
+}
+
+func TestWhatStaysInARenamedFolderIsNamed(t *testing.T) {
+	for name, c := range map[string]struct{ line, later string }{
+		"a later file":        {"mv web new", "new/later"},
+		"an edited file":      {"mv web new", "new/src/a.js"},
+		"its place is taken":  {"mv web new", "web/src/node_modules/mine"},
+		"two folders are one": {"mv web new; mv api/src/b.js new/src; rm -r api", "other"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.Write("web/src/a.js", "work", "web/src/node_modules/x.js", "a package", "api/src/b.js", "more work")
+			changes := p.call(c.line)
+			p.Write(c.later, "later")
+			_, left := p.restore(undo.Request{Changes: changes})
+			if !slices.Contains(left, undo.Left{Path: p.Path("new/src/node_modules"), Reason: undo.Stranded}) {
+				t.Errorf("left %v", left)
+			}
+			p.wantFile("new/src/node_modules/x.js", "a package")
+			p.wantFile(c.later, "later")
+		})
+	}
+}
+
+func TestRenamedFolderInTheWayStillGivesWayToForce(t *testing.T) {
+	p := newProject(t)
+	p.Write("web/a.js", "work", "web/node_modules/x.js", "a package", "new", "a file")
+	p.restore(undo.Request{Changes: p.call("rm new; mv web new"), Force: true})
+	p.wantFile("new", "a file")
+	p.wantFile("web/a.js", "work")
+}
+
+func TestRenamedRepositoryTakesItsBuildOutputBack(t *testing.T) {
+	p := newProject(t)
+	p.Write("web/a.js", "work", "web/.gitignore", "node_modules\n", "web/node_modules/x.js", "a package")
+	p.sh("cd web; git init -q; git add .; git commit -qm first")
+	before := p.tree()
+	p.undo(p.call("mv web new")...)
+	p.wantTree(before)
+}
+
+func TestCarriedOutputReplacesNothing(t *testing.T) {
+	p := newProject(t)
+	p.Write("web/a.js", "work", "web/a.pyc", "compiled")
+	plan := p.plan(p.call("mv web new")...)
+	plan.Progress = func(stage undo.Stage, done, _ int) {
+		if stage == undo.Restoring && done == 1 {
+			p.Write("web/a.pyc", "later")
+		}
+	}
+	if _, err := p.store().Restore(t.Context(), plan, "1", p.tick()); err == nil {
+		t.Error("it claims to have restored all")
+	}
+	p.wantFile("web/a.pyc", "later")
+	p.wantFile("new/a.pyc", "compiled")
 }
 
 func TestMovedFileStaysIfItsOldCopyIsGone(t *testing.T) {

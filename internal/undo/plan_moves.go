@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"os"
 	"path"
+	"slices"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/text"
+	"grapnel/internal/git/loss"
 	"grapnel/internal/undo/checkpoint"
 	"grapnel/internal/undo/content"
 )
@@ -35,18 +38,82 @@ func (p *planner) bindMoves() {
 func (p *planner) noteRenamedFolders(from, to string) {
 	for path.Base(from) == path.Base(to) {
 		from, to = fspath.Dir(from), fspath.Dir(to)
-		if old := p.histories[from]; old == nil || !old.losesFolder() || p.histories[to] == nil {
+		origins := p.renamedFrom[from] // if an earlier change renamed it too
+		if old := p.histories[from]; origins == nil && old != nil && old.losesFolder() {
+			origins = []string{from}
+		}
+		if origins == nil || p.histories[to] == nil {
 			return
 		}
-		p.renamedFolders[to] = true
+		p.renamedFrom[to] = text.AppendNew(p.renamedFrom[to], origins...)
 	}
+}
+
+// oldPlace returns where a path lay before the folder around it was renamed, if that is known.
+func (p *planner) oldPlace(held string) (string, bool) {
+	for folder := range fspath.Upward(held) {
+		if origins := p.renamedFrom[folder]; origins != nil {
+			below, _ := fspath.Rel(folder, held)
+			return fspath.Abs(origins[0], below), len(origins) == 1
+		}
+	}
+	return "", false
+}
+
+// planCarried has the build output and caches in a renamed folder go back with it.
+func (p *planner) planCarried() {
+	assessor := loss.NewAssessor(p.Workspace)
+	for _, folder := range p.planned() {
+		if step := p.steps[folder]; step.Now.Kind != checkpoint.Folder || !step.clears() {
+			continue
+		}
+		old, isRenamed := p.oldPlace(folder)
+		if !isRenamed || p.givesWay(folder) {
+			continue
+		}
+		entries, _ := os.ReadDir(folder) // then the folder stays
+		for _, entry := range entries {
+			from, to := folder+"/"+entry.Name(), old+"/"+entry.Name()
+			isOutput := p.histories[from] == nil && (loss.IsLitter(from) || assessor.Disposable(p.ctx, from))
+			if isOutput && p.histories[to] == nil && !fspath.Exists(to) {
+				p.Carried = append(p.Carried, Move{checkpoint.Name(from), checkpoint.Name(to)})
+			}
+		}
+	}
+}
+
+// givesWay reports whether a folder, or one above it, has to go with all that it holds.
+func (p *planner) givesWay(folder string) bool {
+	for above := range fspath.Upward(folder) {
+		if h := p.histories[above]; h != nil && h.overwrites || holdsData(p.steps[above].Want) {
+			return true
+		}
+	}
+	return false
+}
+
+// dropStuckCarried leaves the build output of a renamed folder that does not go back whole.
+func (p *planner) dropStuckCarried() {
+	p.Carried = slices.DeleteFunc(p.Carried, func(move Move) bool {
+		from, oldFolder := string(move.From), fspath.Dir(string(move.To))
+		isMissing := p.steps[oldFolder].Want.Kind != checkpoint.Folder && !p.isFolder(oldFolder)
+		isStuck := isMissing || !p.willBeFolder(oldFolder)
+		for folder := range fspath.Upward(fspath.Dir(from)) {
+			stays := p.renamedFrom[folder] != nil && !p.removes(folder)
+			isStuck = isStuck || stays
+		}
+		if isStuck {
+			p.leave(from, Stranded)
+		}
+		return isStuck
+	})
 }
 
 // leaveStranded names what stays in a renamed folder while the rest goes back.
 func (p *planner) leaveStranded(folder string) {
 	entries, _ := os.ReadDir(folder) // then the note on new folders names it
 	for _, entry := range entries {
-		if held := folder + "/" + entry.Name(); !p.removes(held) && !p.renamedFolders[held] {
+		if held := folder + "/" + entry.Name(); !p.removes(held) && p.renamedFrom[held] == nil {
 			p.leave(held, Stranded)
 		}
 	}

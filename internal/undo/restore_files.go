@@ -72,6 +72,7 @@ func (r *restorer) apply() error {
 	early, late := r.removals()
 	r.removeAll(early)
 	r.makeAll()
+	errs := r.carryAll()
 	r.removeAll(late)
 	r.progress(Restoring, len(r.Steps), len(r.Steps))
 	for _, step := range slices.Backward(r.Steps) { // last, since a folder may be read-only
@@ -79,7 +80,6 @@ func (r *restorer) apply() error {
 			r.fail(step.Path, os.Chmod(step.Path, step.Want.Mode))
 		}
 	}
-	var errs []error
 	for _, step := range r.Steps {
 		if err := r.failed[step.Path]; err != nil {
 			errs = append(errs, fmt.Errorf("restore %s: %w", r.Workspace.Show(step.Path), explainFailure(err)))
@@ -127,6 +127,9 @@ func (r *restorer) removals() (early, late []Step) {
 	for _, step := range r.Steps {
 		inTheWay[step.twin] = true
 	}
+	for _, move := range r.Carried {
+		waits[fspath.Dir(string(move.From))] = true
+	}
 	for _, step := range r.Steps {
 		isReplaced := step.clears() && step.Want.Kind != checkpoint.Absent
 		inTheWay[step.Path] = inTheWay[step.Path] || isReplaced || inTheWay[fspath.Dir(step.Path)]
@@ -160,6 +163,24 @@ func (r *restorer) removeAll(steps []Step) {
 			r.advance()
 		}
 	}
+}
+
+// carryAll moves what no checkpoint has. Since nothing is saved for that, it replaces nothing.
+func (r *restorer) carryAll() (errs []error) {
+	for _, move := range r.Carried {
+		from, to := string(move.From), string(move.To)
+		err := r.failed[fspath.Dir(to)]
+		if fspath.Exists(to) {
+			err = fs.ErrExist
+		}
+		if err == nil {
+			err = robustio.Rename(from, to)
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("move %s back: %w", r.Workspace.Show(from), explainFailure(err)))
+		}
+	}
+	return errs
 }
 
 func (r *restorer) advance() {
