@@ -50,16 +50,9 @@ func readText(file string) string {
 // anyEncoding drops NULs, and puts one fixed byte in place of each run of bytes that are not ASCII.
 // A text then reads the same in every encoding, and after a wrong decoding.
 var anyEncoding = escaping{
-	next: func(s string) int {
-		for i := range len(s) {
-			if dependsOnEncoding(s[i]) {
-				return i
-			}
-		}
-		return -1
-	},
+	next: func(s string) int { return strings.IndexFunc(s, dependsOnEncoding) },
 	decode: func(s string) (string, int) {
-		run := s[:span(s, dependsOnEncoding)]
+		run := s[:len(s)-len(strings.TrimLeftFunc(s, dependsOnEncoding))]
 		if strings.Trim(run, "\x00") == "" {
 			return "", len(run)
 		}
@@ -67,4 +60,4 @@ var anyEncoding = escaping{
 	},
 }
 
-func dependsOnEncoding(c byte) bool { return c == 0 || c >= utf8.RuneSelf }
+func dependsOnEncoding(r rune) bool { return r == 0 || r >= utf8.RuneSelf }

@@ -10,7 +10,7 @@ import (
 func (s *scanner) authorization(g gap, isBearer bool) {
 	const schemes text.Words = "basic bearer token bot apikey api-key key oauth negotiate ntlm"
 	rest := s.text[g.end:]
-	scheme := rest[:span(rest, func(c byte) bool { return isLetter(c) || c == '-' })]
+	scheme := rest[:span(rest, func(c byte) bool { return text.IsLetter(c) || c == '-' })]
 	hasScheme := schemes.Has(strings.ToLower(scheme)) && strings.HasPrefix(rest[len(scheme):], " ")
 	if hasScheme {
 		g.end += len(scheme) + 1

@@ -78,13 +78,13 @@ func isCode(value string) bool {
 	if !isField {
 		return isCamelCase(name)
 	}
-	isName := span(first, isLetter) == len(first) || wordShare(first) == 100
+	isName := span(first, text.IsLetter) == len(first) || wordShare(first) == 100
 	return isName && !strings.Contains(name, "-") && longestPiece(value) < 20
 }
 
 // isCamelCase reports whether a value is letters that change case as seldom as a name's do.
 func isCamelCase(value string) bool {
-	if value == "" || span(value, isLetter) < len(value) || !isLower(value[0]) {
+	if value == "" || span(value, text.IsLetter) < len(value) || !isLower(value[0]) {
 		return false
 	}
 	parts := len(text.Parts(value))

@@ -7,12 +7,10 @@ import (
 	"grapnel/internal/base/text"
 )
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
-func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
-func isLetter(c byte) bool { return isLower(c | 0x20) }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
-func isHex(c byte) bool    { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isAlnum(c byte) bool { return text.IsLetter(c) || text.IsDigit(c) }
+func isHex(c byte) bool   { return text.IsDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
 
 // span returns the length of the longest start of s that has only bytes of a class.
 func span(s string, class func(byte) bool) int {
@@ -60,7 +58,7 @@ func nextPart(s string) int {
 	case capitals+small > 0:
 		return capitals + small
 	}
-	return max(1, span(s, isDigit))
+	return max(1, span(s, text.IsDigit))
 }
 
 // wordShare returns the percentage of a value's letters that stand in words. Without letters it is 100.
@@ -69,7 +67,7 @@ func wordShare(value string) int {
 	for value != "" {
 		part := value[:nextPart(value)]
 		value = value[len(part):]
-		if !isLetter(part[0]) {
+		if !text.IsLetter(part[0]) {
 			continue
 		}
 		letters += len(part)
@@ -103,7 +101,7 @@ func isRandom(value string) bool {
 // longestPiece returns the length of the longest piece between the separators of names, dates and paths.
 func longestPiece(value string) (longest int) {
 	for piece := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("_-./:", r) }) {
-		if span(piece, isDigit) < len(piece) {
+		if span(piece, text.IsDigit) < len(piece) {
 			longest = max(longest, len(piece))
 		}
 	}
@@ -167,10 +165,9 @@ func isPlaceholder(value string) bool {
 // isStockPassword reports whether a value is the kind of password that docs and tests use, such as P@ssword123!.
 func isStockPassword(value string) bool {
 	stem := strings.TrimRight(value, "0123456789!")
-	if stem != "" && len(value)-len(stem) <= 4 && isPlaceholder(strings.NewReplacer("@", "a", "0", "o").Replace(stem)) {
-		return true
-	}
-	return isPlaceholder(value) || isMadeUp(value)
+	hasShortEnding := stem != "" && len(value)-len(stem) <= 4
+	respelled := strings.NewReplacer("@", "a", "0", "o").Replace(stem)
+	return hasShortEnding && isPlaceholder(respelled) || isPlaceholder(value) || isMadeUp(value)
 }
 
 // isStock reports whether a word is made of stock words that were run together.

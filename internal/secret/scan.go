@@ -101,7 +101,7 @@ var allTriggers = sync.OnceValue(func() *triggers {
 
 // hintsAtSecret reports whether a word ends as a secret name does, but for its number.
 func (t *triggers) hintsAtSecret(word string) bool {
-	for word != "" && isDigit(word[len(word)-1]) {
+	for word != "" && text.IsDigit(word[len(word)-1]) {
 		word = word[:len(word)-1]
 	}
 	return len(word) >= 2 && slices.ContainsFunc(t.nameEnds.get(word[len(word)-2:]), func(end string) bool {
@@ -157,7 +157,7 @@ func escapeLength(s string) int {
 	case s[0] == '%' && isHex(s[1]) && isHex(s[2]):
 		return 3
 	case s[0] == '\x1b' && s[1] == '[':
-		return min(len(s), 3+span(s[2:], func(c byte) bool { return isDigit(c) || c == ';' }))
+		return min(len(s), 3+span(s[2:], func(c byte) bool { return text.IsDigit(c) || c == ';' }))
 	}
 	return 1
 }
@@ -190,9 +190,9 @@ func (s *scanner) fixedContext(start, end int) {
 		s.address(end + len("://"))
 	case strings.HasPrefix(rest, `:\/\/`):
 		s.address(end + len(`:\/\/`))
-	case strings.HasPrefix(rest, ":AA") && isDigit(word[len(word)-1]): // after a bot's id
+	case strings.HasPrefix(rest, ":AA") && text.IsDigit(word[len(word)-1]): // after a bot's id
 		s.token(&format{"telegram-token", "", 33, "_-"}, "AA", end+len(":"))
-	case len(word) == 5 && strings.HasPrefix(s.text[end-1:], "Q~") && isDigit(word[3]):
+	case len(word) == 5 && strings.HasPrefix(s.text[end-1:], "Q~") && text.IsDigit(word[3]):
 		s.token(&format{"azure-secret", "", 31, "_~.-"}, word+"~", start)
 	case word == "tcp" && strings.HasPrefix(rest, "(") && strings.HasSuffix(s.text[:start], "@"):
 		// Go's MySQL driver takes user:password@tcp(host).
@@ -235,7 +235,7 @@ func urlPassword(rest string) (start, end int) {
 	if at < colon {
 		return 0, 0
 	}
-	if port := rest[colon+1 : at]; strings.IndexAny(port, "/?,;)") == span(port, isDigit) {
+	if port := rest[colon+1 : at]; strings.IndexAny(port, "/?,;)") == span(port, text.IsDigit) {
 		return 0, 0
 	}
 	host := rest[at:]

@@ -118,7 +118,7 @@ func filesIn(folders []string) (files []string) {
 // mentionedFolders returns the folders of the env files that a text names, as the output of grep -r does.
 func mentionedFolders(cwd, mentions string) (folders []string) {
 	const most, longestPath = 50, 1024
-	for n := 0; n < most; n++ {
+	for range most {
 		before, after, found := strings.Cut(mentions, "/.env")
 		if !found {
 			break
