@@ -199,19 +199,20 @@ func (p *planner) listMovedIn() {
 // dropUnavailable leaves the files whose content can no longer be read, before anything is touched.
 func (p *planner) dropUnavailable() {
 	var requests []*content.Request
-	read := 0
+	checked := 0
 	for _, step := range p.steps {
-		if step.writes() && step.Merged == nil {
-			requests = append(requests, &content.Request{File: step.Path, ID: step.Want.Content, Use: func(r io.Reader) error {
-				read++
-				p.progress(Checking, min(read, len(requests)), len(requests))
-				if step.Want.Content.IsObject() {
-					return nil
-				}
-				_, err := io.Copy(io.Discard, r)
-				return err
-			}})
+		if !step.writes() || step.Merged != nil {
+			continue
 		}
+		readThrough := func(r io.Reader) (err error) {
+			checked++
+			p.progress(Checking, min(checked, len(requests)), len(requests))
+			if !step.Want.Content.IsObject() {
+				_, err = io.Copy(io.Discard, r)
+			}
+			return err
+		}
+		requests = append(requests, &content.Request{File: step.Path, ID: step.Want.Content, Use: readThrough})
 	}
 	p.content().Read(p.ctx, requests)
 	p.progress(Checking, len(requests), len(requests))
