@@ -33,7 +33,7 @@ func (p *planner) revert(step *Step, e checkpoint.Edit) bool {
 		return true
 	}
 	// The mode is merged on its own.
-	if have.Kind == e.Before.Kind && have.Kind == e.After.Kind {
+	if have.Kind == e.Before.Kind && e.Before.Kind == e.After.Kind {
 		step.Want.Mode = have.Mode
 		if have.Mode == e.After.Mode {
 			step.Want.Mode = e.Before.Mode
