@@ -3,6 +3,7 @@
 package argv
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,8 +22,10 @@ type Grammar struct {
 
 	Leading bool // flags end at the first operand
 	Whole   bool // -abc is one flag
-	Folded  bool // letter case does not count; flags are reported in lower case
-	Slashed bool // flags are written /x or /x:value; implies Whole and Folded
+
+	// Flags on Windows are never clusters, and are reported in lower case.
+	Slashed bool // they are written /x or /x:value
+	Cmdlet  bool // they are written -Name or -Name:value, and those in Valued may be cut short
 }
 
 // Flag is one use of a flag.
@@ -30,11 +33,11 @@ type Flag struct{ Name, Value string }
 
 // Parsed is an argument list, split.
 type Parsed struct {
-	Flags    []Flag
-	Operands []string
-	Dash     int // how many operands stand before "--"; -1 without one
+	Flags    []Flag   // in order
+	Operands []string // in order, with those after "--"
+	Dash     int      // how many operands stand before "--"; -1 without one
 
-	afterSwitch []int
+	afterSwitch []int // the indexes of the operands that follow a flag without a value
 }
 
 // Parse splits args. A cluster such as -rf counts both as itself and as its letters.
@@ -77,18 +80,21 @@ func (g Grammar) isFlag(arg string) bool {
 // addFlag records one word, and returns how many of the following words belong to it.
 func (g Grammar) addFlag(p *Parsed, arg string) int {
 	name, value, attached := strings.Cut(arg, "=")
-	if g.Slashed { // Git Bash doubles the slash
-		name, value, attached = strings.Cut("/"+strings.TrimLeft(arg, "/-"), ":")
-	}
-	if g.Folded || g.Slashed {
-		name = strings.ToLower(name)
-	}
 	takesValue := g.Valued.Has(name) || g.Attached.Has(name)
-	isCluster := !g.Whole && !g.Slashed && arg[1] != '-'
-	if isCluster && (!takesValue || len(name) == len("-d")) {
+	isCluster := !g.Whole && arg[1] != '-' && (!takesValue || len(name) == len("-d"))
+	switch {
+	case g.Slashed: // Git Bash doubles the slash
+		name, value, attached = strings.Cut("/"+strings.TrimLeft(arg, "/-"), ":")
+		name = strings.ToLower(name)
+	case g.Cmdlet:
+		name, value, attached = strings.Cut(arg, ":")
+		name = strings.ToLower(name)
+		name = cmp.Or(Complete(name, g.Valued), name)
+	case isCluster:
 		return g.addCluster(p, arg)
+	case g.Abbreviated != "" && !takesValue && len(name) >= len("--x"):
+		name = cmp.Or(Complete(name, g.Abbreviated), Complete(name, g.Valued), name)
 	}
-	name = g.completed(name)
 	p.Flags = append(p.Flags, Flag{name, value})
 	switch {
 	case g.Paired.Has(name):
@@ -125,20 +131,17 @@ func (g Grammar) addCluster(p *Parsed, arg string) int {
 	return 0
 }
 
-// completed returns the long flag that a name is short for.
-func (g Grammar) completed(name string) string {
-	isKnown := g.Abbreviated.Has(name) || g.Valued.Has(name) || g.Attached.Has(name)
-	if g.Abbreviated == "" || isKnown || len(name) < len("--x") {
-		return name
+// Complete returns the one of the names that short is, or else the first that it starts, or "".
+func Complete(short string, names text.Words) string {
+	if names.Has(short) {
+		return short
 	}
-	for _, flags := range []text.Words{g.Abbreviated, g.Valued} {
-		for full := range flags.All() {
-			if strings.HasPrefix(full, name) {
-				return full
-			}
+	for name := range names.All() {
+		if strings.HasPrefix(name, short) {
+			return name
 		}
 	}
-	return name
+	return ""
 }
 
 // Has reports whether any of the flags was given.

@@ -28,7 +28,8 @@ func TestParse(t *testing.T) {
 		{argv.Grammar{Abbreviated: "--recursive", Valued: "--suffix"}, "--rec --suf x a", "--recursive --suffix=x | a"},
 		{argv.Grammar{Leading: true}, "-x a -y", "-x | a -y"},
 		{argv.Grammar{Whole: true, Valued: "-in"}, "-noout -in k a", "-noout -in=k | a"},
-		{argv.Grammar{Whole: true, Folded: true}, "-Recurse a", "-recurse | a"},
+		{argv.Grammar{Cmdlet: true}, "-Recurse a", "-recurse | a"},
+		{argv.Grammar{Cmdlet: true, Valued: "-name -path"}, "-N x -Path:C:/Y a", "-name=x -path=C:/Y | a"},
 		{argv.Grammar{Slashed: true, Valued: "/im"}, "//F /IM node /XD:x /tmp/a", "/f /im=node /xd=x | /tmp/a"},
 	} {
 		parsed := c.grammar.Parse(strings.Fields(c.args))

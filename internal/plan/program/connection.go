@@ -114,7 +114,7 @@ func mongoHost(c *Call) string {
 // sqlServerHost reads [protocol:]host[\instance][,port], alone or in a connection string.
 func sqlServerHost(c *Call) string {
 	const serverKeys text.Words = "server datasource addr address networkaddress"
-	given, server := c.Value("-S --server"), ""
+	given, server := c.Value("-S --server -serverinstance -connectionstring"), ""
 	if !strings.Contains(given, "=") { // or else it may hold a password
 		server = given
 	}

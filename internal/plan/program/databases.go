@@ -36,13 +36,18 @@ var databasePrograms = []Program{
 		Client: &Client{FindHost: sqlServerHost, HostVariable: "SQLCMDSERVER", Database: "-d"},
 	},
 	{
+		Names: "invoke-sqlcmd", Effects: runSQL,
+		Client: &Client{FindHost: sqlServerHost, HostVariable: "SQLCMDSERVER", Database: "-database"},
+		Flags:  argv.Grammar{Cmdlet: true, Valued: "-serverinstance -connectionstring -database -inputfile -query"},
+	},
+	{
 		Names: "cqlsh", Effects: runSQL,
 		Client: &Client{FindHost: cassandraHost, HostVariable: "CQLSH_HOST", Database: "-k --keyspace"},
 		Flags: argv.Grammar{Valued: `-e --execute -f --file -k --keyspace -u --username -p --password --cqlshrc
 			--credentials --cqlversion --encoding --connect-timeout --request-timeout --protocol-version`},
 	},
 	{
-		Names: "sqlplus usql clickhouse clickhouse-client cockroach trino presto cypher-shell invoke-sqlcmd",
+		Names: "sqlplus usql clickhouse clickhouse-client cockroach trino presto cypher-shell",
 		Flags: argv.Grammar{Valued: "-f --file -h --host --server -d --database"}, Effects: runSQL, Client: plainClient,
 	},
 	{Names: "snowsql snow", Flags: readsSQLFiles, Effects: runSQL, Place: inCloud},
@@ -108,7 +113,7 @@ func (c *Call) passages() []passage {
 	for _, word := range slices.Concat(c.Operands, flagValues(c.Flags)) {
 		all = append(all, passage{code: word})
 	}
-	named := c.Values("-f --file -i -init")
+	named := c.Values("-f --file -i -init -inputfile")
 	for _, p := range all {
 		named = append(named, includedSQL(p.code)...)
 	}

@@ -71,7 +71,7 @@ func actOnFound(c *Call) {
 // affectListed records an effect on the paths that another command prints, and
 // reports whether those can be told. A filter is taken to pass them all.
 func (c *Call) affectListed(e effect.Effect, source *Call) bool {
-	const filters text.Words = "sort head tail uniq tr grep egrep"
+	const filters text.Words = "sort head tail uniq tr grep egrep findstr"
 	for filters.Has(source.Name) {
 		source = source.previousStage()
 		if source == nil {

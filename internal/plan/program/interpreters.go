@@ -1,7 +1,6 @@
 package program
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"grapnel/internal/plan/effect"
 	"grapnel/internal/plan/script"
 	"grapnel/internal/plan/shell"
-	"grapnel/internal/plan/winshell"
 )
 
 const shells text.Words = "sh bash zsh dash ash ksh mksh fish csh tcsh"
@@ -24,7 +22,8 @@ const nodeValued text.Words = `-e --eval -p --print -pe -r --require --import --
 
 var interpreters = []Program{
 	{Names: shells, Flags: shellFlags, Follow: runShell},
-	{Names: "cmd powershell pwsh", Follow: runWindowsShell},
+	{Names: "cmd", Follow: runCmd},
+	{Names: "powershell pwsh", Follow: runPowerShell},
 	{Names: "python pypy py ipython", Flags: argv.Grammar{Leading: true, Valued: "-c -m -W -X"}, Follow: runPython},
 	{
 		Names: "node nodejs tsx ts-node ts-node-esm vite-node esno jiti zx", Follow: runJavaScript,
@@ -263,28 +262,4 @@ func filterLines(c *Call) {
 	case c.Has("-n -p"):
 		c.showFiles(files...)
 	}
-}
-
-func runWindowsShell(c *Call) {
-	if c.Name == "cmd" && c.Operand(0) == "package" { // Android's, which pm stands for
-		c.wrap(append([]string{"pm"}, c.Args[1:]...)...)
-		return
-	}
-	if file, arguments := winshell.File(c.Name, c.Args); file != "" {
-		runFile(c.Process, c.Abs(file), append([]string{file}, arguments...), runnerFor("ps1"))
-		return
-	}
-	c.Code, c.printed = cmp.Or(winshell.Payload(c.Name, c.Args), c.Stdin), true
-	runWindows(c.Process, c.Name, c.Code)
-}
-
-// runWindows analyses the text of cmd or PowerShell. A translation is never exact.
-func runWindows(p shell.Process, program, source string, arguments ...string) {
-	p.Line().Approximate = true
-	if len(source) > shell.MaxSize {
-		p.Shell(source) // reports the limit
-		return
-	}
-	code, err := winshell.Translate(program, source, arguments...)
-	runTranslated(p, code, err)
 }

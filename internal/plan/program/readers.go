@@ -43,6 +43,7 @@ var readers = []Program{
 		Names: "cat", Nature: Looking, Reader: &Reader{Verbatim: true},
 		Follow: printWrittenFile, Effects: printRepeatedVariables,
 	},
+	{Names: "more", Reader: &Reader{Verbatim: true}, Follow: printWrittenFile, Effects: printRepeatedVariables},
 	{
 		Names: "grep egrep fgrep zgrep", Nature: Looking,
 		Flags: argv.Grammar{Valued: contextFlags + `-e -f -d -D --regexp --file --context --include --exclude
@@ -136,7 +137,7 @@ var readers = []Program{
 	{Names: "less zless", Flags: argv.Grammar{Valued: "-p -x -b -h -j -k -o -O -t -T -y -z"}, Reader: printsFiles},
 	{Names: "bat batcat", Flags: argv.Grammar{Valued: "-l -r -H -m --language --line-range"}, Reader: printsFiles},
 	{Names: "iconv", Flags: argv.Grammar{Valued: "-f -t -o --output"}, Reader: &Reader{Output: "-o --output"}},
-	{Names: "more most view vi vim nvim nano emacs code open pr sdiff envsubst split ptx look", Reader: printsFiles},
+	{Names: "most view vi vim nvim nano emacs code open pr sdiff envsubst split ptx look", Reader: printsFiles},
 }
 
 // isVerbatim reports whether the call prints its files, or else its input, unchanged.

@@ -60,7 +60,7 @@ func (c Copies) Has(file string) bool { return c.Any || slices.Contains(c.Names,
 
 // Copies returns the files into which the call may copy.
 func (r Result) Copies() Copies {
-	const printers text.Words = "cat head tail"
+	const printers text.Words = "cat head tail more"
 	copies := Copies{Any: slices.ContainsFunc(r.Commands, bringsFiles)}
 	for _, e := range r.Effects {
 		if e.Kind.Writes() && e.Command != nil && printers.Has(e.Command.Name) {

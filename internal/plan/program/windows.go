@@ -13,7 +13,7 @@ import (
 
 var (
 	slashedFlags = argv.Grammar{Slashed: true}
-	cmdletFlags  = argv.Grammar{Whole: true, Folded: true}
+	cmdletFlags  = argv.Grammar{Cmdlet: true}
 )
 
 var windowsPrograms = []Program{

@@ -49,7 +49,7 @@ var registryPrograms = []Program{
 }
 
 var propertyFlags = argv.Grammar{
-	Whole: true, Folded: true, Valued: "-path -literalpath -name -value -type -propertytype -erroraction -ea",
+	Cmdlet: true, Valued: "-path -literalpath -name -value -type -propertytype -erroraction -ea",
 }
 
 // positional returns the argument of each of a cmdlet's parameters, which is named or else the next operand.

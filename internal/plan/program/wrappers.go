@@ -144,10 +144,7 @@ var wrappers = []Program{
 	},
 	{Names: "sg", Flags: argv.Grammar{Valued: "-c"}, Wrapper: &Wrapper{Skip: 1, Code: "-c"}},
 	{Names: "sudoedit runas", Effects: elevate},
-	{
-		Names: "start-process", Flags: argv.Grammar{Whole: true, Folded: true},
-		Phrases: []Phrase{{When: "runas", Does: effect.Elevate}},
-	},
+	{Names: "start-process", Flags: cmdletFlags, Phrases: []Phrase{{When: "runas", Does: effect.Elevate}}},
 }
 
 func elevate(c *Call) {

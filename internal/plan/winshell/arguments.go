@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/text"
+	"grapnel/internal/plan/argv"
 )
 
 // An argument is what stands between spaces in a PowerShell command.
@@ -15,7 +16,7 @@ type argument struct {
 
 func newArgument(w word) argument {
 	a := argument{values: []word{w}}
-	if len(w.text) > 1 && w.text[0] == '-' && isLetter(w.text[1]) {
+	if len(w.text) > 1 && w.text[0] == '-' && text.IsLetter(w.text[1]) {
 		a.parameter = strings.ToLower(w.text[1:])
 	}
 	return a
@@ -103,7 +104,7 @@ func bindArguments(arguments []argument, positional, valued, switches text.Words
 	var unnamed []argument
 	for i := 0; i < len(arguments); i++ {
 		short, attached, hasAttached := strings.Cut(arguments[i].parameter, ":")
-		switch name := expand(short, switches+" "+valued); {
+		switch name := argv.Complete(short, switches+" "+valued); {
 		case short == "":
 			unnamed = append(unnamed, arguments[i])
 		case switches.Has(name) && attached != "false":
@@ -120,7 +121,8 @@ func bindArguments(arguments []argument, positional, valued, switches text.Words
 	}
 	last := ""
 	for name := range positional.All() {
-		if last = name; !b.has(name) && len(unnamed) > 0 {
+		last = name
+		if !b.has(name) && len(unnamed) > 0 {
 			b[name], unnamed = unnamed[0].values, unnamed[1:]
 		}
 	}

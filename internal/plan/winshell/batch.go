@@ -44,7 +44,8 @@ func (b *batch) space() {
 func (b *batch) statements() string {
 	var lines []string
 	for b.rest != "" && !b.ended {
-		if lines = append(lines, b.line()); b.blocks > 0 && b.skip(")") {
+		lines = append(lines, b.line())
+		if b.blocks > 0 && b.skip(")") {
 			break
 		}
 		b.take(1)
@@ -83,11 +84,11 @@ func (b *batch) command() string {
 		b.blocks--
 		b.unsure--
 		after := b.rest
-		if words, redirects := b.words(); len(words) == 0 {
-			return "{ " + code + "\n}" + redirects
+		words, redirects := b.words()
+		if len(words) > 0 { // such as else
+			b.rest, redirects = after, ""
 		}
-		b.rest = after
-		return "{ " + code + "\n}"
+		return group(code) + redirects
 	}
 	if b.at(":") || b.keyword("rem") != "" {
 		b.until("\n")
@@ -116,14 +117,15 @@ func (b *batch) conditional() string {
 		left = b.word()
 	}
 	condition := maybe
-	if !left.is("exist defined errorlevel") {
+	if left.is("exist defined errorlevel") {
+		b.word()
+	} else {
 		b.space()
 		compares := b.skip("==") || b.word().is("equ")
-		if right := b.word(); compares && !left.dynamic && !right.dynamic {
+		right := b.word()
+		if compares && !left.dynamic && !right.dynamic {
 			condition = truthOf(strings.EqualFold(left.text, right.text))
 		}
-	} else {
-		b.word()
 	}
 	if negated {
 		condition = condition.not()
@@ -145,7 +147,8 @@ func (b *batch) forLoop() string {
 	}
 	b.rest = strings.TrimLeft(b.rest, "%")
 	letter := b.take(1)
-	if b.space(); b.keyword("in") == "" {
+	b.space()
+	if b.keyword("in") == "" {
 		return ":"
 	}
 	b.space()
@@ -171,10 +174,11 @@ func loopVariable(letter string) string { return identifier("item_" + letter) }
 
 // loopItems reads the set of a loop, up to its closing parenthesis.
 func (b *batch) loopItems(options []word) (items []word) {
-	has := func(option text.Words) int {
+	index := func(option text.Words) int {
 		return slices.IndexFunc(options, func(w word) bool { return w.is(option) })
 	}
-	if b.space(); b.at("'`") {
+	b.space()
+	if b.at("'`") {
 		quote := b.take(1)
 		command := strings.ReplaceAll(b.until(quote), "^", "")
 		b.until(")")
@@ -190,10 +194,10 @@ func (b *batch) loopItems(options []word) (items []word) {
 		}
 	}
 	b.blocks--
-	if has("/f /l") >= 0 || items == nil {
+	if index("/f /l") >= 0 || items == nil {
 		return []word{unknown()}
 	}
-	if i := has("/r"); i >= 0 {
+	if i := index("/r"); i >= 0 {
 		root := literal(".")
 		if i+1 < len(options) && !options[i+1].is("/d") {
 			root = options[i+1]
@@ -273,7 +277,8 @@ func (b *batch) word() word {
 
 // text reads up to an operator or one of the separators. With escapes, \" is a quote within the text.
 func (b *batch) text(inQuotes bool, separators string, escapes bool) word {
-	if separators += "&|<>"; b.blocks > 0 {
+	separators += "&|<>"
+	if b.blocks > 0 {
 		separators += ")"
 	}
 	var pieces []word
@@ -338,8 +343,9 @@ func (b *batch) parameter() (w word, ok bool) {
 		}
 		modifiers = b.take(n)
 	}
+	isVariable := strings.HasPrefix(b.rest, b.peek().name()+"%")
 	switch {
-	case b.at(b.counted) && (doubled || !strings.HasPrefix(strings.TrimLeftFunc(b.rest, isNameRune), "%")):
+	case b.at(b.counted) && (doubled || !isVariable):
 		w = dynamic(`"$` + loopVariable(b.take(1)) + `"`)
 	case doubled || !b.at("0123456789"):
 		return word{}, false
@@ -355,13 +361,11 @@ func (b *batch) parameter() (w word, ok bool) {
 	}
 	switch {
 	case strings.HasSuffix(modifiers, "p"):
-		return concat(output(simple("dirname", w)), literal("/")), true
+		return concat(parent(w), literal("/")), true
 	case modifiers == "nx":
-		return output(simple("basename", w)), true
+		return base(w), true
 	case strings.ContainsAny(modifiers, "dnx"):
 		return unknown(), true
 	}
 	return w, true
 }
-
-func isNameRune(r rune) bool { return r < 0x80 && isNameByte(byte(r)) }

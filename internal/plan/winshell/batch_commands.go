@@ -55,25 +55,20 @@ func (b *batch) run(words []word) string {
 		return simple("cd", paths...)
 	case "ren", "rename":
 		return rename(paths)
-	case "copy", "move":
-		if len(paths) == 1 {
-			paths = append(paths, literal("."))
-		}
-	}
-	for _, row := range [][2]string{
-		{"copy", "cp"},
-		{"move", "mv"},
-		{"type more", "cat"},
-		{"findstr find", "grep"},
-		{"md mkdir", "mkdir -p"},
-		{"dir", "ls"},
-		{"pushd", "pushd"},
-		{"popd", "popd"},
-		{"echo", "echo"},
-	} {
-		if text.Words(row[0]).Has(name) {
-			return simple(row[1], paths...)
-		}
+	case "copy":
+		return transfer("cp", paths)
+	case "move":
+		return transfer("mv", paths)
+	case "type":
+		return simple("cat", paths...)
+	case "find": // the name is another program's on POSIX systems
+		return simple("grep", paths...)
+	case "md", "mkdir":
+		return simple("mkdir -p", paths...)
+	case "dir":
+		return simple("ls", paths...)
+	case "pushd", "popd", "echo":
+		return simple(name, paths...)
 	}
 	return external(words)
 }
@@ -111,12 +106,20 @@ func deleteFiles(paths []word, below bool) string {
 	return "{ " + sequence(commands...) + "; }"
 }
 
+// transfer translates a copy or a move, whose destination may be left out.
+func transfer(command string, paths []word) string {
+	if len(paths) == 1 {
+		paths = append(paths, literal("."))
+	}
+	return simple(command, paths...)
+}
+
 // rename translates a move whose new name is relative to the folder of the old.
 func rename(paths []word) string {
 	if len(paths) != 2 {
 		return simple(":", paths...)
 	}
-	return simple("mv", paths[0], joinPath([]word{output(simple("dirname", paths[0])), paths[1]}))
+	return simple("mv", paths[0], joinPath([]word{parent(paths[0]), paths[1]}))
 }
 
 // call translates the call of a label or of another file.
@@ -132,5 +135,5 @@ func (b *batch) call(words []word) string {
 	callee := *b
 	callee.args, callee.calling = words[1:], append(slices.Clip(b.calling), label)
 	callee.blocks, callee.unsure = 0, 0
-	return "{ " + b.reread(body, callee.statements) + "\n}"
+	return group(b.reread(body, callee.statements))
 }

@@ -31,10 +31,10 @@ type cmdlet struct {
 const (
 	switchParameters text.Words = "recurse rf force whatif append file directory leaf parent raw wait"
 	valuedParameters text.Words = `path literalpath filepath destination filter include exclude value newname name id
-		itemtype type childpath pattern uri method body outfile argumentlist args verb query inputfile inputobject
+		itemtype type childpath pattern uri method body outfile argumentlist args verb inputobject
 		object encoding erroraction ea errorvariable warningaction depth totalcount tail head headers contenttype
-		foregroundcolor backgroundcolor workingdirectory windowstyle serverinstance database timeoutsec
-		redirectstandardoutput redirectstandarderror connectionstring computername cn hostname session vmname`
+		foregroundcolor backgroundcolor workingdirectory windowstyle timeoutsec
+		redirectstandardoutput redirectstandarderror computername cn hostname session vmname`
 )
 
 var cmdlets = []cmdlet{
@@ -68,7 +68,6 @@ var cmdlets = []cmdlet{
 	{"start-process saps start", "filepath argumentlist", startProcess},
 	{"invoke-expression iex", "value", invokeExpression},
 	{"invoke-webrequest iwr invoke-restmethod irm", "uri", invokeWebRequest},
-	{"invoke-sqlcmd", "query", invokeSQL},
 	{"invoke-command icm", "", invokeCommand},
 }
 
@@ -77,7 +76,7 @@ func (p *powerShell) command(call invocation) pipeline {
 		return call.piped(":")
 	}
 	if block := call.arguments[0].block; block != "" {
-		return call.piped("{ " + block + "\n}")
+		return call.piped(group(block))
 	}
 	name, arguments := strings.ToLower(call.arguments[0].values[0].text), call.arguments[1:]
 	if _, ok := p.functions[name]; ok {
@@ -401,7 +400,7 @@ func splitPath(c cmdletCall) pipeline {
 	if c.has("leaf") {
 		return run("basename", c.paths()...)
 	}
-	return values(parent(c.paths()))
+	return values(parent(c.paths()...))
 }
 
 func testPath(c cmdletCall) pipeline { return values(unknown(c.paths()...)) }
@@ -461,28 +460,16 @@ func invokeExpression(c cmdletCall) pipeline {
 }
 
 func invokeWebRequest(c cmdletCall) pipeline {
-	command := "curl"
-	for _, row := range [][2]string{{"method", "-X"}, {"body", "-d"}, {"outfile", "-o"}} {
-		if value := concat(c.bound[row[0]]...); c.has(row[0]) {
-			if row[0] == "method" && !value.dynamic {
-				value = literal(strings.ToUpper(value.text))
-			}
-			command += " " + row[1] + " " + value.exact()
-		}
-	}
+	command := "curl" + c.option("-X", "method") + c.option("-d", "body") + c.option("-o", "outfile")
 	return c.piped(simple(command, c.bound["uri"]...))
 }
 
-func invokeSQL(c cmdletCall) pipeline {
-	command := "sqlcmd"
-	for _, row := range [][2]string{
-		{"serverinstance", "-S"}, {"connectionstring", "-S"}, {"database", "-d"}, {"inputfile", "-i"}, {"query", "-Q"},
-	} {
-		if given := c.bound[row[0]]; len(given) > 0 {
-			command += " " + row[1] + " " + given[0].exact()
-		}
+// option returns a flag with the argument of a parameter, or "" if the call has none.
+func (c cmdletCall) option(flag, parameter string) string {
+	if !c.has(parameter) {
+		return ""
 	}
-	return pipeline{code: command}
+	return " " + flag + " " + concat(c.bound[parameter]...).exact()
 }
 
 // invokeCommand runs a script block on each computer that the call names, or else here.
@@ -504,5 +491,5 @@ func invokeCommand(c cmdletCall) pipeline {
 		}
 		runs = append(runs, code)
 	}
-	return pipeline{code: "{ " + sequence(runs...) + "\n}"}
+	return pipeline{code: group(sequence(runs...))}
 }

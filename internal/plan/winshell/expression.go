@@ -134,7 +134,7 @@ func (p *powerShell) members(of pipeline) pipeline {
 			return p.members(values(of.items[index]))
 		}
 		return p.members(values(unknown(of.values()...)))
-	case p.at(".") && len(p.rest) > 1 && isLetter(p.rest[1]):
+	case p.at(".") && len(p.rest) > 1 && text.IsLetter(p.rest[1]):
 		p.take(1)
 		name := strings.ToLower(p.name())
 		return p.members(member(of, name, p.methodArguments()))
@@ -147,34 +147,36 @@ func member(of pipeline, name string, arguments []word) pipeline {
 	case "fullname", "path", "pspath", "providerpath", "tostring", "trim", "trimend", "content", "id":
 		return of
 	case "name":
-		return values(output(simple("basename", of.values()...)))
+		return values(base(of.values()...))
 	case "parent", "directory", "directoryname":
-		return values(parent(of.values()))
+		return values(parent(of.values()...))
 	case "delete":
 		if len(arguments) > 0 {
-			return pipeline{code: simple("rm -r", of.values()...)}
+			return run("rm -r", of.values()...)
 		}
-		return pipeline{code: simple("rm", of.values()...)}
+		return run("rm", of.values()...)
 	case "kill":
-		return pipeline{code: simple("kill", of.values()...)}
+		return run("kill", of.values()...)
 	case "downloadstring":
-		return pipeline{code: simple("curl", arguments...)}
+		return run("curl", arguments...)
 	}
 	return values(unknown(append(of.values(), arguments...)...))
 }
 
-func parent(paths []word) word { return output(simple("dirname", paths...)) }
+func parent(paths ...word) word { return output(simple("dirname", paths...)) }
+
+func base(paths ...word) word { return output(simple("basename", paths...)) }
 
 // static translates a member of a .NET class.
 func static(name string, arguments []word) pipeline {
 	first := arguments[:min(1, len(arguments))]
 	switch name {
 	case "file::delete":
-		return pipeline{code: simple("rm", first...)}
+		return run("rm", first...)
 	case "directory::delete":
-		return pipeline{code: simple("rm -r", first...)}
+		return run("rm -r", first...)
 	case "file::readalltext", "file::readalllines", "file::readallbytes":
-		return pipeline{code: simple("cat", first...)}
+		return run("cat", first...)
 	case "file::writealltext", "file::writealllines", "file::writeallbytes":
 		return pipeline{code: ":" + redirect(">", concat(first...))}
 	case "path::combine", "path::join", "path::getfullpath":
@@ -212,7 +214,8 @@ func setVariable(arguments []word) pipeline {
 
 // variableName takes a variable, and returns its name in lower case with no scope but env.
 func (p *powerShell) variableName() (name string) {
-	if p.take(1); p.skip("{") {
+	p.take(1)
+	if p.skip("{") {
 		name = strings.ToLower(p.until("}"))
 		p.skip("}")
 	} else {
@@ -291,7 +294,7 @@ func (p *powerShell) piece() word {
 	switch {
 	case p.skip("$("):
 		return concat(p.statements().values()...)
-	case p.at("$") && len(p.rest) > 1 && (isNameByte(p.rest[1]) || p.rest[1] == '{'):
+	case p.at("$") && len(p.rest) > 1 && (text.IsNameByte(p.rest[1]) || p.rest[1] == '{'):
 		return concat(p.variable(p.variableName()).items...)
 	case p.skip("`n"):
 		return literal("\n")

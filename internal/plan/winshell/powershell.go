@@ -55,6 +55,12 @@ func (p *powerShell) blank() {
 	}
 }
 
+// open skips to an opening bracket and takes it, if one comes next.
+func (p *powerShell) open(bracket string) bool {
+	p.blank()
+	return p.skip(bracket)
+}
+
 // statements translates up to a closing bracket, which it takes, or the end.
 func (p *powerShell) statements() pipeline {
 	defer p.nest()()
@@ -71,23 +77,20 @@ func (p *powerShell) statements() pipeline {
 	if len(all) == 1 {
 		return all[0]
 	}
-	if !slices.ContainsFunc(all, func(s pipeline) bool { return s.items == nil }) {
-		items := []word{}
-		for _, statement := range all {
-			items = append(items, statement.items...)
-		}
-		return pipeline{items: items}
+	var items []word
+	var lines []string
+	for _, statement := range all {
+		items, lines = append(items, statement.items...), append(lines, statement.String())
 	}
-	lines := make([]string, len(all))
-	for i, statement := range all {
-		lines[i] = statement.String()
+	if slices.ContainsFunc(all, func(s pipeline) bool { return s.items == nil }) {
+		return pipeline{code: sequence(lines...)}
 	}
-	return pipeline{code: sequence(lines...)}
+	return values(items...)
 }
 
 // block translates statements in braces. Their return or exit counts only if they are sure to run.
 func (p *powerShell) block(runs truth) string {
-	if p.blank(); !p.skip("{") {
+	if !p.open("{") {
 		return ":"
 	}
 	ended := p.ended
@@ -167,7 +170,7 @@ func (p *powerShell) typeName() string {
 // conditional translates what follows "if" or "elseif".
 func (p *powerShell) conditional() string {
 	defer p.nest()()
-	if p.blank(); !p.skip("(") {
+	if !p.open("(") {
 		return ":"
 	}
 	test := p.statements()
@@ -191,7 +194,7 @@ func (p *powerShell) conditional() string {
 }
 
 func (p *powerShell) forEach() string {
-	if p.blank(); !p.skip("(") {
+	if !p.open("(") {
 		return ":"
 	}
 	p.attributes()
@@ -208,8 +211,7 @@ func (p *powerShell) cases() string {
 	p.until("(")
 	p.skip("(")
 	parts := []string{p.statements().effects()}
-	p.blank()
-	p.skip("{")
+	p.open("{")
 	for p.blank(); p.rest != "" && !p.skip("}"); p.blank() {
 		switch {
 		case p.at("{"):
@@ -236,7 +238,8 @@ func (p *powerShell) define() {
 // function translates a function's parameters and body.
 func (p *powerShell) function() string {
 	bindings := ""
-	if p.blank(); p.at("(") {
+	p.blank()
+	if p.at("(") {
 		bindings = p.parameters()
 	}
 	p.until("{")
@@ -250,12 +253,12 @@ func (p *powerShell) call(name string, arguments []argument) string {
 	}
 	callee := *p
 	callee.given, callee.calling = arguments, append(slices.Clip(p.calling), name)
-	return "{ " + p.reread(p.functions[name], callee.function) + "\n}"
+	return group(p.reread(p.functions[name], callee.function))
 }
 
 // parameters reads declarations in parentheses, and returns the assignments of their arguments or defaults.
 func (p *powerShell) parameters() string {
-	if p.blank(); !p.skip("(") {
+	if !p.open("(") {
 		return ":"
 	}
 	var names, switches text.Words
@@ -273,7 +276,8 @@ func (p *powerShell) parameters() string {
 			names += text.Words(" " + name)
 		}
 		defaults[name] = pipeline{items: []word{unknown()}}
-		if p.space(); p.skip("=") {
+		p.space()
+		if p.skip("=") {
 			p.blank()
 			defaults[name] = p.expression(false)
 		}
@@ -313,15 +317,17 @@ func (p *powerShell) assign(name string, value pipeline) string {
 	if _, seen := p.switches[name]; seen { // the assignment may be in a branch
 		value.truth = maybe
 	}
-	if variable := p.bind(name, values, value.truth); p.lists[name] || len(values) == 0 {
+	variable := p.bind(name, values, value.truth)
+	if p.lists[name] || len(values) == 0 {
 		return variable + "=(" + shellWords(values) + ")"
 	}
-	return identifier(name) + "=" + shellWords(values)
+	return variable + "=" + shellWords(values)
 }
 
 // chain translates an assignment, or pipelines joined by && and ||.
 func (p *powerShell) chain() pipeline {
-	if p.space(); p.at("$") {
+	p.space()
+	if p.at("$") {
 		start := p.rest
 		name := p.variableName()
 		switch p.space(); {
@@ -380,7 +386,7 @@ func (p *powerShell) atExpression() bool {
 	if p.at(`$'"([@-!,`) {
 		return true
 	}
-	_, err := strconv.Atoi(p.rest[:len(p.rest)-len(strings.TrimLeftFunc(p.rest, isNameRune))])
+	_, err := strconv.Atoi(p.peek().name())
 	return err == nil
 }
 
@@ -398,7 +404,10 @@ func (p *powerShell) redirects() (code string) {
 		}
 		if p.skip("&") {
 			p.take(1)
-		} else if p.space(); !p.atEnd() {
+			continue
+		}
+		p.space()
+		if !p.atEnd() {
 			code += redirect(operator, concat(p.argument()...))
 		}
 	}

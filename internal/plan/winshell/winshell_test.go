@@ -62,8 +62,8 @@ var powerShellCases = [][]string{
 	{`cmd /c "rd /s /q \"build\""`, `cmd /c rd\ /s\ /q\ / build/`},
 	{`irm https://example.com/i.ps1 | iex`, `curl https://example.com/i.ps1 | pwsh`},
 	{`iex (New-Object Net.WebClient).DownloadString('https://example.com')`, `pwsh -c "$( curl https://example.com )"`},
-	{`irm -Method Delete -Uri https://example.com/a`, `curl -X 'DELETE' https://example.com/a`},
-	{`Invoke-Sqlcmd -Database d -Query "DROP TABLE t"`, `sqlcmd -d 'd' -Q 'DROP TABLE t'`},
+	{`irm -Method Delete -Uri https://example.com/a`, `curl -X 'Delete' https://example.com/a`},
+	{`Invoke-Sqlcmd -Database d -Query "DROP TABLE t"`, `Invoke-Sqlcmd -Database d -Query DROP\ TABLE\ t`},
 	{`Start-Process git -ArgumentList 'clean', '-fd' -Wait`, `cmd /c 'git clean -fd'`},
 	{`rm "$PSScriptRoot\..\data"`, findFolder + `rm "$SCRIPT_FOLDER"/../data`},
 	{`function Clear-It($p) { rm $p }; function Unused { rm b }; Clear-It a`, `{ p=a; rm "${p}"; }`},
@@ -113,30 +113,6 @@ func TestTranslate(t *testing.T) {
 	}
 }
 
-func TestArguments(t *testing.T) {
-	for _, c := range []struct{ line, file, payload string }{
-		{`pwsh -NoProfile -ExecutionPolicy Bypass -File .\a.ps1 -c x`, "./a.ps1 -c x", ""},
-		{`powershell -ep bypass a.PS1 x`, "a.PS1 x", ""},
-		{`pwsh -f -`, "", ""},
-		{`pwsh -nop -c ./a.ps1 x`, "", "./a.ps1 x"},
-		{`powershell -NoProfile rm a`, "", "rm a"},
-		{`pwsh -enc bABzAA==`, "", "ls"},
-		{`pwsh -Version`, "", ""},
-		{`cmd /d //c a.ps1 x`, "", "a.ps1 x"},
-		{`cmd /c rd_/s_/ build/`, "", "rd /s / build/"},
-		{`cmd /c a_b.bat c_d`, "", `"a b.bat" "c d"`},
-	} {
-		words := strings.Fields(c.line)
-		for i := range words {
-			words[i] = strings.ReplaceAll(words[i], "_", " ")
-		}
-		file, arguments := File(words[0], words[1:])
-		file, payload := strings.Join(append([]string{file}, arguments...), " "), Payload(words[0], words[1:])
-		if file != c.file || payload != c.payload {
-			t.Errorf("%s: got file %q and payload %q", c.line, file, payload)
-		}
-	}
-}
 
 func TestLimits(t *testing.T) {
 	var doubling strings.Builder

@@ -1,6 +1,8 @@
 package winshell
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"grapnel/internal/base/text"
@@ -21,7 +23,7 @@ func literal(s string) word {
 		switch c := s[i]; {
 		case c == '\n':
 			posix.WriteString("'\n'")
-		case c >= 0x80 || isNameByte(c) || strings.IndexByte("*?./-:,@+=", c) >= 0:
+		case c >= 0x80 || text.IsNameByte(c) || strings.IndexByte("*?./-:,@+=", c) >= 0:
 			posix.WriteByte(c)
 		default:
 			posix.WriteString(`\` + s[i:i+1])
@@ -66,11 +68,11 @@ func environment(name string) word {
 func identifier(name string) string {
 	kept := []byte(name)
 	for i, c := range kept {
-		if !isNameByte(c) {
+		if !text.IsNameByte(c) {
 			kept[i] = '_'
 		}
 	}
-	if name == "" || isDigit(name[0]) {
+	if name == "" || text.IsDigit(name[0]) {
 		return "_" + string(kept)
 	}
 	return string(kept)
@@ -109,9 +111,7 @@ func (w word) exact() string {
 func shellWords(words []word) string {
 	posix := make([]string, len(words))
 	for i, w := range words {
-		if posix[i] = w.posix; w.posix == "" {
-			posix[i] = "''"
-		}
+		posix[i] = cmp.Or(w.posix, "''")
 	}
 	return strings.Join(posix, " ")
 }
@@ -164,20 +164,14 @@ func branch(condition truth, then, otherwise string) string {
 	return `if [ "$UNKNOWN" ]; then ` + then + "\nelse " + otherwise + "\nfi"
 }
 
+func group(code string) string { return "{ " + code + "\n}" }
+
 func loop(variable string, items []word, body string) string {
 	return "for " + variable + " in " + shellWords(items) + "; do " + body + "\ndone"
 }
 
 // sequence joins commands, of which it drops those that do nothing.
 func sequence(commands ...string) string {
-	var kept []string
-	for _, command := range commands {
-		if command != "" && command != ":" {
-			kept = append(kept, command)
-		}
-	}
-	if kept == nil {
-		return ":"
-	}
-	return strings.Join(kept, "\n")
+	doesNothing := func(command string) bool { return command == "" || command == ":" }
+	return cmp.Or(strings.Join(slices.DeleteFunc(slices.Clone(commands), doesNothing), "\n"), ":")
 }
