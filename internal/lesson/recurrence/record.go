@@ -13,19 +13,19 @@ import (
 
 // Record is one kind of failure. All its text is redacted.
 type Record struct {
-	Signature string        `json:"signature"`
-	Command   string        `json:"command"`
-	Error     string        `json:"error"`
+	Signature string        `json:"signature"` // see [failure.Failure]
+	Command   string        `json:"command"`   // the shortest call that failed so
+	Error     string        `json:"error"`     // the latest
 	Cause     failure.Cause `json:"cause"`
 	Reason    string        `json:"reason,omitempty"`     // see [failure.Failure]
 	Rule      string        `json:"rule,omitempty"`       // of a linter
 	HookRules []string      `json:"hook_rules,omitempty"` // those for which a git hook refused Command
 	// Worked is the fix that was seen in most sessions; "" if there is none. Command is then the call that it fixed.
 	Worked    string    `json:"worked,omitempty"`
-	Fixes     []Fix     `json:"fixes,omitempty"` // the most frequent first
-	Sessions  int       `json:"sessions"`
-	Last      time.Time `json:"last"`
-	SeenIn    []string  `json:"seen_in,omitempty"`
+	Fixes     []Fix     `json:"fixes,omitempty"`    // the most frequent first
+	Sessions  int       `json:"sessions"`           // in how many it came
+	Last      time.Time `json:"last"`               // when it last came
+	SeenIn    []string  `json:"seen_in,omitempty"`  // the keys of the latest of those sessions
 	Quiet     int       `json:"quiet,omitempty"`    // how many sessions were told of it since it last came
 	Announced time.Time `json:"announced,omitzero"` // to the user
 }
@@ -101,9 +101,9 @@ func (r *Record) hasSureFix() bool {
 // Useful reports whether a lesson could be made of the record.
 func (r *Record) Useful() bool { return r.Worked != "" || r.Cause.IsPlain() || r.Rule != "" }
 
-// story gives the failure's fix or else its cause, or is "" if neither is known. What a tool printed could be
+// summary gives the failure's fix or else its cause, or is "" if neither is known. What a tool printed could be
 // anybody's words, so no more of it is quoted than a reason or a rule's name.
-func (r *Record) story() string {
+func (r *Record) summary() string {
 	switch {
 	case r.hasSureFix():
 		return fmt.Sprintf("%s failed, and %s worked.", code(r.Command), code(r.Worked))

@@ -5,8 +5,6 @@ package recurrence
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
 	"time"
 
@@ -27,36 +25,33 @@ const (
 
 // Log is the records of one project.
 type Log struct {
-	Dir state.Dir
-	Now time.Time
+	Dir state.Dir // the project's
+	Now time.Time // by which records are dated, and fade
 }
 
 // All returns the records that have not faded, the most frequent first.
 func (l Log) All() []Record {
-	records, _ := l.read() // a damaged record starts afresh
-	return records
+	records, _ := state.Read[[]Record](l.Dir, file) // a damaged record starts afresh
+	return l.current(records)
 }
 
-func (l Log) read() ([]Record, error) {
-	records, err := state.Read[[]Record](l.Dir, file)
-	if err != nil {
-		return nil, err
-	}
+// current drops the records that have faded, and sorts the rest.
+func (l Log) current(records []Record) []Record {
 	records = slices.DeleteFunc(records, func(r Record) bool { return l.Now.Sub(r.Last) > fading })
 	slices.SortStableFunc(records, func(a, b Record) int { return cmp.Or(b.Sessions-a.Sessions, b.Last.Compare(a.Last)) })
-	return records, nil
+	return records
 }
 
 // isTellable reports whether the failure keeps coming, and there is something to say of it.
 func (r *Record) isTellable() bool {
-	return r.Sessions >= established && r.Quiet < mostQuiet && r.story() != ""
+	return r.Sessions >= established && r.Quiet < mostQuiet && r.summary() != ""
 }
 
 // Told returns the records that a context is told of at its start, the most frequent first.
 func (l Log) Told() (told []Record) {
 	for _, r := range l.All() {
-		sameStory := func(other Record) bool { return other.story() == r.story() }
-		if r.isTellable() && len(told) < mostTold && !slices.ContainsFunc(told, sameStory) {
+		saysSame := func(other Record) bool { return other.summary() == r.summary() }
+		if r.isTellable() && len(told) < mostTold && !slices.ContainsFunc(told, saysSame) {
 			told = append(told, r)
 		}
 	}
@@ -134,16 +129,8 @@ func makeRoom(records []Record) []Record {
 }
 
 func (l Log) update(ctx context.Context, edit func([]Record) []Record) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	unlock, err := l.Dir.Lock(ctx, file)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	records, err := l.read()
-	if errors.Is(err, state.ErrNewer) || errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	return state.Write(l.Dir, file, edit(records))
+	return state.Update(ctx, l.Dir, file, func(records *[]Record) bool {
+		*records = edit(l.current(*records))
+		return true
+	})
 }

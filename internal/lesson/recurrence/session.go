@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/state"
@@ -16,7 +15,7 @@ import (
 // What it says is worded as history, and not as an order.
 type Session struct {
 	Log
-	ID, Agent string
+	ID, Agent string    // Agent is "" but for a subagent
 	State     state.Dir // the session's own
 	Redact    func(string) string
 }
@@ -25,9 +24,12 @@ type Session struct {
 func (s Session) Opening(ctx context.Context) string {
 	var lines []string
 	for _, r := range s.Told() {
-		lines = append(lines, fmt.Sprintf("Grapnel's record: in %d earlier sessions here, %s", r.Sessions, r.story()))
+		lines = append(lines, fmt.Sprintf("Grapnel's record: in %d earlier sessions here, %s", r.Sessions, r.summary()))
 	}
-	if lines != nil && s.State.First("recurrences told") {
+	if lines == nil {
+		return ""
+	}
+	if isFirst := s.State.First("recurrences told"); isFirst {
 		_ = s.update(ctx, func(records []Record) []Record { // at worst, a line is told once more
 			for i, r := range records {
 				if r.isTellable() {
@@ -49,7 +51,7 @@ func (s Session) Ended(ctx context.Context, c call.Call, r call.Result, failed *
 	if !isMistake && s.State.Modified(s.trackerFile()).IsZero() {
 		return "", nil
 	}
-	err := s.track(ctx, func(t *failure.Tracker) []failure.Outcome { return t.Take(c, r, failed, s.Redact) })
+	err := s.track(ctx, c, r, failed)
 	if !isMistake || failed.Vague {
 		return "", err
 	}
@@ -61,26 +63,23 @@ func (s Session) Ended(ctx context.Context, c call.Call, r call.Result, failed *
 	if isFirst := s.State.First(s.Agent + " " + record.Signature + "/hint"); !isFirst {
 		return "", err
 	}
-	return "Grapnel's record: this failure has come before here. Then, " + record.story(), err
+	return "Grapnel's record: this failure has come before here. Then, " + record.summary(), err
 }
 
-func (s Session) track(ctx context.Context, advance func(*failure.Tracker) []failure.Outcome) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	unlock, err := s.State.Lock(ctx, s.trackerFile())
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	tracker, _ := state.Read[failure.Tracker](s.State, s.trackerFile()) // nothing is open
-	for _, outcome := range advance(&tracker) {
+// track gives the call to the session's tracker, and records the fixes that it shows.
+func (s Session) track(ctx context.Context, c call.Call, r call.Result, failed *failure.Failure) error {
+	var settled []failure.Outcome
+	err := state.Update(ctx, s.State, s.trackerFile(), func(tracker *failure.Tracker) bool {
+		settled = tracker.Take(c, r, failed, s.Redact)
+		if len(tracker.Open) == 0 {
+			s.State.Remove(s.trackerFile())
+		}
+		return len(tracker.Open) > 0
+	})
+	for _, outcome := range settled {
 		if outcome.Change != "" && !outcome.Vague {
 			err = errors.Join(err, s.Fixed(ctx, s.ID, outcome))
 		}
 	}
-	if len(tracker.Open) == 0 {
-		s.State.Remove(s.trackerFile())
-		return err
-	}
-	return errors.Join(err, state.Write(s.State, s.trackerFile(), tracker))
+	return err
 }
