@@ -42,19 +42,19 @@ func (c *command) analyzed() *program.Result {
 	return c.analysis
 }
 
-// looks reports whether the command only shows something. Whatever it prints may be another program's error.
-func (c *command) looks() bool {
+// onlyShows reports whether the command only shows something. Whatever it prints may be another program's error.
+func (c *command) onlyShows() bool {
 	const viewingVerbs text.Words = `status log logs diff show view list ls describe doc info help version checks ps
 		inspect`
 	const verbsAhead = 4 // as in "gh pr diff", or "git -C dir log"
 	byVerb := viewingVerbs.HasAny(c.words[1:min(verbsAhead, len(c.words))])
-	return byVerb || c.asksForHelp() || c.moves() || c.analyzed().ReadOnly
+	return byVerb || c.asksForHelp() || c.setsUp() || c.analyzed().ReadOnly
 }
 
 func (c *command) asksForHelp() bool { return text.Words("--help --version").HasAny(c.words) }
 
-// moves reports whether it is one of the shell's own commands that change the setting of those after them.
-func (c *command) moves() bool { return text.Words("cd source . export").Has(c.words[0]) }
+// setsUp reports whether it is a builtin that changes the folder or the variables of the commands after it.
+func (c *command) setsUp() bool { return text.Words("cd source . export").Has(c.words[0]) }
 
 // tests reports whether the command's name or verb says that it runs tests.
 func (c *command) tests() bool {
@@ -85,10 +85,9 @@ func (c *command) all() []string { return slices.Concat(c.variables, c.words) }
 
 // edits reports whether a line changes a project's files, as an editing tool would.
 func edits(r program.Result) bool {
-	const swapsFiles text.Words = "stash restore revert apply checkout switch"
 	rewrites := slices.ContainsFunc(r.Commands, func(c *shell.Command) bool {
 		isTypedScript := c.Code != "" && c.Stdin == c.Code
-		return isTypedScript || swapsFiles.HasAny(c.Args[:min(1, len(c.Args))])
+		return isTypedScript || program.SwapsFiles(c)
 	})
 	return rewrites || slices.ContainsFunc(r.Effects, func(e effect.Effect) bool {
 		isScratch := text.Phrases("/dev/|/tmp/").Start(e.Path) || strings.HasSuffix(e.Path, ".log")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/text"
+	"grapnel/internal/plan/program"
 )
 
 // ofLine returns the failure of a command line, or nil. One that ended with status 0 may have failed before a pipe.
@@ -19,7 +20,7 @@ func ofLine(source, output string, failed bool) *Failure {
 	}
 	find, lines := l.hiddenError, ends(output)
 	if failed {
-		find = l.openError
+		find = l.reportedError
 	}
 	message, r := find(lines)
 	if message == "" {
@@ -76,7 +77,7 @@ func (c *command) onlyFoundNothing(message string) bool {
 	_, glob, unmatched := strings.Cut(message, "no matches found: ")
 	unmatched = unmatched && !strings.ContainsAny(glob, "=?") // or it was never meant as a glob
 	absent := unmatched || isAboutAbsence(message)
-	return absent && c.looks() && !c.moves()
+	return absent && c.onlyShows() && !c.setsUp()
 }
 
 func causeOf(r rank) Cause {
@@ -93,8 +94,8 @@ func causeOf(r rank) Cause {
 	return Other
 }
 
-// openError explains a line whose exit status said that it failed.
-func (l *line) openError(lines []string) (string, rank) {
+// reportedError explains a line whose exit status said that it failed.
+func (l *line) reportedError(lines []string) (string, rank) {
 	status := "it failed without a word"
 	if len(lines) > 0 && strings.HasPrefix(lines[0], "Exit code ") {
 		status, lines = lines[0], lines[1:]
@@ -102,12 +103,12 @@ func (l *line) openError(lines []string) (string, rank) {
 	if status == "Exit code 130" || slices.ContainsFunc(lines, text.Phrases("[Request interrupted").Start) {
 		return "", rankNone
 	}
-	// A command that only looks says "no" by its status, and its output is what it was asked to show.
-	saysNo, onlyLooks := status == "Exit code 1", l.onlyLooks()
-	answers := onlyLooks || saysNo && l.commands[len(l.commands)-1].looks()
+	// A command that only shows something says "no" by its status, and its output is what it was asked to show.
+	saysNo, onlyShows := status == "Exit code 1", l.onlyShows()
+	answers := onlyShows || saysNo && l.commands[len(l.commands)-1].onlyShows()
 	message, r := explain(lines, func(lower string, r rank) bool {
 		misused := r == rankUsage && !saysNo
-		earlierFailed := r >= rankSetup && !onlyLooks
+		earlierFailed := r >= rankSetup && !onlyShows
 		return !answers || misused || earlierFailed || l.reports(lower, r)
 	})
 	switch {
@@ -132,7 +133,7 @@ func (l *line) hiddenError(lines []string) (string, rank) {
 func likelyErrors(lines []string) (found []string) {
 	const signs, most = text.Phrases(": |err|fail|no |not |unknown|rejected|lint/|✗|✕|●"), 50
 	for _, line := range lines {
-		if signs.In(strings.ToLower(line[:min(len(line), widest)])) {
+		if signs.In(folded(line)) {
 			found = append(found, line)
 		}
 	}
@@ -152,9 +153,10 @@ func (l *line) isShellsComplaint(s string) bool {
 
 // reports tells a line in which a command reports its own failure from one that only mentions an error.
 func (l *line) reports(lower string, r rank) bool {
-	const openings text.Phrases = `error:|error |error[|fatal:|unknown |npm err|err_|make: ***|e: |! [rejected]|
-failed to |the following `
-	const verdicts text.Phrases = "task failed|error: script |make: ***|elifecycle|error: recipe |error command failed"
+	const (
+		openings = program.ErrorOpenings + "|error:|error |error[|fatal:|unknown |err_|e: |failed to |the following "
+		verdicts = program.TaskFailures + "|task failed|error command failed"
+	)
 	byName := withoutShell(lower) != lower || slices.ContainsFunc(l.commands, func(c *command) bool {
 		name, _, _ := strings.Cut(strings.ReplaceAll(lower, " error ", ":"), ":")
 		return name == c.program || strings.HasSuffix(name, "/"+c.program)

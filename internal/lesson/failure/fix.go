@@ -10,7 +10,7 @@ import (
 
 // Fix is what made a failed call work. It is built of the session's own calls alone.
 type Fix struct {
-	Worked string
+	Worked string // the command that then worked, after any that prepared it
 	// Change is what the fix did, without its particulars. It is the same when the same fix is made again.
 	Change string
 	// Evident is set if the fix can be believed at first sight, since it puts right just what the error named.
@@ -26,7 +26,7 @@ type step struct {
 const maxSteps = 2
 
 func stepOf(c *command) step {
-	if c.moves() { // a folder has many spellings
+	if c.setsUp() { // a folder has many spellings
 		return step{c.show(""), c.program}
 	}
 	return step{c.show(""), c.program + " " + c.verb()}
@@ -56,12 +56,12 @@ func (o *Open) after(next *line, failed *Failure) (fix Fix, settled bool) {
 			}
 			return fix, true
 		}
-		prepares := c.moves() || !c.looks() && !c.filter
+		prepares := c.setsUp() || !c.onlyShows() && !c.filter
 		if prepares && !before.has(c) && !slices.Contains(o.Steps, stepOf(c)) {
 			o.Steps = append(o.Steps, stepOf(c))
 		}
 	}
-	// A move that only served to look around has prepared nothing.
+	// A cd that only served to look around has prepared nothing.
 	o.Steps = slices.DeleteFunc(o.Steps, func(s step) bool { return s.Change == "cd" })
 	return Fix{}, false
 }
@@ -81,7 +81,7 @@ func (o *Open) bySteps(again *command) Fix {
 // byVariant credits a command that is the culprit put another way, and so does the same job.
 func (o *Open) byVariant(culprit, c *command) Fix {
 	removed, added := without(culprit.all(), c.all()), without(c.all(), culprit.all())
-	sameKind := c.looks() == culprit.looks() && c.moves() == culprit.moves() && c.filter == culprit.filter
+	sameKind := c.onlyShows() == culprit.onlyShows() && c.setsUp() == culprit.setsUp() && c.filter == culprit.filter
 	related := len(removed) < len(culprit.all()) || slices.ContainsFunc(added, resembles(culprit.words[0]))
 	// More operands, such as one test of many, make another job.
 	addsOperands := len(removed) == 0 && c.all()[0] == culprit.all()[0] && !slices.ContainsFunc(added, isFlag)

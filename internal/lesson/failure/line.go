@@ -96,15 +96,15 @@ func (l *line) has(c *command) bool {
 	return slices.ContainsFunc(l.commands, func(other *command) bool { return slices.Equal(other.all(), c.all()) })
 }
 
-func (l *line) onlyLooks() bool {
-	return !slices.ContainsFunc(l.commands, func(c *command) bool { return !c.looks() })
+func (l *line) onlyShows() bool {
+	return !slices.ContainsFunc(l.commands, func(c *command) bool { return !c.onlyShows() })
 }
 
 // showsText reports whether the line may print a file or a log, and with it errors that are not its own.
 func (l *line) showsText() bool {
 	const silent text.Words = "echo set pwd true" // of the shell's own commands
 	return slices.ContainsFunc(l.commands, func(c *command) bool {
-		return !c.filter && !c.moves() && !silent.Has(c.program) && c.looks()
+		return !c.filter && !c.setsUp() && !silent.Has(c.program) && c.onlyShows()
 	})
 }
 
@@ -113,7 +113,7 @@ func (l *line) suspects(message string) (best []*command) {
 	top, blamesSource := -1, diagnosticOf(message) != "" // which any command may have been given
 	for _, c := range l.commands {
 		score := 0
-		if !c.filter && !c.looks() {
+		if !c.filter && !c.onlyShows() {
 			score += 2
 		} else if !c.filter {
 			score++

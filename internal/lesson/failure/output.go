@@ -5,28 +5,27 @@ import (
 	"unicode"
 
 	"grapnel/internal/base/text"
+	"grapnel/internal/plan/program"
 )
 
-// Phrases, in lower case, by what they say of a failure. They are no one language's or tool's.
+// Phrases, in lower case, by what they say of a failure. Those of particular programs are in package program.
 const (
 	// The command's own words are wrong here.
-	misusePhrases text.Phrases = `command not found|is not recognized as|unknown flag|unknown option|unknown command|
+	misusePhrases = program.MisuseMessages + `
+command not found|is not recognized as|unknown flag|unknown option|unknown command|
 unknown shorthand|unknown switch|unknown argument|unknown subcommand|unknown json field|unrecognized option|
 unrecognized argument|unrecognized subcommand|unrecognized command|unrecognised|illegal option|invalid option|
 invalid choice|invalid command|unexpected argument|no such option|no such command|no such subcommand|bad option|
 flag provided but not|unsupported option|missing script|script not found|no rule to make target|no task |
 does not contain recipe|don't know how to build|no matches found|bad substitution|parse error near|
-syntax error near|unexpected eof while|extra characters at the end|is not a git command|is not a docker command|
-requires an argument|accepts at most|missing required|the following arguments are required|
-none of the selected packages has a`
+syntax error near|unexpected eof while|extra characters at the end|
+requires an argument|accepts at most|missing required|the following arguments are required`
 
 	// Something that the command needs is not set up, or is elsewhere.
-	setupPhrases text.Phrases = `no module named|cannot find module|cannot find package|cannot load such file|
-externally-managed|not trusted|address already in use|eaddrinuse|eresolve|cannot connect to the|
-no upstream branch|not a git repository|cannot find main module|could not find ` + "`cargo.toml`" + `|is not set|
-must be set|no configuration file|could not read package.json|ignored by one of your .gitignore files|
-no required module|outdated_lockfile|not a tty|no_tty|
-unsupported version|unsupported engine`
+	setupPhrases = program.SetupMessages + `
+no module named|cannot find module|cannot find package|cannot load such file|externally-managed|not trusted|
+address already in use|eaddrinuse|cannot connect to the|cannot find main module|is not set|must be set|
+no configuration file|no required module|not a tty|no_tty|unsupported version|unsupported engine`
 
 	// These mean as much only where no line blames a test or the source.
 	weakPhrases text.Phrases = `no such file|not found|does not exist|permission denied|not permitted|access denied|
@@ -37,9 +36,9 @@ not allowed|not supported|unsupported|refus|must |required|instead|deprecated`
 	errorWords text.Words = "error errors err fatal failed failure exception panic abort aborted"
 
 	// A runner's own last words, which say only that something failed.
-	trailerPhrases text.Phrases = `task failed|exited with|exited (|exit code|exit status|] error |elifecycle|
-command failed|script failed|a complete log|npm err! code|npm error code|npm err! path|npm error path|npm err! errno|
-for more information|build failed|could not compile|aborting due to|failed to push some refs|most recent call last|
+	trailerPhrases = program.Trailers + `
+task failed|exited with|exited (|exit code|exit status|] error |command failed|script failed|a complete log|
+for more information|build failed|could not compile|aborting due to|most recent call last|
 failed on line|found 1 error|errors found|errors were emitted`
 
 	// Failing tests and merge conflicts, as at the start of a line and anywhere in one.
@@ -88,14 +87,17 @@ func ends(output string) (lines []string) {
 	return lines
 }
 
+// folded returns as much of a line as is read, in lower case.
+func folded(line string) string { return strings.ToLower(line[:min(len(line), widest)]) }
+
 // explain returns the line that best explains a failure. Only lines that pass admit count.
 func explain(lines []string, admit func(lower string, r rank) bool) (best string, top rank) {
 	for i, line := range lines {
 		line = withoutTask(line)
-		if strings.HasSuffix(line, ":") && i+1 < len(lines) && isOneWord(lines[i+1]) {
+		if strings.HasSuffix(line, ":") && i+1 < len(lines) && !strings.ContainsAny(lines[i+1], " \t") {
 			line += " " + lines[i+1] // what it is about
 		}
-		lower := strings.ToLower(line[:min(len(line), widest)])
+		lower := folded(line)
 		r := rankOf(lower)
 		// A traceback ends with its cause, and other output starts with it.
 		better := r > top || r == top && isException(line)
@@ -106,28 +108,27 @@ func explain(lines []string, admit func(lower string, r rank) bool) (best string
 	return best, top
 }
 
-func isOneWord(s string) bool { return !strings.ContainsAny(s, " \t") }
-
 func isAboutAbsence(message string) bool {
 	const absent text.Phrases = `no such file|does not exist|unknown revision|bad revision|invalid object|
 did not match any file|[setup failed]`
 	return absent.In(strings.ToLower(message))
 }
 
+// rankOf ranks a line, which is given in lower case.
 func rankOf(lower string) rank {
 	words := strings.FieldsFunc(lower, func(r rune) bool { return isSeparator(r) || r == '!' })
 	early := words[:min(4, len(words))]
 	startsWithCode := strings.HasPrefix(lower, "err_") || len(words) > 0 && strings.HasSuffix(words[0], "error")
 	saysError := errorWords.HasAny(early) || startsWithCode
 	switch {
-	case isWarning(early) && !saysError:
+	case text.Words("warning warn hint note info debug").HasAny(early) && !saysError:
 		return rankNone
 	case isRoutine(lower, words):
 		return rankRoutine
 	case misusePhrases.In(lower) || strings.HasSuffix(lower, ": not found") && withoutShell(lower) != lower,
 		strings.Contains(lower, `command "`) && strings.HasSuffix(lower, " not found"):
 		return rankMisuse
-	case setupPhrases.In(lower) && !strings.HasPrefix(lower, "npm err! code"):
+	case setupPhrases.In(lower) && !program.ErrorCodes.Start(lower):
 		return rankSetup
 	case diagnosticOf(lower) != "":
 		return rankDiagnostic
@@ -141,10 +142,6 @@ func rankOf(lower string) rank {
 		return rankUsage
 	}
 	return rankNone
-}
-
-func isWarning(words []string) bool {
-	return text.Words("warning warn hint note info debug").HasAny(words)
 }
 
 // isRoutine reports whether a line tells of a failing test or a merge conflict.
@@ -184,7 +181,7 @@ func isPass(line string) bool {
 
 // isException reports whether a line starts with the name of one, as in "KeyError: 'x'".
 func isException(line string) bool {
-	name, _, found := strings.Cut(strings.ToLower(line[:min(len(line), widest)]), ": ")
+	name, _, found := strings.Cut(folded(line), ": ")
 	named := strings.HasSuffix(name, "error") || strings.HasSuffix(name, "exception")
 	oneWord := len(name) > len("error") && !strings.Contains(name, " ")
 	return found && named && oneWord
@@ -236,8 +233,8 @@ func withoutTask(line string) string {
 func withoutShell(lower string) string {
 	name, rest, _ := strings.Cut(lower, ":")
 	name = name[strings.LastIndexByte(name, '/')+1:]
-	isShell := strings.HasSuffix(name, "sh") && len(name) <= len("-bash") && name != "ssh"
-	if !isShell && name != "(eval)" {
+	name = strings.TrimPrefix(name, "-") // as a login shell calls itself
+	if !program.IsAnyShell(name) && name != "(eval)" {
 		return lower
 	}
 	rest = strings.TrimPrefix(strings.TrimPrefix(rest, " eval:"), " -c:")

@@ -58,7 +58,7 @@ func reasonIn(message string, phrases text.Phrases) string {
 		start++
 	}
 	isPlain := func(word string) bool { return strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" }
-	ended := func() bool { return end == len(words) || strings.ContainsAny(lastOf(words[end-1]), ".;,!") }
+	ended := func() bool { return end == len(words) || strings.TrimRight(words[end-1], ".;,!") != words[end-1] }
 	if ended() || text.Words("is must").Has(words[start]) { // its subject comes first
 		start = max(0, start-1)
 	} else {
@@ -74,5 +74,3 @@ func reasonIn(message string, phrases text.Phrases) string {
 	}
 	return strings.TrimRight(strings.Join(words[start:end], " "), ".;,!:")
 }
-
-func lastOf(word string) string { return word[len(word)-1:] }

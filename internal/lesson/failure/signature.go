@@ -28,7 +28,7 @@ func (f *Failure) sign(culprit *command, lines []string) {
 		message = diagnosticOf(message)
 	case f.Cause == Other && fatal >= 0: // the errors before it vary
 		message = lines[fatal]
-	case f.Cause == Routine && culprit.looks():
+	case f.Cause == Routine && culprit.onlyShows():
 		who = "a search"
 	}
 	f.signAs(who, message)

@@ -10,7 +10,7 @@ import (
 // A Tracker pairs the failures of one session with what fixed them. The zero
 // value is ready for use, and it can be stored as JSON between calls.
 type Tracker struct {
-	Open []Open `json:"open"`
+	Open []Open `json:"open"` // oldest first
 }
 
 // Open is a failure that awaits its fix.

@@ -24,11 +24,19 @@ func bringsFiles(c *shell.Command) bool {
 	return carriers.Has(c.Name) || c.Name == "git" && gitWrites.HasAny(c.Args)
 }
 
+// SwapsFiles reports whether a command's subcommand puts another version of files in their place, as git stash does.
+func SwapsFiles(c *shell.Command) bool {
+	return len(c.Args) > 0 && text.Words("stash restore revert apply checkout switch").Has(c.Args[0])
+}
+
 // AttachesFolder reports whether a command may make a folder's files appear at another path.
 func AttachesFolder(c *shell.Command) bool { return text.Words("mount sshfs ln").Has(c.Name) }
 
 // IsShell reports whether a program is a shell of the Bourne family.
 func IsShell(name string) bool { return text.Words("sh bash zsh dash").Has(name) }
+
+// IsAnyShell reports whether a program is a shell of any family.
+func IsAnyShell(name string) bool { return (shells + " pwsh").Has(name) }
 
 // IsInterpreter reports whether a program runs the script that it is given.
 func IsInterpreter(name string) bool {
