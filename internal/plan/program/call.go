@@ -207,6 +207,7 @@ func (c *Call) verb() string {
 func (c *Call) asksForHelp() bool { return !c.Wraps && (c.Has("--help") || c.Global.Has("--help")) }
 
 // isTrial reports whether the call is a dry run, in any of the usual spellings.
+// A flag whose value is not known may turn that off.
 func (c *Call) isTrial() bool {
 	const trials text.Words = `-help --dry-run --dry_run --dryrun -dry-run -whatif --what-if --preview-only
 		--generate-cli-skeleton`
@@ -214,7 +215,7 @@ func (c *Call) isTrial() bool {
 	for _, flag := range slices.Concat(c.Global.Flags, c.Flags) {
 		switch name := strings.ToLower(flag.Name); {
 		case trials.Has(name):
-			trial = flag.Value != "false" && flag.Value != "none"
+			trial = shell.Known(flag.Value) && !text.Words("false none 0").Has(strings.ToLower(flag.Value))
 		case name == "--no-dry-run":
 			trial = false
 		}

@@ -97,6 +97,14 @@ func (b bound) has(name string) bool {
 	return ok
 }
 
+// isOn says whether a switch is set. One that is written as -Name:$value may be either.
+func (b bound) isOn(name string) truth {
+	if concat(b[name]...).dynamic {
+		return maybe
+	}
+	return truthOf(b.has(name))
+}
+
 // bindArguments gives each argument to a parameter: one of the valued ones or switches if it is named, and else the
 // next positional one that is free. The last of those takes all that are left.
 func bindArguments(arguments []argument, positional, valued, switches text.Words) bound {
@@ -107,8 +115,8 @@ func bindArguments(arguments []argument, positional, valued, switches text.Words
 		switch name := argv.Complete(short, switches+" "+valued); {
 		case short == "":
 			unnamed = append(unnamed, arguments[i])
-		case switches.Has(name) && attached != "false":
-			b[name] = nil
+		case switches.Has(name) && attached != "false" && attached != "0":
+			b[name] = arguments[i].values
 		case !valued.Has(name):
 		case hasAttached:
 			w := arguments[i].values[0]

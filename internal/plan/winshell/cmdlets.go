@@ -87,7 +87,7 @@ func (p *powerShell) command(call invocation) pipeline {
 		return call.piped(external(flatten(call.arguments)))
 	}
 	b := bindArguments(arguments, cmdlets[i].positional, valuedParameters, switchParameters)
-	if b.has("whatif") {
+	if b.isOn("whatif") == yes {
 		return call.piped(":")
 	}
 	return cmdlets[i].translate(cmdletCall{call, b})

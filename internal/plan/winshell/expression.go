@@ -295,7 +295,11 @@ func (p *powerShell) piece() word {
 	case p.skip("$("):
 		return concat(p.statements().values()...)
 	case p.at("$") && len(p.rest) > 1 && (text.IsNameByte(p.rest[1]) || p.rest[1] == '{'):
-		return concat(p.variable(p.variableName()).items...)
+		value := p.variable(p.variableName())
+		if value.truth != maybe { // as in -WhatIf:$DryRun
+			return literal(strconv.FormatBool(value.truth == yes))
+		}
+		return concat(value.items...)
 	case p.skip("`n"):
 		return literal("\n")
 	case p.skip(`\`):

@@ -292,7 +292,7 @@ func (p *powerShell) parameters() string {
 		assignments = append(assignments, p.assign(name, value))
 	}
 	for name := range switches.All() {
-		p.bind(name, nil, truthOf(bound.has(name)))
+		p.bind(name, nil, bound.isOn(name))
 	}
 	return sequence(assignments...)
 }
