@@ -2,6 +2,9 @@ package git
 
 import (
 	"context"
+	"io/fs"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,6 +73,10 @@ func (r Repo) FilteredPaths(ctx context.Context) ([]string, error) {
 
 // UnsplitIndex rewrites a copy of the index so that it needs no shared index file, which git may delete at any time.
 func (r Repo) UnsplitIndex(ctx context.Context, file string) error {
+	entries, _ := os.ReadDir(r.GitDir()) // then the index cannot be read either
+	if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), "sharedindex.") }) {
+		return nil
+	}
 	_, err := r.do(ctx, command{
 		Args:   []string{"update-index", "--no-split-index"},
 		Config: []string{"core.splitIndex=false"},

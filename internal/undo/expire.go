@@ -143,7 +143,7 @@ func (s *sweep) readCheckpoints() {
 		if err != nil {
 			continue // the next hook starts afresh
 		}
-		for id := range taken.Content() {
+		for _, id := range taken.Content() {
 			s.current[id] = true
 			s.pinned[id] = s.pinned[id] || isWatch
 		}

@@ -126,7 +126,7 @@ func (s *sweep) pinNamed() {
 			continue
 		}
 		for _, path := range call.Named {
-			for id := range taken.ContentAt(string(path)) {
+			for _, id := range taken.ContentAt(string(path)) {
 				s.pinned[id] = true
 			}
 		}

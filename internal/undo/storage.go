@@ -50,7 +50,7 @@ func measure(ctx context.Context, root string, dir state.Dir) (Storage, error) {
 	checkpoints := dir.Sub(checkpointsFolder)
 	for _, name := range checkpoints.Names() {
 		if taken, err := checkpoint.Read(checkpoints, name); err == nil {
-			for id := range taken.Content() {
+			for _, id := range taken.Content() {
 				current[id] = true
 			}
 		}

@@ -60,9 +60,13 @@ func WriteTemp(dir string, content io.Reader, mode fs.FileMode) (string, error) 
 	return file.Name(), nil
 }
 
-// ReadAll is os.ReadFile in half the system calls, which go to making a file non-blocking and back again.
+// Open is os.Open, but does not block on a pipe that has taken a file's place.
+// It also saves the system calls with which os.Open makes a file non-blocking and back again.
+func Open(p string) (*os.File, error) { return os.OpenFile(p, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
+
+// ReadAll is os.ReadFile through [Open].
 func ReadAll(p string) ([]byte, error) {
-	file, err := os.OpenFile(p, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := Open(p)
 	if err != nil {
 		return nil, err
 	}

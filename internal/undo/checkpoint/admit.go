@@ -91,7 +91,7 @@ func (s *scan) admit(root *node) (admitted []*pendingFile) {
 	room := s.Limits.Bytes
 	for _, e := range entries {
 		if isSaved := e.node.id != ""; !isSaved && e.node.room() > room {
-			s.leaveOut(e.pending, TooLarge, true)
+			s.leaveOut(e.pending, TooLarge)
 			continue
 		}
 		room -= e.node.room()

@@ -5,11 +5,10 @@ package checkpoint
 
 import (
 	"context"
-	"iter"
-	"path"
 	"slices"
 	"time"
 
+	"grapnel/internal/git/loss"
 	"grapnel/internal/undo/content"
 	"grapnel/internal/workspace"
 )
@@ -67,7 +66,10 @@ func (s Scanner) Take(ctx context.Context, root string, previous *Checkpoint) (*
 	}
 	walking, cancel := context.WithTimeout(ctx, s.Limits.Time)
 	defer cancel()
-	scan := newScan(walking, s, root, previous)
+	scan := &scan{
+		Scanner: s, ctx: walking, root: root, previous: previous, began: time.Now(),
+		workers: newWorkers(), assessor: loss.NewAssessor(s.Workspace),
+	}
 	next := &Checkpoint{}
 	if err := scan.walk(&next.root); err != nil {
 		return nil, err
@@ -86,50 +88,42 @@ func (s Scanner) Take(ctx context.Context, root string, previous *Checkpoint) (*
 }
 
 // Find returns the files and links whose names match, as paths from the root. It leaves out .git and build output.
-func (c *Checkpoint) Find(match func(name string) bool) []string { return c.root.find(".", match) }
+func (c *Checkpoint) Find(match func(name string) bool) []string { return c.root.find("", match) }
 
-func (n *node) find(dir string, match func(name string) bool) (paths []string) {
+func (n *node) find(prefix string, match func(name string) bool) (paths []string) {
 	for i := range n.children {
 		switch child := &n.children[i]; {
 		case child.kind == Absent || child.has(skipped) || child.name == ".git":
 		case child.kind == Folder:
-			paths = append(paths, child.find(path.Join(dir, child.name), match)...)
+			paths = append(paths, child.find(prefix+child.name+"/", match)...)
 		case match(child.name):
-			paths = append(paths, path.Join(dir, child.name))
+			paths = append(paths, prefix+child.name)
 		}
 	}
 	return paths
 }
 
-// Content yields the ids of all that the store holds for the checkpoint.
-func (c *Checkpoint) Content() iter.Seq[content.ID] {
-	return func(yield func(content.ID) bool) {
-		for id := range c.ContentAt(".") {
-			if !yield(id) {
-				return
-			}
-		}
-		for _, repo := range c.repos {
-			if !yield(repo.Index) || !yield(repo.Refs) {
-				return
-			}
-		}
+// Content returns the ids of all that the store holds for the checkpoint.
+func (c *Checkpoint) Content() []content.ID {
+	ids := c.ContentAt(".")
+	for _, repo := range c.repos {
+		ids = append(ids, repo.Index, repo.Refs)
 	}
+	return ids
 }
 
-// ContentAt yields the ids of the files that the store holds at a path from the root, and under it.
-func (c *Checkpoint) ContentAt(path string) iter.Seq[content.ID] {
-	return func(yield func(content.ID) bool) {
-		top, exact := c.at(path)
-		if !exact {
-			return
-		}
-		for n := range top.all {
-			if n.isStored() && !yield(n.id) {
-				return
-			}
+// ContentAt returns the ids of the files that the store holds at a path from the root, and under it.
+func (c *Checkpoint) ContentAt(path string) (ids []content.ID) {
+	top, exact := c.at(path)
+	if !exact {
+		return nil
+	}
+	for n := range top.all {
+		if n.isStored() {
+			ids = append(ids, n.id)
 		}
 	}
+	return ids
 }
 
 func (n *node) isStored() bool { return n.has(copied|linked) || n.kind == File && n.id.IsObject() }

@@ -122,7 +122,7 @@ func TestStoredCheckpointIsWholeOrRefused(t *testing.T) {
 	read, err := checkpoint.Read(dir, "c")
 	box.Must(err)
 	want(t, "edited", edited(t, s, read, taken))
-	want(t, "content", slices.Collect(read.Content()), slices.Collect(taken.Content())...)
+	want(t, "content", read.Content(), taken.Content()...)
 
 	whole := box.Read(dir.Path("c"))
 	for _, damaged := range []string{"", whole[:22], whole[:len(whole)/2], strings.Replace(whole, "draft", "drift", 1)} {

@@ -4,48 +4,35 @@ import (
 	"context"
 	"sync"
 	"time"
-
-	"grapnel/internal/undo/content"
 )
 
-// holdOrLeaveOut keeps a file without reading it: as a clone, or else by a hard link.
-func (s *scan) holdOrLeaveOut(f *pendingFile, cause Cause, final bool) {
+// hold keeps bulk without reading it, as a clone or else by a hard link, and reports whether it could.
+func (s *scan) hold(f *pendingFile) bool {
 	mayHold := s.Limits.HoldAfter > 0 && f.isBulk() && f.object == "" && !f.info.hasJournal && s.ctx.Err() == nil
 	if !mayHold {
-		s.leaveOut(f, cause, final)
-		return
+		return false
 	}
 	time.Sleep(f.info.freshFor(time.Now())) // from then on, an edit changes the file's time
-	if saved, err := s.holdClone(f); err == nil {
-		s.copied.Add(saved.Added)
-		f.settle(saved.ID, saved.Size, copied)
-		return
+	if !s.cannotClone.Load() {
+		if saved, err := s.Content.HoldClone(s.ctx, f.path); err == nil {
+			s.copied.Add(saved.Added)
+			f.settle(saved.ID, saved.Size, copied)
+			return true
+		}
+		s.cannotClone.Store(true)
 	}
 	// A link changes a file's stamp under all its names, where that would look like an edit.
 	if f.info.names > 1 {
-		s.leaveOut(f, cause, final)
-		return
+		return false
 	}
 	saved, err := s.Content.HoldLink(f.path)
 	if err != nil {
-		s.leaveOut(f, cause, final)
-		return
+		return false
 	}
 	s.shared.Add(saved.Size)
 	f.restamp()
 	f.settle(saved.ID, saved.Size, linked)
-}
-
-// holdClone gives up after its first failure, since most file systems cannot clone.
-func (s *scan) holdClone(f *pendingFile) (content.Saved, error) {
-	if failure := s.cloneFailure.Load(); failure != nil {
-		return content.Saved{}, *failure
-	}
-	saved, err := s.Content.HoldClone(s.ctx, f.path)
-	if err != nil {
-		s.cloneFailure.Store(&err)
-	}
-	return saved, err
+	return true
 }
 
 // restamp takes the stamp that a file has once the store has linked or unlinked it, unless it was also written.
@@ -86,11 +73,7 @@ func (s *scan) recognizeLinks() {
 
 // copyLinked turns a file's link into a copy. If that fails, the link stays.
 func (s *scan) copyLinked(ctx context.Context, f *pendingFile) {
-	_, err := s.withRoom(ctx, f, func() (content.Saved, error) {
-		added, err := s.Content.CopyLinked(ctx, f.node.id)
-		return content.Saved{Added: added}, err
-	})
-	if err == nil {
+	if _, err := s.copyIfRoom(ctx, f); err == nil {
 		s.shared.Add(-f.node.size)
 		f.restamp()
 		f.settle(f.node.id, f.node.size, copied)

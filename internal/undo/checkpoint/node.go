@@ -74,6 +74,24 @@ func (n *node) childAt(i int, name string) *node {
 	return n.child(name)
 }
 
+// names returns the names of the children.
+func (n *node) names() []string {
+	names := make([]string, len(n.children))
+	for i := range names {
+		names[i] = n.children[i].name
+	}
+	return names
+}
+
+// nodesNamed returns nodes that have only their names.
+func nodesNamed(names []string) []node {
+	nodes := make([]node, len(names))
+	for i, name := range names {
+		nodes[i].name = name
+	}
+	return nodes
+}
+
 // all yields the node and all under it.
 func (n *node) all(yield func(*node) bool) { n.each(yield) }
 

@@ -4,18 +4,11 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"grapnel/internal/base/text"
 	"grapnel/internal/git/loss"
 	"grapnel/internal/secret"
 )
-
-// An outputJudge tells build output from work. It may run git, so only new paths come before it.
-type outputJudge struct {
-	mu       sync.Mutex
-	assessor *loss.Assessor
-}
 
 // skips reports whether a path is nobody's work: build output, a cache or Grapnel's own state.
 func (s *scan) skips(in place, n, old *node) bool {
@@ -47,13 +40,10 @@ func (s *scan) visitOutput(in place, n, old *node) {
 	}
 	here := in
 	here.path, here.inOutput = in.join(n.name), true
-	var names []string
+	names := old.names()
 	if !sameListing(n, old) {
-		names, _ = readNames(here.path, s.Limits.FolderFiles) // what cannot be listed is skipped
-		names = slices.DeleteFunc(names, func(name string) bool { return !isPrecious(name) })
-	}
-	for _, child := range old.children {
-		names = append(names, child.name)
+		listed, _ := readNames(here.path, s.Limits.FolderFiles) // what cannot be listed is skipped
+		names = append(names, slices.DeleteFunc(listed, func(name string) bool { return !isPrecious(name) })...)
 	}
 	if len(names) == 0 {
 		n.set(skipped, true)
@@ -61,9 +51,7 @@ func (s *scan) visitOutput(in place, n, old *node) {
 	}
 	n.set(mostlySkipped, true)
 	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		n.children = append(n.children, node{name: name})
-	}
+	n.children = nodesNamed(slices.Compact(names))
 	s.open(in, here, n, old)()
 }
 
@@ -106,11 +94,9 @@ func (s *scan) isOutput(in place, n *node, full string) bool {
 	return s.disposable(full) && in.repo.ignores(full)
 }
 
+// disposable may run git, so only new paths are asked about.
 func (s *scan) disposable(folder string) bool {
-	s.output.mu.Lock()
-	defer s.output.mu.Unlock()
-	if s.output.assessor == nil {
-		s.output.assessor = loss.NewAssessor(s.Workspace)
-	}
-	return s.output.assessor.Disposable(s.ctx, folder)
+	s.assessing.Lock()
+	defer s.assessing.Unlock()
+	return s.assessor.Disposable(s.ctx, folder)
 }

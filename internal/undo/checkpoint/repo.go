@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -115,10 +114,7 @@ func (r *repo) saveIndex(state *repoState) {
 	if !r.indexChanged() && !r.scan.Thorough {
 		return
 	}
-	var unsplit func(string) error
-	if r.mayBeSplit() {
-		unsplit = func(temp string) error { return r.git.UnsplitIndex(r.scan.ctx, temp) }
-	}
+	unsplit := func(temp string) error { return r.git.UnsplitIndex(r.scan.ctx, temp) }
 	saved, err := r.scan.Content.SaveWhole(r.scan.ctx, r.git.GitDir()+"/index", unsplit)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.scan.gap(r.git.Root, NoGit)
@@ -126,12 +122,6 @@ func (r *repo) saveIndex(state *repoState) {
 	}
 	r.scan.copied.Add(saved.Added)
 	state.Index, state.IndexStamp = saved.ID, r.indexStamp
-}
-
-// mayBeSplit reports whether most of the index may lie in another file.
-func (r *repo) mayBeSplit() bool {
-	entries, _ := os.ReadDir(r.git.GitDir()) // then the index cannot be read either
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), "sharedindex.") })
 }
 
 func (r *repo) saveRefs(state *repoState) {

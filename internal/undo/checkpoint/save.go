@@ -44,7 +44,7 @@ func (s *scan) copyingFor(limit time.Duration) (context.Context, context.CancelF
 
 func (s *scan) save(ctx context.Context, f *pendingFile) {
 	began := time.Now()
-	saved, err := s.withRoom(ctx, f, func() (content.Saved, error) { return s.copy(ctx, f) })
+	saved, err := s.copyIfRoom(ctx, f)
 	if err == nil {
 		f.settle(saved.ID, saved.Size, copied)
 		// Git has it if it was edited back, or if only a filter changes its bytes.
@@ -56,26 +56,28 @@ func (s *scan) save(ctx context.Context, f *pendingFile) {
 		f.node.flags |= f.old.flags & fresh
 		return
 	}
-	switch cause := causeOf(err, f.path); cause {
-	case 0: // it has just gone, which the next checkpoint will see
+	cause := causeOf(err, f.path)
+	if cause == 0 { // it has just gone, which the next checkpoint will see
 		f.node.id = ""
 		f.node.set(copied, false)
-	case TooSlow:
-		if hadMostOfTheTime := time.Since(began) > s.Limits.Time/2; hadMostOfTheTime {
-			cause = NeverInTime
-		}
-		s.holdOrLeaveOut(f, cause, cause == NeverInTime)
-	case DiskFull:
-		s.holdOrLeaveOut(f, cause, f.isBulk())
-	default:
-		s.leaveOut(f, cause, cause == Unreadable)
+		return
+	}
+	lacksTimeOrRoom := cause == TooSlow || cause == DiskFull
+	if hadMostOfTheTime := time.Since(began) > s.Limits.Time/2; cause == TooSlow && hadMostOfTheTime {
+		cause = NeverInTime
+	}
+	if isHeld := lacksTimeOrRoom && s.hold(f); !isHeld {
+		s.leaveOut(f, cause)
 	}
 }
 
 // copy stores a file, or a consistent state of a database.
 func (s *scan) copy(ctx context.Context, f *pendingFile) (saved content.Saved, err error) {
-	if f.object != "" {
+	switch {
+	case f.object != "":
 		return s.Content.CopyObject(ctx, f.path, f.object)
+	case f.node.has(linked):
+		return s.Content.CopyLinked(ctx, f.node.id)
 	}
 	var added int64
 	worker := database.Worker{Dir: s.Content.Dir, Env: s.Content.Env}
@@ -88,10 +90,8 @@ func (s *scan) copy(ctx context.Context, f *pendingFile) (saved content.Saved, e
 	return saved, err
 }
 
-type saver func() (content.Saved, error)
-
-// withRoom runs a save if there is time for it, and room on the disk for the whole file.
-func (s *scan) withRoom(ctx context.Context, f *pendingFile, save saver) (content.Saved, error) {
+// copyIfRoom copies a file if there is time for it, and room on the disk for all of it.
+func (s *scan) copyIfRoom(ctx context.Context, f *pendingFile) (content.Saved, error) {
 	if err := ctx.Err(); err != nil {
 		return content.Saved{}, err
 	}
@@ -99,11 +99,12 @@ func (s *scan) withRoom(ctx context.Context, f *pendingFile, save saver) (conten
 	if f.isBulk() {
 		most = s.Limits.BulkDisk
 	}
+	reserved := s.copied.Add(room)
 	defer s.copied.Add(-room)
-	if s.copied.Add(room) > most {
+	if reserved > most {
 		return content.Saved{}, errNoRoom
 	}
-	saved, err := save()
+	saved, err := s.copy(ctx, f)
 	s.copied.Add(saved.Added)
 	return saved, err
 }
@@ -127,12 +128,12 @@ func causeOf(err error, file string) Cause {
 	return Unreadable
 }
 
-// leaveOut notes that a file is not saved. If the cause is final, only a thorough checkpoint tries again.
-func (s *scan) leaveOut(f *pendingFile, cause Cause, final bool) {
+// leaveOut notes that a file is not saved. If the cause would come again, only a thorough checkpoint retries.
+func (s *scan) leaveOut(f *pendingFile, cause Cause) {
 	n := f.node
 	n.id, n.cause = "", cause
 	n.set(copied, false)
-	n.set(refused, final)
+	n.set(refused, cause.Lasts() || cause == DiskFull && f.isBulk())
 	switch {
 	case cause == TooSlow:
 		s.gap(s.root, TooSlow)

@@ -114,7 +114,7 @@ func TestLinkedFileThatIsEditedInPlaceIsNotPassedOffAsSaved(t *testing.T) {
 		if len(edits) != 1 || !edits[0].Before.Missing() || edits[0].BeforeGap != checkpoint.EditedInPlace {
 			t.Fatalf("with keepTime %v, the edits are %+v", keepTime, edits)
 		}
-		for old := range before.ContentAt("a") {
+		for _, old := range before.ContentAt("a") {
 			if got := bytesOf(t, s, checkpoint.Version{Content: old}); got != content.ErrDamaged.Error() {
 				t.Errorf("the old id gives %.20q", got)
 			}

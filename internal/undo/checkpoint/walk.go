@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/git/loss"
 	"grapnel/internal/undo/content"
 	"grapnel/internal/undo/database"
 )
@@ -24,15 +25,17 @@ type scan struct {
 	previous *Checkpoint
 	began    time.Time
 	workers  *workers
-	output   outputJudge
-	whole    allowance
 	matching map[*node]bool // of the previous folders, those whose children all have their old stamps
 
 	changed atomic.Bool
+	files   atomic.Int64 // in the whole tree
 	copied  atomic.Int64 // bytes that new copies take, or may take once they are done
 	shared  atomic.Int64 // the size of the files that it has linked, less those that it has unlinked
 
-	cloneFailure atomic.Pointer[error]
+	cannotClone atomic.Bool // most file systems cannot, so one failure is enough
+
+	assessing sync.Mutex
+	assessor  *loss.Assessor // tells build output from work
 
 	mu      sync.Mutex
 	repos   []*repo
@@ -40,34 +43,27 @@ type scan struct {
 	gaps    []Gap
 }
 
-// An allowance counts the files under a folder, or in the whole tree.
-type allowance struct{ files atomic.Int64 }
-
 // A place is a folder that is being walked.
 type place struct {
 	path     string
-	dir      folder     // open while its children are visited
-	repo     *repo      // nil outside any checkout
-	bulk     *allowance // of the topmost folder around it in which git tracks nothing
-	inOutput bool       // it is build output, so its children are the precious ones
+	dir      folder // open while its children are visited
+	repo     *repo  // nil outside any checkout
+	inOutput bool   // it is build output, so its children are the precious ones
+	// untrackedFiles counts the files under the topmost untracked folder that it is or lies in. It is nil outside one.
+	untrackedFiles *atomic.Int64
 	// gitDir is the .git folder that it is or lies in, or "".
 	gitDir string
 }
 
 func (p place) join(name string) string { return strings.TrimSuffix(p.path, "/") + "/" + name }
 
-func newScan(ctx context.Context, s Scanner, root string, previous *Checkpoint) *scan {
-	sc := &scan{Scanner: s, ctx: ctx, root: root, previous: previous, began: time.Now(), workers: newWorkers()}
-	sc.whole.files.Store(int64(previous.root.count()))
-	return sc
-}
-
 func (s *scan) walk(root *node) error {
 	info, err := lstat(s.root)
 	if err != nil {
 		return err
 	}
-	if err := s.survey(); err != nil {
+	s.files.Store(int64(s.previous.root.count()))
+	if err := s.compareStamps(); err != nil {
 		return err
 	}
 	above := place{path: fspath.Dir(s.root), dir: unopened}
@@ -131,15 +127,15 @@ func (s *scan) visitFolder(in place, n, old *node) {
 	switch {
 	case in.gitDir != "":
 	case n.name == ".git":
-		here.gitDir, here.repo, here.bulk = here.path, nil, nil
+		here.gitDir, here.repo, here.untrackedFiles = here.path, nil, nil
 	case s.isCheckout(here.path, n, old):
-		here.repo, here.bulk = s.enter(here.path), nil
-	case here.path != s.root && in.bulk == nil && s.isUntracked(here, old):
+		here.repo, here.untrackedFiles = s.enter(here.path), nil
+	case here.path != s.root && in.untrackedFiles == nil && s.isUntracked(here, old):
 		n.set(untracked, true)
-		here.bulk = &allowance{}
-		here.bulk.files.Store(int64(old.count()))
+		here.untrackedFiles = new(atomic.Int64)
+		here.untrackedFiles.Store(int64(old.count()))
 	}
-	n.set(partial, !s.list(here, n, old))
+	s.list(here, n, old)
 	if len(n.children) > 0 {
 		s.workers.run(s.open(in, here, n, old))
 	}
@@ -164,48 +160,47 @@ func (s *scan) isUntracked(here place, old *node) bool {
 
 // list gives a folder its children, which have only their names. Where a limit leaves
 // no room for the new ones, they are the old ones, so that what was covered stays covered.
-func (s *scan) list(here place, n, old *node) (complete bool) {
-	known := len(old.children)
-	n.children = make([]node, known)
-	for i := range known {
-		n.children[i].name = old.children[i].name
-	}
-	settled := !old.has(partial) || old.has(refused) && !s.thoroughAt(here, "")
-	if sameListing(n, old) && settled {
-		n.set(refused, old.has(refused))
-		n.cause = old.cause
-		return !old.has(partial)
+func (s *scan) list(here place, n, old *node) {
+	n.children = nodesNamed(old.names())
+	mayListMore := old.has(partial) && (!old.has(refused) || s.thoroughAt(here, ""))
+	if sameListing(n, old) && !mayListMore {
+		n.flags, n.cause = n.flags|old.flags&(partial|refused), old.cause
+		return
 	}
 	s.changed.Store(true)
 	if old.kind == Absent && s.ctx.Err() != nil {
-		n.cause = TooSlow
+		n.flags, n.cause = n.flags|partial, TooSlow
 		s.gap(s.root, TooSlow)
-		return false
+		return
 	}
-	room := s.Limits.Files - int(s.whole.files.Load())
-	if here.bulk != nil {
-		room = min(room, s.Limits.FolderFiles-int(here.bulk.files.Load()))
+	names, cause := s.readWithinLimits(here, len(old.children))
+	if cause != 0 {
+		n.flags, n.cause = n.flags|partial|refused, cause
+		s.gap(here.path, cause)
+		return
+	}
+	n.children = nodesNamed(names)
+}
+
+// readWithinLimits lists a folder, and counts its new names toward the limits. Known is how many it had.
+func (s *scan) readWithinLimits(here place, known int) ([]string, Cause) {
+	room := s.Limits.Files - int(s.files.Load())
+	if here.untrackedFiles != nil {
+		room = min(room, s.Limits.FolderFiles-int(here.untrackedFiles.Load()))
 	}
 	most := known + max(room, 0)
 	names, err := readNames(here.path, most+1)
-	if err != nil || len(names) > most {
-		n.cause = TooMany
-		if err != nil {
-			n.cause = Unreadable
-		}
-		s.gap(here.path, n.cause)
-		n.set(refused, true)
-		return false
+	if err != nil {
+		return nil, Unreadable
 	}
-	s.whole.files.Add(int64(len(names) - known))
-	if here.bulk != nil {
-		here.bulk.files.Add(int64(len(names) - known))
+	if len(names) > most {
+		return nil, TooMany
 	}
-	n.children = make([]node, len(names))
-	for i, name := range names {
-		n.children[i].name = name
+	s.files.Add(int64(len(names) - known))
+	if here.untrackedFiles != nil {
+		here.untrackedFiles.Add(int64(len(names) - known))
 	}
-	return true
+	return names, 0
 }
 
 // readNames returns up to most names in a folder, sorted, without Grapnel's unfinished files.

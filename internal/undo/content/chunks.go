@@ -163,7 +163,7 @@ func (s Store) putChunk(plain []byte, b *buffer) (c chunk, added int64, err erro
 
 // readChunk returns the bytes in a chunk's file, unchecked. They are valid until the buffer is used again.
 func (s Store) readChunk(c chunk, b *buffer) ([]byte, error) {
-	file, err := openToRead(s.chunks().Path(c.fileName()))
+	file, err := fspath.Open(s.chunks().Path(c.fileName()))
 	if err != nil {
 		return nil, err
 	}

@@ -29,17 +29,17 @@ type Store struct {
 
 // The folders of a store.
 const (
-	copiesFolder     = "copies" // whole files, by id
-	listsFolder      = "lists"  // the chunks of each large file, by id
-	chunksFolder     = "chunks"
-	linksFolder      = "links" // hard links to files of the project, by id
-	mirrorFolder     = "mirror"
-	wideMirrorFolder = "mirror-sha256"
+	copiesFolder       = "copies" // whole files, by id
+	listsFolder        = "lists"  // the chunks of each large file, by id
+	chunksFolder       = "chunks"
+	linksFolder        = "links" // hard links to files of the project, by id
+	mirrorFolder       = "mirror"
+	sha256MirrorFolder = "mirror-sha256"
 )
 
 // Folders names all that a store keeps in its Dir.
 func Folders() []string {
-	return []string{copiesFolder, listsFolder, chunksFolder, linksFolder, mirrorFolder, wideMirrorFolder}
+	return []string{copiesFolder, listsFolder, chunksFolder, linksFolder, mirrorFolder, sha256MirrorFolder}
 }
 
 func (s Store) copies() state.Dir { return s.Dir.Sub(copiesFolder) }
@@ -50,7 +50,7 @@ func (s Store) links() state.Dir  { return s.Dir.Sub(linksFolder) }
 // path returns where the whole copy of an id would lie.
 func (s Store) path(id ID) string {
 	if name, ok := strings.CutPrefix(string(id), objectPrefix); ok {
-		return s.mirror(objectIsWide(name)).Path("objects/" + name)
+		return s.mirror(objectHash(name)).Path("objects/" + name)
 	}
 	return s.copies().Path(id.fileName())
 }

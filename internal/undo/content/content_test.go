@@ -225,7 +225,7 @@ func TestWholeCopyIsAFileThatGitCanRead(t *testing.T) {
 	box := sandbox.New(t).Write("index", text)
 	store := storeIn(box)
 	rewrite := func(temp string) error { return os.WriteFile(temp, []byte("rewritten"), 0o600) }
-	for want, rewrite := range map[string]func(string) error{text: nil, "rewritten": rewrite} {
+	for want, rewrite := range map[string]func(string) error{text: func(string) error { return nil }, "rewritten": rewrite} {
 		saved, err := store.SaveWhole(t.Context(), box.Path("index"), rewrite)
 		box.Must(errors.Join(err, store.Sync([]content.ID{saved.ID})))
 		if file, _ := store.Path(saved.ID); box.Read(file) != want || box.Read("index") != text {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/state"
 )
 
@@ -53,6 +54,12 @@ func (s Store) IsLinked(id ID) bool {
 	return err == nil && id.describes(info)
 }
 
+// HasOtherNames reports whether a file has more than one hard link.
+func HasOtherNames(file string) bool {
+	_, links := fspath.Inode(file)
+	return links > 1
+}
+
 // HasLinks reports whether the store shares any held file with the project.
 func (s Store) HasLinks() bool {
 	return slices.ContainsFunc(s.links().Names(), func(name string) bool { return HasOtherNames(s.links().Path(name)) })
@@ -62,7 +69,7 @@ func (s Store) HasLinks() bool {
 func (s Store) Links() map[uint64]ID {
 	ids := map[uint64]ID{}
 	for _, name := range s.links().Names() {
-		if number, _, err := identity(s.links().Path(name)); err == nil {
+		if number, links := fspath.Inode(s.links().Path(name)); links > 0 {
 			ids[number] = idOf(name)
 		}
 	}
@@ -116,10 +123,10 @@ func (s Store) HoldLink(file string) (Saved, error) {
 
 // CopyLinked replaces the link of an id by chunks, which gives the file a new change time.
 // If the context ends first, the link stays, and the next call goes on where this one stopped.
-func (s Store) CopyLinked(ctx context.Context, id ID) (added int64, err error) {
+func (s Store) CopyLinked(ctx context.Context, id ID) (Saved, error) {
 	source, err := open(ctx, s.linkPath(id))
 	if err != nil {
-		return 0, err
+		return Saved{}, err
 	}
 	begun, _ := s.readList(id) // usually there is none
 	if !s.holdsChunks(id, begun.size()) {
@@ -129,13 +136,13 @@ func (s Store) CopyLinked(ctx context.Context, id ID) (added int64, err error) {
 	rest, added, cutErr := s.cut(source)
 	_ = source.Close() // Windows removes no open file
 	if !s.IsLinked(id) {
-		return added, ErrChanging
+		return Saved{Added: added}, ErrChanging
 	}
 	listBytes, err := s.writeList(id, append(begun, rest...))
 	if err := errors.Join(cutErr, err); err != nil {
-		return added, err
+		return Saved{Added: added}, err
 	}
-	return added + listBytes, os.Remove(s.linkPath(id))
+	return Saved{id, source.size(), added + listBytes}, os.Remove(s.linkPath(id))
 }
 
 // isHeldAs reports whether a source has the very bytes that a held id names.

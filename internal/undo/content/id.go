@@ -45,7 +45,7 @@ type digest struct{ hash.Hash }
 
 func newDigest(like ID, size int64) digest {
 	d := digest{Hash: sha1.New()}
-	if like.isBlob() && isWide(string(like)) {
+	if like.isBlob() && isSHA256(string(like)) {
 		d.Hash = sha256.New()
 	}
 	fmt.Fprintf(d, "blob %d\x00", size)
@@ -54,8 +54,8 @@ func newDigest(like ID, size int64) digest {
 
 func (d digest) id() ID { return ID(hex.EncodeToString(d.Sum(nil))) }
 
-// isWide reports whether a hash is one of a SHA-256 repository.
-func isWide(hash string) bool { return len(hash) == 2*sha256.Size }
+// isSHA256 reports whether a hash is one of a SHA-256 repository.
+func isSHA256(hash string) bool { return len(hash) == 2*sha256.Size }
 
 // Of returns the id of data, in the family of like. An empty like stands for git's SHA-1.
 func Of(data []byte, like ID) ID {

@@ -50,8 +50,8 @@ func (s Store) Inventory(ctx context.Context, inProject func(ID) bool) (*Invento
 	}
 	v.list(ctx, s.copies(), func(name, file string, bytes int64) { v.add(idOf(name), file, bytes) })
 	v.list(ctx, s.links(), func(name, file string, bytes int64) { addLinked(idOf(name), file, bytes) })
-	for _, wide := range []bool{false, true} {
-		v.list(ctx, s.mirror(wide).Sub("objects"), func(name, file string, bytes int64) {
+	for _, mirror := range []string{mirrorFolder, sha256MirrorFolder} {
+		v.list(ctx, s.Dir.Sub(mirror+"/objects"), func(name, file string, bytes int64) {
 			if id := Object(name); id != "" {
 				addLinked(id, file, bytes)
 			}
@@ -63,12 +63,6 @@ func (s Store) Inventory(ctx context.Context, inProject func(ID) bool) (*Invento
 	})
 	v.list(ctx, s.lists(), v.addList)
 	return v, ctx.Err()
-}
-
-// HasOtherNames reports whether a file has more than one hard link.
-func HasOtherNames(file string) bool {
-	_, names, err := identity(file)
-	return err == nil && names > 1
 }
 
 // list visits the finished files under a folder, with their names from there.

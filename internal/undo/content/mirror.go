@@ -13,10 +13,11 @@ import (
 	"grapnel/internal/git"
 )
 
-// mirror returns the bare repository that holds the links to the object files of all the project's repositories.
-func (s Store) mirror(wide bool) state.Dir {
-	if wide {
-		return s.Dir.Sub(wideMirrorFolder)
+// mirror returns the bare repository that holds the links to the object files of all the project's
+// repositories. There is one for each of git's two kinds of hash, and this is the one for the hash given.
+func (s Store) mirror(hash string) state.Dir {
+	if isSHA256(hash) {
+		return s.Dir.Sub(sha256MirrorFolder)
 	}
 	return s.Dir.Sub(mirrorFolder)
 }
@@ -34,14 +35,12 @@ func objectHash(name string) string {
 		}
 		_, hash, _ = strings.Cut(strings.TrimSuffix(file, extension), "-")
 	}
-	const narrow = 40
-	if strings.Trim(hash, "0123456789abcdef") != "" || len(hash) != narrow && !isWide(hash) {
+	const sha1Digits = 40
+	if strings.Trim(hash, "0123456789abcdef") != "" || len(hash) != sha1Digits && !isSHA256(hash) {
 		return ""
 	}
 	return hash
 }
-
-func objectIsWide(name string) bool { return isWide(objectHash(name)) }
 
 // Object returns the id of the file with this path in an objects folder. It is
 // "" unless the file is one of those that never change.
@@ -88,10 +87,10 @@ func (s Store) CopyObject(ctx context.Context, file string, id ID) (Saved, error
 // CopyUnpushed keeps those objects of a repository that no remote has, if they fit in room bytes.
 // It is for a repository whose packs can be neither linked nor copied.
 func (s Store) CopyUnpushed(ctx context.Context, repo git.Repo, room int64) (added int64, err error) {
-	if err := s.copies().Make(); err != nil {
+	temp, err := s.tempName()
+	if err != nil {
 		return 0, err
 	}
-	temp := s.copies().Path(fspath.TempPrefix + unique())
 	pack, err := os.OpenFile(temp+".pack", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return 0, err
@@ -128,19 +127,19 @@ func (w *limitedWriter) Write(p []byte) (int, error) {
 }
 
 func (s Store) makeFolderOf(object ID) error {
-	if err := s.makeMirror(objectIsWide(object.fileName())); err != nil {
+	if err := s.makeMirror(objectHash(object.fileName())); err != nil {
 		return err
 	}
 	return os.MkdirAll(fspath.Dir(s.path(object)), 0o700)
 }
 
-func (s Store) makeMirror(wide bool) error {
-	mirror := s.mirror(wide)
+func (s Store) makeMirror(hash string) error {
+	mirror := s.mirror(hash)
 	if fspath.Exists(mirror.Path("HEAD")) {
 		return nil
 	}
 	config := "[core]\nbare = true\n"
-	if wide {
+	if isSHA256(hash) {
 		config += "repositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
 	}
 	return errors.Join(
@@ -157,10 +156,10 @@ func (s Store) Recover(ctx context.Context, repo git.Repo, hashes []string) erro
 	if len(lost) == 0 {
 		return err
 	}
-	return repo.ImportObjects(ctx, s.mirror(isWide(lost[0])).Path("objects"), lost)
+	return repo.ImportObjects(ctx, s.mirror(lost[0]).Path("objects"), lost)
 }
 
 // HasCommit reports whether the mirror has a commit.
 func (s Store) HasCommit(ctx context.Context, commit string) bool {
-	return git.Bare(s.Env, string(s.mirror(isWide(commit)))).HasObject(ctx, commit)
+	return git.Bare(s.Env, string(s.mirror(commit))).HasObject(ctx, commit)
 }

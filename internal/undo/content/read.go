@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/state"
 	"grapnel/internal/git"
 )
 
@@ -27,15 +28,15 @@ func (r *Request) failed() bool { return errors.Is(r.Err, ErrDamaged) }
 // Read serves requests in any order, with one git process for each repository.
 func (s Store) Read(ctx context.Context, requests []*Request) {
 	type origin struct {
-		root string
-		wide bool
+		root   string
+		mirror state.Dir
 	}
 	fromGit := map[origin][]*Request{}
 	for _, r := range requests {
 		r.Err = s.readOwn(ctx, r.ID, r.Use)
 		if r.ID.isBlob() && r.failed() {
 			repo, _ := git.Find(s.Env, fspath.Dir(r.File))
-			from := origin{repo.Root, isWide(string(r.ID))}
+			from := origin{repo.Root, s.mirror(string(r.ID))}
 			fromGit[from] = append(fromGit[from], r)
 		}
 	}
@@ -44,7 +45,7 @@ func (s Store) Read(ctx context.Context, requests []*Request) {
 			readBlobs(ctx, repo, waiting)
 		}
 		// The mirror answers where that repository is gone, or has pruned the blob.
-		readBlobs(ctx, git.Bare(s.Env, string(s.mirror(from.wide))), waiting)
+		readBlobs(ctx, git.Bare(s.Env, string(from.mirror)), waiting)
 	}
 }
 

@@ -72,8 +72,7 @@ func (s Store) copySmall(source *source, like ID) (Saved, error) {
 // copyLarge clones the first version of a file, and cuts later ones into chunks. A clone costs no
 // room at first, but no portable call tells how much it comes to take, so each would count in full.
 func (s Store) copyLarge(source *source, like ID) (Saved, error) {
-	isFirst := like == "" || !s.knows(like)
-	if !isFirst {
+	if hasEarlierVersion := like != "" && s.knows(like); hasEarlierVersion {
 		return s.copyInChunks(source, like)
 	}
 	temp, err := s.clone(source)
@@ -81,15 +80,20 @@ func (s Store) copyLarge(source *source, like ID) (Saved, error) {
 		return s.copyInChunks(source, like)
 	}
 	defer os.Remove(temp)
-	clone, err := open(source.ctx, temp)
+	return s.adopt(source.ctx, temp, like)
+}
+
+// adopt makes a temporary file among the copies the whole copy of its content.
+func (s Store) adopt(ctx context.Context, temp string, like ID) (Saved, error) {
+	file, err := open(ctx, temp)
 	if err != nil {
 		return Saved{}, err
 	}
-	id, err := clone.hash(like)
-	if err := errors.Join(err, clone.Close()); err != nil {
+	id, err := file.hash(like)
+	if err := errors.Join(err, file.Close()); err != nil {
 		return Saved{}, err
 	}
-	return Saved{id, clone.size(), state.OnDisk(clone.size())}, os.Rename(temp, s.path(id))
+	return Saved{id, file.size(), state.OnDisk(file.size())}, os.Rename(temp, s.path(id))
 }
 
 // knows reports whether the store has a file of any kind for an id.
@@ -97,27 +101,32 @@ func (s Store) knows(id ID) bool {
 	return fspath.Exists(s.path(id)) || fspath.Exists(s.lists().Path(id.fileName()))
 }
 
-// clone makes a temporary file among the copies that shares its blocks with a source. Few file systems can.
-func (s Store) clone(source *source) (temp string, err error) {
-	if err := s.copies().Make(); err != nil {
+// clone makes a temporary file that shares its blocks with a source. Few file systems can.
+func (s Store) clone(source *source) (string, error) {
+	temp, err := s.tempName()
+	if err != nil {
 		return "", err
 	}
-	temp = s.copies().Path(fspath.TempPrefix + unique())
 	return temp, cloneFile(source.file, temp)
 }
 
+// tempName returns a free name among the copies. Expiry removes a file that is left there.
+func (s Store) tempName() (string, error) {
+	return s.copies().Path(fspath.TempPrefix + unique()), s.copies().Make()
+}
+
 // SaveWhole is Copy for a file that another program is to read at its [Store.Path].
-// Unless it is nil, rewrite is given a temporary copy to change first.
+// Rewrite is given a temporary copy, which it may change first.
 func (s Store) SaveWhole(ctx context.Context, file string, rewrite func(temp string) error) (Saved, error) {
 	source, err := open(ctx, file)
 	if err != nil {
 		return Saved{}, err
 	}
 	defer source.Close()
-	if rewrite == nil {
-		return s.copyWhole(source)
+	if err := s.copies().Make(); err != nil {
+		return Saved{}, err
 	}
-	temp, err := s.writeTemp(source)
+	temp, err := fspath.WriteTemp(string(s.copies()), source, 0o600)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -125,26 +134,7 @@ func (s Store) SaveWhole(ctx context.Context, file string, rewrite func(temp str
 	if err := rewrite(temp); err != nil {
 		return Saved{}, err
 	}
-	return s.SaveWhole(ctx, temp, nil)
-}
-
-func (s Store) copyWhole(source *source) (Saved, error) {
-	if source.size() <= Small {
-		return s.copySmall(source, "")
-	}
-	d := newDigest("", source.size())
-	temp, err := s.writeTemp(io.TeeReader(source, d))
-	if err != nil {
-		return Saved{}, err
-	}
-	return Saved{d.id(), source.size(), state.OnDisk(source.size())}, os.Rename(temp, s.path(d.id()))
-}
-
-func (s Store) writeTemp(data io.Reader) (string, error) {
-	if err := s.copies().Make(); err != nil {
-		return "", err
-	}
-	return fspath.WriteTemp(string(s.copies()), data, 0o600)
+	return s.adopt(ctx, temp, "")
 }
 
 // SaveReplaced is Save for a file that is about to be removed, or replaced by a rename.

@@ -22,7 +22,7 @@ type source struct {
 }
 
 func open(ctx context.Context, name string) (*source, error) {
-	file, err := openToRead(name)
+	file, err := fspath.Open(name)
 	if err != nil {
 		return nil, err
 	}

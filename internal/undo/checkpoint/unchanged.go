@@ -9,13 +9,13 @@ import (
 // Most calls change few folders. So a scan first only compares stamps, and the
 // new checkpoint then shares with the previous one each subtree in which all match.
 
-// survey fills in s.matching. It does nothing if the files may need another look whatever their stamps.
-func (s *scan) survey() error {
+// compareStamps fills in s.matching. It does nothing if the files may need another look whatever their stamps.
+func (s *scan) compareStamps() error {
 	if s.Named || s.Thorough || s.CatchUp || slices.ContainsFunc(s.previous.repos, s.hasNewIndex) {
 		return nil
 	}
 	s.matching = map[*node]bool{}
-	s.surveyFolder(unopened, s.root, &s.previous.root)
+	s.compareStampsIn(unopened, s.root, &s.previous.root)
 	return s.workers.wait()
 }
 
@@ -25,7 +25,7 @@ func (s *scan) hasNewIndex(old repoState) bool {
 	return info.stamp != old.IndexStamp
 }
 
-func (s *scan) surveyFolder(above folder, path string, old *node) {
+func (s *scan) compareStampsIn(above folder, path string, old *node) {
 	if len(old.children) == 0 {
 		return
 	}
@@ -40,7 +40,7 @@ func (s *scan) surveyFolder(above folder, path string, old *node) {
 			child := &old.children[i]
 			allMatch = allMatch && child.isSettled() && dir.hasStamp(child.name, child.stamp)
 			if child.kind == Folder && child.name != ".git" {
-				s.surveyFolder(dir, path+"/"+child.name, child)
+				s.compareStampsIn(dir, path+"/"+child.name, child)
 			}
 		}
 		s.mu.Lock()
