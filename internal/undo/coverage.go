@@ -16,6 +16,7 @@ import (
 
 // Explain says in a few words why something is not saved, and names the limit if there is one.
 func (s Store) Explain(cause checkpoint.Cause) string {
+	folder := s.Workspace.Show(string(s.Workspace.State))
 	switch cause {
 	case checkpoint.TooLarge:
 		return fmt.Sprintf("too large for undo.max_megabytes = %d", s.Limits.MaxMegabytes)
@@ -27,13 +28,13 @@ func (s Store) Explain(cause checkpoint.Cause) string {
 	case checkpoint.Unreadable:
 		return "not readable"
 	case checkpoint.Unwritable:
-		return s.Workspace.Show(string(s.Workspace.State)) + " cannot be written"
+		return folder + " cannot be written"
 	case checkpoint.NoLinks:
-		return "too large to copy to " + s.Workspace.Show(string(s.Workspace.State)) + ", where it cannot be hard-linked"
+		return "too large to copy to " + folder + ", where it cannot be hard-linked"
 	case checkpoint.NoGit:
 		return "git failed or was too slow"
 	case checkpoint.DiskFull:
-		return "too little room on the disk of " + s.Workspace.Show(string(s.Workspace.State))
+		return "too little room on the disk of " + folder
 	case checkpoint.EditedInPlace:
 		return "edited in place before there was time or room to copy it"
 	case checkpoint.Changing:

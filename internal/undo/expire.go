@@ -47,7 +47,7 @@ type sweep struct {
 	current map[content.ID]bool               // what the checkpoints name
 	pinned  map[content.ID]bool               // what must stay, whatever room it takes
 
-	makers    map[content.ID]maker
+	makers    provenance
 	inventory *content.Inventory
 	records   int64                    // the room of all but the content
 	dropped   map[content.ID]time.Time // the object files that git has repacked or pruned, and since when
@@ -104,7 +104,7 @@ func (s *sweep) readChanges() error {
 		switch {
 		case errors.Is(err, state.ErrNewer) || s.ctx.Err() != nil:
 			return errors.Join(err, s.ctx.Err())
-		case err != nil:
+		case err != nil: // it is damaged, so only its file tells its age
 			if s.changes().Modified(fileOf(id)).Before(s.cutoff) {
 				s.removeRecord(id)
 			}

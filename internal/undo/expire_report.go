@@ -2,6 +2,7 @@ package undo
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 
@@ -37,10 +38,7 @@ func (s *sweep) noteEvictions(gone evictions) {
 			_ = taken.Write(s.checkpoints(), name)
 		}
 	}
-	lostObjects := false
-	for id := range gone.classes {
-		lostObjects = lostObjects || id.IsObject()
-	}
+	lostObjects := slices.ContainsFunc(slices.Collect(maps.Keys(gone.classes)), content.ID.IsObject)
 	untold, _ := state.Read[expiryNotice](s.dir(), expiryNoticeFile)
 	for _, change := range s.kept {
 		all, notable := s.expiredFiles(change, gone)

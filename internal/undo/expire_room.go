@@ -28,14 +28,14 @@ func (s *sweep) makeRoom() {
 	}
 	for _, c := range leastWorthFirst(candidates) {
 		isOnlyCopy := c.class == usersWork && !c.isCurrent
-		isNeeded := s.bytes() > target || s.bytes() > diskTarget && !isOnlyCopy
+		needsRoom := s.bytes() > target || s.bytes() > diskTarget && !isOnlyCopy
 		switch {
-		case !isNeeded || s.pinned[c.id] && c.id != "":
+		case !needsRoom:
 		case c.record != nil:
 			s.removeRecord(c.record.ID)
 			s.records -= c.cost
 			s.kept = slices.DeleteFunc(s.kept, func(change *Change) bool { return change == c.record })
-		case c.cost > 0:
+		case c.cost > 0 && !s.pinned[c.id]:
 			s.remove(c.id)
 			gone.classes[c.id] = c.class
 		}
@@ -52,8 +52,9 @@ func (s *sweep) changeCandidates() (candidates []candidate) {
 		sizes := map[class]int64{}
 		add := func(id content.ID, c class) {
 			if s.inventory.Has(id) {
-				own = append(own, candidate{id: id, class: c, cost: s.inventory.Cost(id)})
-				sizes[c] += own[len(own)-1].cost
+				cost := s.inventory.Cost(id)
+				own = append(own, candidate{id: id, class: c, cost: cost})
+				sizes[c] += cost
 			}
 		}
 		for _, e := range change.Edits {
@@ -73,10 +74,8 @@ func (s *sweep) changeCandidates() (candidates []candidate) {
 	return candidates
 }
 
-func destroyedUsersWork(change *Change, makers map[content.ID]maker) bool {
-	return droppedRefs(change) || slices.ContainsFunc(change.Edits, func(e checkpoint.Edit) bool {
-		return e.Unsaved && makers[e.Before.Content] != callAlone
-	})
+func destroyedUsersWork(change *Change, makers provenance) bool {
+	return droppedRefs(change) || slices.ContainsFunc(change.Edits, makers.replacedWork)
 }
 
 func droppedRefs(change *Change) bool {

@@ -23,25 +23,31 @@ func (u *update) lost(call *openCall, change *Change) []string {
 	for _, repo := range change.Repos {
 		names = append(names, u.lostInRepo(ctx, change, repo)...)
 	}
+	return append(names, u.lostFiles(ctx, call, change)...)
+}
+
+// lostFiles names the files that a change deleted or wiped out, and that neither its call named nor a program had made.
+func (u *update) lostFiles(ctx context.Context, call *openCall, change *Change) (names []string) {
 	const mostCompared = 20
 	compared := 0
 	generated := sync.OnceValue(u.generated)
 	isGenerated := func(e checkpoint.Edit) bool { return generated()[change.Abs(e.Path)] == e.Before }
 	work := u.replacedWork(ctx, change)
 	for _, e := range work {
-		// Most calls rewrite a few files a little, which is the quickest to see. Of many, most are generated.
+		// Of a few files, most are rewritten only a little, which is quicker to see than who made them.
+		// Of many, most are generated, and must not use up the comparisons.
 		if call.names(change.Root, e.Path) || len(work) > mostCompared && isGenerated(e) {
 			continue
 		}
+		file := change.Abs(e.Path)
 		if e.After.Kind == checkpoint.File {
 			compared++
-			file := change.Abs(e.Path)
 			if compared > mostCompared || !u.isWipedOut(ctx, file, e, func() string { return u.committed(ctx, file) }) {
 				continue
 			}
 		}
 		if !isGenerated(e) {
-			names = append(names, u.Workspace.Show(change.Abs(e.Path)))
+			names = append(names, u.Workspace.Show(file))
 		}
 	}
 	return names
@@ -81,9 +87,10 @@ func (u *update) generated() map[string]checkpoint.Version {
 
 func (u *update) lostInRepo(ctx context.Context, change *Change, r checkpoint.RepoChange) (names []string) {
 	root := change.Abs(r.Path)
-	if r.Renewed && r.Before.Commit != "" && slices.ContainsFunc(change.Edits, func(e checkpoint.Edit) bool {
+	wasGitFolder := func(e checkpoint.Edit) bool {
 		return e.Before.Kind == checkpoint.Folder && fspath.Within(root+"/.git", change.Abs(e.Path))
-	}) {
+	}
+	if r.Renewed && r.Before.Commit != "" && slices.ContainsFunc(change.Edits, wasGitFolder) {
 		return []string{u.Workspace.Show(root + "/.git")}
 	}
 	repo, _ := u.Workspace.Repo(root)

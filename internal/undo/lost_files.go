@@ -144,16 +144,21 @@ func (s Store) isWipedOut(ctx context.Context, file string, e checkpoint.Edit, c
 		return len(after) < len(before)/2 || mayBeOverwritten && 2*equalBytes(before, after) < len(before)
 	}
 	unsaved, remaining := wordCounts(before), wordCounts(after)
-	var inGit map[string]int
-	if committed != nil {
-		inGit = wordCounts([]byte(committed()))
+	share := shareGone(unsaved, remaining, nil)
+	if share > 0 && committed != nil { // an edit that only adds words starts no git
+		share = shareGone(unsaved, remaining, wordCounts([]byte(committed())))
 	}
+	return share > 0.5
+}
+
+// shareGone returns the share of the unsaved words that do not remain. Those in git count as neither.
+func shareGone(unsaved, remaining, inGit map[string]int) float64 {
 	var all, gone int
 	for word, count := range unsaved {
 		all += max(0, count-inGit[word])
 		gone += max(0, count-max(inGit[word], remaining[word]))
 	}
-	return 2*gone > all
+	return float64(gone) / float64(max(all, 1))
 }
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }

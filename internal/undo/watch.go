@@ -24,25 +24,33 @@ func (u *update) watch(open *openCall, call Call, whole *checkpoint.Checkpoint) 
 	defer cancel()
 	room := percent(u.maxBytes(), checkpointShare)
 	for i, file := range u.toWatch(root, call, whole) {
-		gaps := []checkpoint.Gap{{Path: file, Cause: checkpoint.TooMany}}
-		if i < mostWatched {
-			taken, err := u.watchScanner(open, file, room).Take(ctx, file, nil)
-			if err != nil {
-				gaps[0].Cause = checkpoint.Unreadable
-			} else if err := taken.Write(u.checkpoints(), open.watchFile(len(open.Watched))); err != nil {
-				return err
-			} else {
-				open.Watched = append(open.Watched, relative(root, file))
-				room, u.Added, gaps = room-taken.Copied, u.Added+taken.Copied, taken.Gaps
-			}
+		if i >= mostWatched {
+			u.noteUnprotected(call, checkpoint.Gap{Path: file, Cause: checkpoint.TooMany})
+			continue
 		}
-		for _, gap := range gaps {
-			if gap.Cause.LosesFiles() && overlaps(call.Destroyed, gap.Path) {
-				u.outcome.Unprotected = append(u.outcome.Unprotected, gap)
-			}
+		taken, err := u.watchScanner(open, file, room).Take(ctx, file, nil)
+		if err != nil {
+			u.noteUnprotected(call, checkpoint.Gap{Path: file, Cause: checkpoint.Unreadable})
+			continue
 		}
+		if err := taken.Write(u.checkpoints(), open.watchFile(len(open.Watched))); err != nil {
+			return err
+		}
+		open.Watched = append(open.Watched, relative(root, file))
+		room -= taken.Copied
+		u.Added += taken.Copied
+		u.noteUnprotected(call, taken.Gaps...)
 	}
 	return nil
+}
+
+// noteUnprotected reports the gaps that leave unsaved what the call is planned to destroy.
+func (u *update) noteUnprotected(call Call, gaps ...checkpoint.Gap) {
+	for _, gap := range gaps {
+		if gap.Cause.LosesFiles() && overlaps(call.Destroyed, gap.Path) {
+			u.outcome.Unprotected = append(u.outcome.Unprotected, gap)
+		}
+	}
 }
 
 // watchScanner returns the scanner of a watched path. One that is only visited gets

@@ -29,26 +29,33 @@ const (
 	callAlone
 )
 
-// makersOf follows content through the changes, which are oldest first. What no call made is the user's.
-func makersOf(changes []*Change) map[content.ID]maker {
-	makers := map[content.ID]maker{}
+// A provenance gives the maker of each content. What it lacks is the user's.
+type provenance map[content.ID]maker
+
+// replacedWork reports whether an edit replaced the user's work, or what came of it, that git could not give back.
+func (p provenance) replacedWork(e checkpoint.Edit) bool {
+	return e.Unsaved && p[e.Before.Content] != callAlone
+}
+
+// makersOf follows content through the changes, which are oldest first.
+func makersOf(changes []*Change) provenance {
+	makers := provenance{}
 	for _, change := range changes {
 		movedWork := false // then any file that the call wrote may hold that work, as after gzip
 		for _, e := range change.Edits {
 			if _, known := makers[e.Before.Content]; !known {
 				makers[e.Before.Content] = user
 			}
-			isWork := e.Unsaved && makers[e.Before.Content] != callAlone
-			movedWork = movedWork || isWork && e.After.Kind == checkpoint.Absent
+			movedWork = movedWork || makers.replacedWork(e) && e.After.Kind == checkpoint.Absent
 		}
 		for _, e := range change.Edits {
 			if _, known := makers[e.After.Content]; known {
 				continue
 			}
-			switch fromWork := e.Unsaved && makers[e.Before.Content] != callAlone; {
+			switch {
 			case change.Certainty == Between || movedWork:
 				makers[e.After.Content] = user
-			case fromWork:
+			case makers.replacedWork(e):
 				makers[e.After.Content] = callOnWork
 			default:
 				makers[e.After.Content] = callAlone

@@ -11,11 +11,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"grapnel/internal/base/text"
 )
 
 // HasDrive reports whether p starts with a Windows drive, such as C:.
 func HasDrive(p string) bool {
-	if len(p) < 2 || p[1] != ':' || !isLetter(p[0]) {
+	if len(p) < 2 || p[1] != ':' || !text.IsLetter(p[0]) {
 		return false
 	}
 	return len(p) == 2 || p[2] == '/' || p[2] == '\\'
@@ -24,10 +26,8 @@ func HasDrive(p string) bool {
 // hasBashDrive reports whether p starts with a drive as Git Bash writes it, such as /c.
 func hasBashDrive(p string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(p, "/"), "/")
-	return strings.HasPrefix(p, "/") && len(first) == 1 && isLetter(first[0])
+	return strings.HasPrefix(p, "/") && len(first) == 1 && text.IsLetter(first[0])
 }
-
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // IsWindows reports whether p is on a drive or a network share.
 func IsWindows(p string) bool {
