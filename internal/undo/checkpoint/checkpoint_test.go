@@ -161,3 +161,28 @@ func TestEditIsSeenAmongFoldersThatAreUnchanged(t *testing.T) {
 		t.Errorf("a new branch in a nested repository gave %v", repos)
 	}
 }
+
+func TestWorktreeNamedLikeACacheOfGitIsSaved(t *testing.T) {
+	box := sandbox.New(t).Write("a", "1").Commit()
+	caches := []string{".git/lfs/tmp/part", ".git/objects/pack/tmp_pack_1", ".git/index.lock"}
+	names := []string{"tmp_fix", "lfs", "annex", "v2.rev"}
+	for _, name := range names {
+		box.Git("worktree add -q --detach ../" + name)
+	}
+	for _, cache := range caches {
+		box.Write(cache, "x")
+	}
+	s := scanner(box)
+	s.Limits.Bytes = 1 << 30
+	taken := take(t, s, nil)
+	for _, name := range names {
+		if head := ".git/worktrees/" + name + "/HEAD"; len(taken.ContentAt(head)) != 1 {
+			t.Errorf("%s is not saved", head)
+		}
+	}
+	for _, cache := range caches {
+		if !taken.Skips(cache) {
+			t.Errorf("%s is saved", cache)
+		}
+	}
+}

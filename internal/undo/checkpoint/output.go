@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/text"
 	"grapnel/internal/git/loss"
 	"grapnel/internal/secret"
@@ -14,7 +15,7 @@ import (
 func (s *scan) skips(in place, n, old *node) bool {
 	switch {
 	case in.gitDir != "":
-		return isGitCache(in, n.name)
+		return isGitCache(in, n)
 	case in.inOutput:
 		return n.kind != File
 	case old.has(skipped|mostlySkipped) && !s.Thorough:
@@ -61,16 +62,22 @@ func isPrecious(name string) bool {
 	return databases.Has(path.Ext(owner)) || secret.HoldsEnv(name)
 }
 
-// isGitCache reports whether a name in a .git folder is a lock, or something that git makes or fetches again.
-func isGitCache(in place, name string) bool {
+// isGitCache reports whether a path in a .git folder is a lock, or something that git makes or fetches again.
+// Users name their refs, worktrees and submodules, so a name alone does not tell.
+func isGitCache(in place, n *node) bool {
 	const caches text.Words = "commit-graph commit-graphs multi-pack-index fsmonitor--daemon .claude-sandbox-noreplace"
-	if strings.Contains(in.path[len(in.gitDir):], "/refs") {
-		return path.Ext(name) == ".lock"
+	folder, above := path.Base(in.path), path.Dir(in.path)
+	switch {
+	case n.kind == File && path.Ext(n.name) == ".lock":
+		return true
+	case strings.Contains(in.path[len(in.gitDir):]+"/", "/refs/"):
+		return false
+	case text.Words("lfs annex").Has(folder) && fspath.Exists(above+"/HEAD"): // all else there is temporary
+		return n.name != "objects"
 	}
-	if text.Words("lfs annex").Has(path.Base(in.path)) { // all else there is temporary
-		return name != "objects"
-	}
-	return caches.Has(name) || text.Words(".lock .bitmap .rev").Has(path.Ext(name)) || strings.HasPrefix(name, "tmp_")
+	amongObjects := folder == "objects" || path.Base(above) == "objects"
+	isDerived := text.Words(".bitmap .rev").Has(path.Ext(n.name)) || strings.HasPrefix(n.name, "tmp_")
+	return caches.Has(n.name) || amongObjects && isDerived
 }
 
 // isOutput judges a path that is new. Whatever git tracks or would offer to add is
