@@ -24,9 +24,9 @@ func (w *walker) assign(f frame, s scope, a *syntax.Assign) scope {
 	}
 	var old expand.Variable
 	if a.Append {
-		old = (&expansion{w: w, f: f, s: s}).Get(a.Name.Value)
+		old = w.variable(f, s, a.Name.Value)
 	}
-	f.capturedBy = "="
+	f.CapturedBy = "="
 	if a.Array == nil {
 		return s.set(a.Name.Value, old.Str+w.single(f, s, a.Value, literal))
 	}
@@ -36,11 +36,12 @@ func (w *walker) assign(f frame, s scope, a *syntax.Assign) scope {
 			words = append(words, element.Value)
 		}
 	}
-	return s.bind(a.Name.Value, listVar(slices.Concat(old.List, w.fields(&f, s, words))))
+	items, _ := w.fields(f, s, words)
+	return s.bind(a.Name.Value, listVar(slices.Concat(old.List, items)))
 }
 
 func (w *walker) declare(f frame, s scope, decl *syntax.DeclClause) scope {
-	f.capturedBy = decl.Variant.Value
+	f.CapturedBy = decl.Variant.Value
 	for _, a := range decl.Args {
 		s = w.assign(f, s, a)
 		if a.Name != nil {

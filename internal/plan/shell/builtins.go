@@ -66,7 +66,7 @@ func (w *walker) builtin(f frame, s scope, c *Command) (outcome, bool) {
 	case "alias":
 		for _, arg := range c.Args {
 			if name, value, ok := strings.Cut(arg, "="); ok {
-				put(&w.aliases, name, value)
+				w.aliases[name] = value
 			}
 		}
 	case "set":
@@ -124,7 +124,7 @@ func (w *walker) sourceFile(p Process) outcome {
 	p.RunFile(file, p.Args[1:], func(p Process, code string) {
 		var returned []scope
 		p.f.left = &returned
-		callers := (&expansion{w: w, f: p.f, s: p.s}).Get(ownPath)
+		callers := w.variable(p.f, p.s, ownPath)
 		ended := w.source(p.f, []scope{p.s.set(ownPath, file)}, code).all()
 		var after []scope
 		for _, s := range union(ended, returned) {
@@ -169,11 +169,8 @@ func (w *walker) setOptions(s scope, args []string) scope {
 }
 
 func shift(s scope, args []string) scope {
-	n, err := strconv.Atoi(cmp.Or(strings.Join(args, ""), "1"))
-	if err != nil || s.params == nil {
-		return s
-	}
-	if 0 < n && n < len(*s.params) {
+	n, _ := strconv.Atoi(cmp.Or(strings.Join(args, ""), "1")) // one that is not known shifts nothing
+	if s.params != nil && 0 < n && n < len(*s.params) {
 		s.params = new(slices.Delete(slices.Clone(*s.params), 1, 1+n))
 	}
 	return s
@@ -210,13 +207,12 @@ func (w *walker) read(s scope, c *Command) []scope {
 }
 
 func (w *walker) changeDir(f frame, s scope, c *Command) outcome {
-	x := &expansion{w: w, f: f, s: s}
 	target := plain.Parse(c.Args).Operand(0)
 	switch {
 	case c.Name == "popd" || target == "-":
-		target = x.Get("OLDPWD").Str
+		target = w.variable(f, s, "OLDPWD").Str
 	case len(c.Args) == 0:
-		target = x.Get("HOME").Str
+		target = w.variable(f, s, "HOME").Str
 	}
 	moved := s.set("OLDPWD", s.dir)
 	moved.dir = Resolve(s.dir, target)
@@ -228,7 +224,7 @@ func (w *walker) changeDir(f frame, s scope, c *Command) outcome {
 
 // stat reports whether a path is known to be there now, and to be a folder.
 func (w *walker) stat(f frame, file string) (exists, isDir bool) {
-	if f.remote || !Known(file) {
+	if f.Remote || !Known(file) {
 		return false, false
 	}
 	info, err := w.Files.Stat(file)
@@ -246,16 +242,8 @@ func (w *walker) test(f frame, s scope, args []string) outcome {
 		return either(s)
 	}
 	exists, isDir := w.stat(f, Resolve(s.dir, args[1]))
-	var holds bool
-	switch args[0] {
-	case "-e":
-		holds = exists
-	case "-f":
-		holds = exists && !isDir
-	case "-d":
-		holds = isDir
-	}
-	if holds {
+	holds := map[string]bool{"-e": exists, "-f": exists && !isDir, "-d": isDir}
+	if holds[args[0]] {
 		return outcome{ok: []scope{s}}
 	}
 	return either(s)

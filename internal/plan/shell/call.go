@@ -28,18 +28,18 @@ func (w *walker) redirected(f frame, s scope, stmt *syntax.Stmt) (out outcome) {
 		}
 	}
 	if target != nil {
-		f.stdout, f.diverted = new(strings.Builder), true
+		f.stdout, f.Diverted = new(strings.Builder), true
 	}
 	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
 		out = w.call(f, s, call, redirects)
 	} else {
 		c := w.record(f, s, []string{""}, redirects)
 		switch {
-		case f.stdin != "":
+		case f.Stdin != "":
 		case stmt.Cmd == nil:
 			w.print(f, c.Output()) // as in $(<file)
 		case c.Inputs != nil:
-			f.stdin = c.Output() + "\n" // as in done <file
+			f.Stdin = c.Output() + "\n" // as in done <file
 		}
 		out = w.compound(f, []scope{s}, stmt.Cmd)
 	}
@@ -54,8 +54,8 @@ func (w *walker) write(file, content string, appended bool) {
 		old, _, _ := w.content(frame{}, file)
 		content = old + content
 	}
-	spend(&w.expanded, len(content), maxExpanded, "expanded byte")
-	put(&w.written, file, content)
+	w.spendBytes(len(content))
+	w.line.Written[file] = content
 }
 
 // redirect expands a redirection. It sets the frame's input, and reports whether a file is named.
@@ -63,22 +63,22 @@ func (w *walker) redirect(f *frame, s scope, r *syntax.Redirect) (Redirect, bool
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
 		if r.Hdoc != nil && (r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`)) {
-			f.stdin = r.Hdoc.Lit() // a quoted delimiter turns expansion off
+			f.Stdin = r.Hdoc.Lit() // a quoted delimiter turns expansion off
 		} else {
-			f.stdin = w.single(*f, s, r.Hdoc, expand.Document)
+			f.Stdin = w.single(*f, s, r.Hdoc, expand.Document)
 		}
 		return Redirect{}, false
 	case syntax.WordHdoc:
-		f.stdin = w.single(*f, s, r.Word, literal) + "\n"
+		f.Stdin = w.single(*f, s, r.Word, literal) + "\n"
 		return Redirect{}, false
 	}
-	unglobbed := *f
-	file := strings.Join(w.fields(&unglobbed, s, []*syntax.Word{r.Word}), " ")
+	fields, _ := w.fields(*f, s, []*syntax.Word{r.Word})
+	file := strings.Join(fields, " ")
 	switch op := r.Op.String(); {
 	case file == "" || strings.HasSuffix(op, "&") && strings.Trim(file, "0123456789-") == "":
 		return Redirect{}, false
 	case op[0] == '<':
-		f.stdin, f.inputs = w.written[Resolve(s.dir, file)], []string{Resolve(s.dir, file)}
+		f.Stdin, f.Inputs = w.line.Written[Resolve(s.dir, file)], []string{Resolve(s.dir, file)}
 		w.line.Approximate = w.line.Approximate || r.Op == syntax.RdrInOut // which may write it too
 		return Redirect{Input, file}, true
 	case strings.Contains(op, ">>"):
@@ -95,9 +95,8 @@ func (w *walker) call(f frame, s scope, call *syntax.CallExpr, redirects []Redir
 	var words []string
 	if len(call.Args) > 0 {
 		expanding := f
-		expanding.capturedBy = call.Args[0].Lit()
-		words = w.fields(&expanding, s, call.Args)
-		f.globbed = expanding.globbed
+		expanding.CapturedBy = call.Args[0].Lit()
+		words, f.globbed = w.fields(expanding, s, call.Args)
 	}
 	if len(words) == 0 {
 		if len(redirects) > 0 {
@@ -118,11 +117,7 @@ func (w *walker) call(f frame, s scope, call *syntax.CallExpr, redirects []Redir
 func (w *walker) record(f frame, s scope, words []string, redirects []Redirect) *Command {
 	c := &Command{
 		Name: ProgramName(words[0]), Program: words[0], Args: words[1:], Dir: s.dir,
-		Stdin: f.stdin, Inputs: f.inputs, Redirects: redirects,
-		Builtin: words[0] == "", Remote: f.remote, Inline: f.inline, Script: f.script, Routine: f.routine,
-		CapturedBy: f.capturedBy, Diverted: f.diverted, Parent: f.parent, Given: f.given,
-		StandIn: f.standIn, Emptied: f.emptied, Index: len(w.line.Commands),
-		globbed: f.globbed, captures: f.captures, scope: s,
+		Redirects: redirects, Index: len(w.line.Commands), Inherited: f.Inherited, Builtin: words[0] == "", scope: s,
 	}
 	c.FromCaller = slices.ContainsFunc(f.arguments, c.isGiven)
 	if words[0] == Unknown("SHELL") {
@@ -150,7 +145,7 @@ func (w *walker) run(f frame, s scope, words []string, redirects []Redirect) out
 	}
 	f = f.deeper()
 	c := w.record(f, s, words, redirects)
-	f.parent, f.standIn = c, false
+	f.Parent, f.StandIn = c, false
 	if out, ok := w.defined(f, s, c); ok {
 		return out
 	}
@@ -192,10 +187,10 @@ func (w *walker) defined(f frame, s scope, c *Command) (outcome, bool) {
 // content returns the text of a file as the line so far would leave it, and
 // whether that came from the disk.
 func (w *walker) content(f frame, path string) (content string, onDisk, ok bool) {
-	if content, ok := w.written[path]; ok {
+	if content, ok := w.line.Written[path]; ok {
 		return content, false, true
 	}
-	if f.remote || !Known(path) {
+	if f.Remote || !Known(path) {
 		return "", false, false
 	}
 	data, err := w.Files.ReadFile(path)

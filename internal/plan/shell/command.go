@@ -15,39 +15,44 @@ type Command struct {
 	Program   string   // the program as written
 	Args      []string // without the program
 	Dir       string   // may be unknown
-	Stdin     string   // what is piped or here-documented in, as far as known
 	Redirects []Redirect
-	// Inputs are the files redirected into it, or into a wrapper or block around it. They are absolute.
-	Inputs []string
+	Index     int // its place in Line.Commands
+	Inherited
 
 	Builtin bool   // the shell itself carries it out
 	Wraps   bool   // it only starts the commands whose Parent it is
+	Code    string // the program text that it interprets, if the call itself holds that
+	Source  string // the text of the program in another language that it runs, be it from a file
+
+	ForkBomb   bool       // it is a function that pipes into itself
+	FromCaller bool       // it is given an argument of whoever started its script
+	PipedTo    []*Command // the next stage of its pipeline
+
+	scope scope
+}
+
+// Inherited is what a command takes from the constructs around it.
+type Inherited struct {
+	Stdin string // what is piped or here-documented in, as far as known
+	// Inputs are the files redirected into it, or into a wrapper or block around it. They are absolute.
+	Inputs []string
+
 	Remote  bool   // it runs on another machine or in a container, so its paths are not ours
 	Inline  bool   // it stands for a call in another language
 	StandIn bool   // it is Inline and never runs, unlike a command that such a call starts
-	Code    string // the program text that it interprets, if the call itself holds that
-	Source  string // the text of the program in another language that it runs, be it from a file
-	// ForkBomb is set on a function that pipes into itself.
-	ForkBomb bool
-
-	Script     string // the file on disk that holds it, if any
-	Routine    bool   // it is part of a test, build or lint target
-	FromCaller bool   // it is given an argument of whoever started its script
+	Script  string // the file on disk that holds it, if any
+	Routine bool   // it is part of a test, build or lint target
 
 	CapturedBy string     // the program whose $(…) takes its output; "=" for an assignment
 	Diverted   bool       // its output goes to a file
 	Parent     *Command   // the command that started it; nil at the top
-	PipedTo    []*Command // the next stage of its pipeline
 	Given      []*Command // commands that have succeeded if it runs
 
 	// Emptied lists the variables that its own text sets, but that an outer shell has already expanded to nothing.
 	Emptied []string
 
-	Index int // its place in Line.Commands
-
-	globbed  []map[string]bool
-	captures int
-	scope    scope
+	globbed  []map[string]bool // the words that came from globs
+	captures int               // how many substitutions deep it is
 }
 
 // Redirect connects a command to a file.
@@ -81,13 +86,8 @@ func (c *Command) Variable(name string) (string, bool) {
 // Variables returns all those variables.
 func (c *Command) Variables() map[string]string {
 	all := map[string]string{}
-	if c.scope.vars == nil {
-		return all
-	}
-	for _, b := range c.scope.vars {
-		for ; b != nil; b = b.next {
-			all[b.name], _ = c.Variable(b.name)
-		}
+	for _, name := range c.scope.changedSince(scope{}) {
+		all[name], _ = c.Variable(name)
 	}
 	return all
 }

@@ -10,7 +10,7 @@ import (
 
 func (w *walker) print(f frame, printed string) {
 	if f.stdout != nil {
-		spend(&w.expanded, len(printed), maxExpanded, "expanded byte")
+		w.spendBytes(len(printed))
 		f.stdout.WriteString(printed)
 	}
 }

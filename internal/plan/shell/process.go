@@ -30,7 +30,7 @@ func (p Process) Folder() string { return p.s.dir }
 
 // Elsewhere returns the process for starting commands on another machine or in a container.
 func (p Process) Elsewhere() Process {
-	p.f.remote, p.s = true, scope{dir: Unknown("PWD")}
+	p.f.Remote, p.s = true, scope{dir: Unknown("PWD")}
 	return p
 }
 
@@ -55,7 +55,7 @@ func (p Process) IsInstalled(file string) bool {
 		toolFolders   text.Words = "bin shims libexec node_modules"
 		startUpWords  text.Words = "env init nvm rvm asdf conda mamba profile completion completions"
 	)
-	if _, written := p.w.written[file]; written || fspath.Within(p.w.Dir, file) {
+	if _, written := p.w.line.Written[file]; written || fspath.Within(p.w.Dir, file) {
 		return false
 	}
 	inHome, isUsers := fspath.Rel(p.w.Home, file)
@@ -84,19 +84,19 @@ func (p Process) Parameters() []string {
 
 // WithoutInput returns the process once it has used up its standard input.
 func (p Process) WithoutInput() Process {
-	p.f.stdin, p.f.inputs = "", nil
+	p.f.Stdin, p.f.Inputs = "", nil
 	return p
 }
 
 // Translating returns the process for running shell text that stands for a program in another language.
 func (p Process) Translating() Process {
-	p.f.inline, p.f.standIn, p.f.stdout = true, true, nil
+	p.f.Inline, p.f.StandIn, p.f.stdout = true, true, nil
 	return p.WithoutInput()
 }
 
 // AsRoutine returns the process for running a test, build or lint target.
 func (p Process) AsRoutine() Process {
-	p.f.routine = true
+	p.f.Routine = true
 	return p
 }
 
@@ -112,7 +112,7 @@ func (p Process) Enter(name string) (Process, bool) {
 
 // Start analyses a command that the process runs.
 func (p Process) Start(words ...string) {
-	spend(&p.w.steps, 1, maxSteps, "command")
+	p.w.spendStep()
 	p.w.run(p.f, p.s, words, nil)
 }
 
@@ -125,26 +125,26 @@ func (p Process) Fail(err error) { p.w.fail(p.f, err) }
 // maxScripts is how many files deep scripts that start scripts are followed.
 const maxScripts = 4
 
-// RunFile analyses a file of code that the process runs with some arguments, and
-// reports whether the file could be read. Analyze gets a process inside the file, and its text.
-func (p Process) RunFile(file string, arguments []string, analyze func(Process, string)) bool {
+// RunFile analyses a file of code that the process runs with some arguments, if the file can be read.
+// Analyze gets a process inside the file, and its text.
+func (p Process) RunFile(file string, arguments []string, analyze func(Process, string)) {
 	content, onDisk, ok := p.w.content(p.f, file)
 	if !ok {
-		return false
+		return
 	}
 	switch {
 	case !onDisk:
 		p.Code = content
-	case p.f.scripts == maxScripts && p.f.script != file:
-		return true
-	case p.f.script == "":
-		p.f.arguments = arguments
-		fallthrough
-	case p.f.script != file:
-		p.f.script, p.f.scripts = file, p.f.scripts+1
+	case p.f.Script == file:
+	case p.f.scripts == maxScripts:
+		return
+	default:
+		if p.f.Script == "" {
+			p.f.arguments = arguments
+		}
+		p.f.Script, p.f.scripts = file, p.f.scripts+1
 	}
 	p.w.limited(p.f, func() { analyze(p, strings.TrimPrefix(content, text.BOM)) })
-	return true
 }
 
 // ReadFile returns the text of a file as the line so far would leave it.
@@ -155,7 +155,7 @@ func (p Process) ReadFile(file string) (string, bool) {
 
 // Written returns the text that the line has put into a file so far.
 func (p Process) Written(file string) (string, bool) {
-	content, ok := p.w.written[file]
+	content, ok := p.w.line.Written[file]
 	return content, ok
 }
 
@@ -165,7 +165,7 @@ func (p Process) WriteFile(file, content string, appended bool) { p.w.write(file
 // MakeDir notes a folder that the process makes, with those above it.
 func (p Process) MakeDir(dir string) {
 	for made := range fspath.Upward(dir) {
-		put(&p.w.made, made, true)
+		p.w.made[made] = true
 	}
 }
 

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 
 	"mvdan.cc/sh/v3/expand"
@@ -10,7 +11,7 @@ import (
 // fail make several. It is an immutable value, and equal scopes are the same state.
 type scope struct {
 	dir     string
-	vars    *bindings
+	vars    *bindings // nil if none is set
 	params  *[]string // $0 and the positional parameters; nil if unknown
 	errexit bool
 	dotglob bool // globs match hidden files
@@ -32,28 +33,37 @@ func bucket(name string) (n uint) {
 	return n % uint(len(bindings{}))
 }
 
+var noBindings bindings
+
+func (s scope) table() *bindings { return cmp.Or(s.vars, &noBindings) }
+
 func (s scope) get(name string) (expand.Variable, bool) {
-	if s.vars != nil {
-		for b := s.vars[bucket(name)]; b != nil; b = b.next {
-			if b.name == name {
-				return b.value, true
-			}
+	for b := s.table()[bucket(name)]; b != nil; b = b.next {
+		if b.name == name {
+			return b.value, true
 		}
 	}
 	return expand.Variable{}, false
 }
 
-func (s scope) bind(name string, value expand.Variable) scope {
-	vars := new(bindings)
-	if s.vars != nil {
-		*vars = *s.vars
+// changedSince returns the names of the variables that may have another value than in an earlier scope.
+func (s scope) changedSince(earlier scope) (names []string) {
+	for i, b := range s.table() {
+		for ; b != nil && b != earlier.table()[i]; b = b.next {
+			names = append(names, b.name)
+		}
 	}
+	return names
+}
+
+func (s scope) bind(name string, value expand.Variable) scope {
+	vars := *s.table()
 	next := vars[bucket(name)]
 	if next != nil && next.name == name {
 		next = next.next // keeps a loop variable from growing the list
 	}
 	vars[bucket(name)] = &binding{name, value, next}
-	s.vars = vars
+	s.vars = &vars
 	return s
 }
 
@@ -61,6 +71,10 @@ func (s scope) set(name, value string) scope { return s.bind(name, stringVar(val
 
 func stringVar(value string) expand.Variable {
 	return expand.Variable{Set: true, Kind: expand.String, Str: value}
+}
+
+func listVar(values []string) expand.Variable {
+	return expand.Variable{Set: true, Kind: expand.Indexed, List: values}
 }
 
 // union joins sets of scopes. Past a handful, those in one folder are merged,
@@ -99,23 +113,12 @@ func (s scope) merge(other scope) scope {
 	if s.params != other.params {
 		merged.params = nil
 	}
-	for _, pair := range [][2]scope{{s, other}, {other, s}} {
-		if pair[0].vars == nil {
-			continue
-		}
-		for i, b := range pair[0].vars {
-			if pair[1].vars != nil && pair[1].vars[i] == b {
-				continue
-			}
-			for ; b != nil; b = b.next {
-				mine, _ := pair[0].get(b.name)
-				theirs, _ := pair[1].get(b.name)
-				now, _ := merged.get(b.name)
-				differs := mine.Str != theirs.Str || !slices.Equal(mine.List, theirs.List)
-				if differs && now.Str != Unknown(b.name) {
-					merged = merged.set(b.name, Unknown(b.name))
-				}
-			}
+	for _, name := range slices.Concat(s.changedSince(other), other.changedSince(s)) {
+		mine, _ := merged.get(name)
+		theirs, _ := other.get(name)
+		differs := mine.Str != theirs.Str || !slices.Equal(mine.List, theirs.List)
+		if differs && mine.Str != Unknown(name) {
+			merged = merged.set(name, Unknown(name))
 		}
 	}
 	return merged
@@ -130,8 +133,4 @@ func (o outcome) all() []scope { return union(o.ok, o.failed) }
 
 func (o outcome) plus(other outcome) outcome {
 	return outcome{union(o.ok, other.ok), union(o.failed, other.failed)}
-}
-
-func listVar(values []string) expand.Variable {
-	return expand.Variable{Set: true, Kind: expand.Indexed, List: values}
 }

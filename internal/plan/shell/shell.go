@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"grapnel/internal/base/text"
 )
 
@@ -71,16 +73,18 @@ type Problem struct {
 // Analyze finds the commands that start runs through the process that it is
 // given, as with [Process.Shell]. Those found before a problem are kept.
 func Analyze(options Options, start func(Process)) *Line {
-	w := &walker{Options: options, line: &Line{}}
+	w := &walker{
+		Options: options, line: &Line{Written: map[string]string{}},
+		functions: map[string]*syntax.Stmt{}, aliases: map[string]string{}, made: map[string]bool{},
+	}
 	w.limited(frame{}, func() {
 		start(Process{Command: &Command{Dir: options.Dir}, w: w, s: scope{dir: options.Dir}})
 	})
-	w.line.Written = w.written
 	return w.line
 }
 
 func (w *walker) fail(f frame, err error) {
-	w.line.Problems = append(w.line.Problems, Problem{err, f.script, f.routine})
+	w.line.Problems = append(w.line.Problems, Problem{err, f.Script, f.Routine})
 }
 
 // limited runs a part of the analysis, and records the limit that ends it early.
@@ -104,5 +108,8 @@ func spend(used *int, n, limit int, what string) {
 		panic(LimitError{text.Count(limit, what)})
 	}
 }
+
+func (w *walker) spendStep()       { spend(&w.steps, 1, maxSteps, "command") }
+func (w *walker) spendBytes(n int) { spend(&w.expanded, n, maxExpanded, "expanded byte") }
 
 func tooDeep() LimitError { return LimitError{fmt.Sprint(maxDepth, " levels of nesting")} }

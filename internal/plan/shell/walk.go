@@ -13,39 +13,23 @@ type walker struct {
 	line      *Line
 	functions map[string]*syntax.Stmt
 	aliases   map[string]string
-	written   map[string]string // what earlier commands put into files
-	made      map[string]bool   // the folders they made
-	removed   bool              // whether one may have removed something
-	exited    scope             // at the latest exit
+	made      map[string]bool // the folders that earlier commands made
+	removed   bool            // whether one may have removed something
+	exited    scope           // at the latest exit
 
 	steps, expanded, listed int
 }
 
 // A frame is what a statement inherits from the constructs around it.
 type frame struct {
-	// These become the fields of a Command.
-	stdin      string
-	inputs     []string
-	remote     bool
-	inline     bool
-	standIn    bool
-	diverted   bool
-	routine    bool
-	script     string
-	capturedBy string
-	parent     *Command
-	given      []*Command
-	emptied    []string
-	globbed    []map[string]bool
-
+	Inherited
 	stdout    *strings.Builder // nil where nothing reads it
 	arguments []string         // that the outermost script on disk was given
 	scripts   int              // how many files deep it is
 	calling   []string         // the functions, aliases and scripts that are being run
 	left      *[]scope         // where return, break and continue leave their scopes
-	traps     *[]string
+	traps     *[]string        // where trap leaves its code
 	depth     int
-	captures  int // how many substitutions deep it is
 }
 
 func (f frame) deeper() frame {
@@ -64,8 +48,8 @@ func (w *walker) process(f frame, s scope, source string) {
 	if _, wasSourcing := s.get(ownPath); wasSourcing && s.params != nil {
 		s = s.set(ownPath, (*s.params)[0])
 	}
-	if !f.inline {
-		source, f.emptied = w.emptyUnset(source)
+	if !f.Inline {
+		source, f.Emptied = w.emptyUnset(source)
 	}
 	end := w.source(f, []scope{s}, source).all()
 	if len(end) == 0 {
@@ -78,10 +62,10 @@ func (w *walker) process(f frame, s scope, source string) {
 
 // source analyses shell text in the current shell.
 func (w *walker) source(f frame, in []scope, source string) outcome {
-	spend(&w.expanded, len(source), maxExpanded, "expanded byte")
+	w.spendBytes(len(source))
 	file, err := Parse(source)
 	if err != nil {
-		if !f.inline || Known(source) { // a program may add the rest as it runs
+		if !f.Inline || Known(source) { // a program may add the rest as it runs
 			w.fail(f, err)
 		}
 		w.line.Approximate = true
@@ -95,10 +79,9 @@ func (w *walker) list(f frame, in []scope, stmts []*syntax.Stmt) outcome {
 	out := either(in...)
 	for i, stmt := range stmts {
 		if i > 0 {
-			next := union(out.ok, slices.DeleteFunc(slices.Clone(out.failed), func(s scope) bool {
-				_, tested := stmts[i-1].Cmd.(*syntax.BinaryCmd)
-				return s.errexit && !tested
-			}))
+			_, isTested := stmts[i-1].Cmd.(*syntax.BinaryCmd)
+			exits := func(s scope) bool { return s.errexit && !isTested }
+			next := union(out.ok, slices.DeleteFunc(slices.Clone(out.failed), exits))
 			if len(next) > 0 { // what follows a certain exit is still looked at
 				in = next
 			}
@@ -117,7 +100,7 @@ func (w *walker) stmt(f frame, in []scope, stmt *syntax.Stmt) (out outcome) {
 		return outcome{}
 	}
 	f = f.deeper()
-	spend(&w.steps, 1, maxSteps, "command")
+	w.spendStep()
 	if _, simple := stmt.Cmd.(*syntax.CallExpr); simple || len(stmt.Redirs) > 0 {
 		for _, s := range in {
 			out = out.plus(w.redirected(f, s, stmt))
@@ -166,7 +149,7 @@ func (w *walker) compound(f frame, in []scope, cmd syntax.Command) (out outcome)
 		return out
 	case *syntax.FuncDecl:
 		if cmd.Name != nil {
-			put(&w.functions, cmd.Name.Value, cmd.Body)
+			w.functions[cmd.Name.Value] = cmd.Body
 			break
 		}
 		w.stmt(f, in, cmd.Body) // zsh runs a nameless function at once
@@ -232,7 +215,7 @@ func (w *walker) andOr(f frame, in []scope, cmd *syntax.BinaryCmd) outcome {
 			continue
 		}
 		after := f
-		after.given = w.line.Commands[start:]
+		after.Given = w.line.Commands[start:]
 		out = w.stmt(after, out.ok, link.Y).plus(outcome{failed: out.failed})
 	}
 	return out
@@ -240,19 +223,18 @@ func (w *walker) andOr(f frame, in []scope, cmd *syntax.BinaryCmd) outcome {
 
 func (w *walker) pipeline(f frame, in []scope, cmd *syntax.BinaryCmd) {
 	first, links := chain(cmd, syntax.Pipe, syntax.PipeAll)
+	stmts := []*syntax.Stmt{first}
+	for _, link := range links {
+		stmts = append(stmts, link.Y)
+	}
 	var previous []*Command
-	stdin := f.stdin
-	for i := 0; i <= len(links); i++ {
-		stage, stmt := f, first
-		if i > 0 {
-			stmt = links[i-1].Y
-		}
-		stage.stdin, stage.left = stdin, nil
-		if i > 0 {
-			stage.inputs = nil
-		}
-		if i < len(links) {
-			stage.stdout = new(strings.Builder)
+	stage := f
+	stage.left = nil
+	for i, stmt := range stmts {
+		pipe := new(strings.Builder)
+		stage.stdout = pipe
+		if i == len(stmts)-1 {
+			stage.stdout = f.stdout
 		}
 		start := len(w.line.Commands)
 		w.stmt(stage, in, stmt)
@@ -263,9 +245,7 @@ func (w *walker) pipeline(f frame, in []scope, cmd *syntax.BinaryCmd) {
 			}
 		}
 		previous = current
-		if i < len(links) {
-			stdin = stage.stdout.String()
-		}
+		stage.Stdin, stage.Inputs = pipe.String(), nil
 	}
 }
 
@@ -294,7 +274,8 @@ func (w *walker) forLoop(f frame, s scope, loop *syntax.ForClause) []scope {
 		w.substitutions(f, s, loop.Loop)
 		return w.body(f, []scope{s}, loop.Do)
 	}
-	values := w.fields(&f, s, iter.Items)
+	var values []string
+	values, f.globbed = w.fields(f, s, iter.Items)
 	if !iter.InPos.IsValid() && s.params != nil {
 		values = (*s.params)[1:]
 	}
@@ -322,24 +303,12 @@ func (w *walker) forLoop(f frame, s scope, loop *syntax.ForClause) []scope {
 }
 
 // assignsIn reports whether statements may leave a variable or the folder different for the next round of a loop.
-func assignsIn(stmts []*syntax.Stmt) (found bool) {
-	for _, stmt := range stmts {
-		syntax.Walk(stmt, func(node syntax.Node) bool {
-			switch node := node.(type) {
-			case *syntax.Assign:
-				found = true
-			case *syntax.Lit:
-				found = found || stateChangers.Has(node.Value)
-			}
-			return !found
-		})
+func assignsIn(stmts []*syntax.Stmt) bool {
+	for node := range syntax.Preorder(&syntax.Block{Stmts: stmts}) {
+		_, isAssignment := node.(*syntax.Assign)
+		if lit, ok := node.(*syntax.Lit); isAssignment || ok && stateChangers.Has(lit.Value) {
+			return true
+		}
 	}
-	return found
-}
-
-func put[K comparable, V any](m *map[K]V, key K, value V) {
-	if *m == nil {
-		*m = make(map[K]V)
-	}
-	(*m)[key] = value
+	return false
 }

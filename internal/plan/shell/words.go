@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/text"
 )
 
 // An expansion is the environment in which one word is expanded.
@@ -26,7 +28,7 @@ type expansion struct {
 
 // substitutions analyses the commands that are substituted anywhere in a node.
 func (w *walker) substitutions(f frame, s scope, node syntax.Node) *expansion {
-	x := &expansion{w: w, f: f, s: s}
+	x := &expansion{w: w, f: f, s: s, outputs: map[syntax.Node]string{}}
 	depth := 0
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -34,12 +36,12 @@ func (w *walker) substitutions(f frame, s scope, node syntax.Node) *expansion {
 			depth--
 			return true
 		case *syntax.CmdSubst:
-			put(&x.outputs, syntax.Node(node), w.capture(f, s, node.Stmts))
+			x.outputs[node] = w.capture(f, s, node.Stmts)
 			return false
 		case *syntax.ProcSubst:
 			pipe := "/dev/fd/" + strconv.Itoa(100+w.steps)
-			put(&w.written, pipe, w.capture(f, s, node.Stmts))
-			put(&x.outputs, syntax.Node(node), pipe)
+			w.line.Written[pipe] = w.capture(f, s, node.Stmts)
+			x.outputs[node] = pipe
 			return false
 		case *syntax.ExtGlob: // its pattern is not parsed, and may hold code
 			w.line.Approximate = true
@@ -47,9 +49,7 @@ func (w *walker) substitutions(f frame, s scope, node syntax.Node) *expansion {
 			if isClip(node) {
 				x.clipped = append(x.clipped, node.Param.Value)
 			}
-			if node.Exp != nil && node.Param != nil && slices.Contains([]syntax.ParExpOperator{
-				syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull,
-			}, node.Exp.Op) {
+			if node.Exp != nil && node.Param != nil && text.Words("- :- = :=").Has(node.Exp.Op.String()) {
 				x.defaulted = append(x.defaulted, node.Param.Value)
 			}
 		}
@@ -78,11 +78,9 @@ func isClip(param *syntax.ParamExp) bool {
 
 // capture returns what statements in a subshell print.
 func (w *walker) capture(f frame, s scope, stmts []*syntax.Stmt) string {
-	f.stdout, f.left, f.diverted = new(strings.Builder), nil, false
+	f.stdout, f.left, f.Diverted = new(strings.Builder), nil, false
 	f.captures++
-	if f.capturedBy == "" {
-		f.capturedBy = "="
-	}
+	f.CapturedBy = cmp.Or(f.CapturedBy, "=")
 	w.list(f, []scope{s}, stmts)
 	return f.stdout.String()
 }
@@ -103,7 +101,7 @@ func (x *expansion) config() *expand.Config {
 
 func (x *expansion) readDir(dir string) ([]fs.DirEntry, error) {
 	x.globbed = true
-	if x.f.remote { // with no match, the pattern stands for itself
+	if x.f.Remote { // with no match, the pattern stands for itself
 		return nil, nil
 	}
 	if !Known(dir) {
@@ -117,13 +115,17 @@ func (x *expansion) readDir(dir string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
+func (w *walker) variable(f frame, s scope, name string) expand.Variable {
+	return (&expansion{w: w, f: f, s: s}).Get(name)
+}
+
 // Get implements expand.Environ.
 func (x *expansion) Get(name string) expand.Variable {
 	value := x.lookup(name)
 	if StartsUnknown(value.Str) && slices.Contains(x.clipped, name) {
 		value.Str = Unknown("…")
 	}
-	spend(&x.w.expanded, len(value.Str)+len(value.List), maxExpanded, "expanded byte")
+	x.w.spendBytes(len(value.Str) + len(value.List))
 	return value
 }
 
@@ -151,12 +153,12 @@ func (x *expansion) lookup(name string) expand.Variable {
 		return stringVar(" \t\n")
 	case strings.HasPrefix(name, "HOME "): // "HOME user" is ~user
 		return expand.Variable{}
-	case name == "HOME" && x.f.remote:
+	case name == "HOME" && x.f.Remote:
 		return stringVar("/home/remote")
 	case name == "HOME":
 		return stringVar(x.w.Home)
 	}
-	if value, ok := x.w.Lookup(name); ok && (!x.f.remote || !Known(value)) {
+	if value, ok := x.w.Lookup(name); ok && (!x.f.Remote || !Known(value)) {
 		return stringVar(value)
 	}
 	switch {
@@ -186,16 +188,16 @@ func (x *expansion) parameter(name string) (expand.Variable, bool) {
 	return expand.Variable{}, true
 }
 
-// fields expands words into arguments, and notes in f which came from globs.
-func (w *walker) fields(f *frame, s scope, words []*syntax.Word) []string {
+// fields expands words into arguments. It also returns the frame's globbed words, with those among the arguments.
+func (w *walker) fields(f frame, s scope, words []*syntax.Word) ([]string, []map[string]bool) {
 	var fields []string
-	var globbed map[string]bool
+	globbed := map[string]bool{}
 	for _, word := range words {
 		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\*?[{~`) {
 			fields = append(fields, plain)
 			continue
 		}
-		x := w.substitutions(*f, s, word)
+		x := w.substitutions(f, s, word)
 		if list := x.bareArray(word); list != nil {
 			fields = append(fields, list...)
 			continue
@@ -214,17 +216,17 @@ func (w *walker) fields(f *frame, s scope, words []*syntax.Word) []string {
 				expanded[i] = x.Get("HOME").Str + field[1:]
 			}
 			const overhead = 64
-			spend(&w.expanded, len(field)+overhead, maxExpanded, "expanded byte")
+			w.spendBytes(len(field) + overhead)
 			if x.globbed {
-				put(&globbed, field, true)
+				globbed[field] = true
 			}
 		}
 		fields = append(fields, expanded...)
 	}
-	if globbed != nil {
-		f.globbed = append(slices.Clip(f.globbed), globbed)
+	if len(globbed) == 0 {
+		return fields, f.globbed
 	}
-	return fields
+	return fields, append(slices.Clip(f.globbed), globbed)
 }
 
 // bareArray returns the items of an array if the word is just $name. Bash means the first by that, but zsh all.
@@ -251,7 +253,7 @@ func (w *walker) single(f frame, s scope, word *syntax.Word, how expander) strin
 	if err != nil {
 		return Unknown("…")
 	}
-	spend(&w.expanded, len(value), maxExpanded, "expanded byte")
+	w.spendBytes(len(value))
 	return value
 }
 
