@@ -60,7 +60,7 @@ func withValues(rows [][]string) [][]string {
 const referenceHead = "# Rules\n\n" +
 	"This page is the output of `grapnel rules --markdown`. " +
 	"To change a verdict, see [Configuration](configuration.md).\n" +
-	"The examples assume a project on branch `main` with unsaved work in `src/`, committed `docs/`,\n" +
+	"The examples assume a project on branch `main` with uncommitted work in `src/`, committed `docs/`,\n" +
 	"ignored `data/` and `build/`, a `.env`, one stash, an unmerged branch `topic` and a merged branch `merged`.\n"
 
 // reference returns docs/rules.md.

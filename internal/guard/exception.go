@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"strings"
 
 	"grapnel/internal/base/fspath"
@@ -72,31 +73,20 @@ func (p *pass) globOf(file string) string {
 	return strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(file)
 }
 
-// customRules makes rules of the user's own, and of enforced lessons.
-func customRules(rules []rule.Rule) (all []Rule) {
-	for _, r := range rules {
-		all = append(all, Rule{Rule: r, Undoable: r.Path != "", run: applyTrigger})
-	}
-	return all
-}
-
+// applyTrigger applies a custom rule or an enforced lesson.
 func applyTrigger(p *pass) {
-	t := p.rule.Trigger
-	o := objection{lead: p.rule.Reason}
-	if o.lead == "" {
-		o.lead = "a custom rule stops this call."
-	}
+	t, d := p.rule.Trigger, diagnostic{lead: cmp.Or(p.rule.Reason, "a custom rule stops this call.")}
 	if t == (rule.Trigger{}) || t.MatchTool(p.Call.Tool) {
-		p.object(effect.Effect{}, o)
+		p.report(effect.Effect{}, d)
 	}
 	for _, c := range p.Commands {
 		if t.MatchCommand(c) {
-			p.object(effect.Effect{Command: c}, o)
+			p.report(effect.Effect{Command: c}, d)
 		}
 	}
 	for e := range p.effects() {
 		if e.Kind.Changes() && plan.Selects(p.ws, t, e) {
-			p.object(e, o)
+			p.report(e, d)
 		}
 	}
 }

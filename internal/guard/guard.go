@@ -1,5 +1,5 @@
 // Package guard judges a plan. Each of its rules is a value, in the file of its
-// family, that looks at the plan's effects and objects to some. It knows no
+// family, that looks at the plan's effects and reports some. It knows no
 // program's flags.
 //
 // Start with [Guard.Judge]. To add a rule, add a [Rule] to a family.
@@ -8,6 +8,7 @@ package guard
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"grapnel/internal/base/proc"
@@ -72,7 +73,7 @@ type Guard struct {
 	IsAdvice func(lesson string) bool
 	// AgentFiles lists the agents' own settings.
 	AgentFiles func(*workspace.Workspace) []string
-	// IsOwnWork reports whether a file holds no unsaved work but what the agent did in this turn.
+	// IsOwnWork reports whether a file holds no uncommitted work but what the agent did in this turn.
 	IsOwnWork func(file string) bool
 	// IsApproved reports whether the user has said yes, in this turn, to one of a finding's Approvals.
 	IsApproved func(approval string) bool
@@ -92,32 +93,31 @@ func (g *Guard) Judge(ctx context.Context, p *plan.Plan) *Report {
 	return report
 }
 
-func (g *Guard) newPass(ctx context.Context, p *plan.Plan) *pass {
-	return &pass{
-		Report: &Report{Plan: p, config: g.Config}, Guard: g, ctx: ctx, ws: g.Workspace,
+func (g *Guard) newPass(ctx context.Context, planned *plan.Plan) *pass {
+	p := &pass{
+		Report: &Report{Plan: planned, config: g.Config}, Guard: g, ctx: ctx, ws: g.Workspace,
 		secrets: secret.Files{Workspace: g.Workspace, Config: g.Config}, assessor: loss.NewAssessor(g.Workspace),
 	}
+	p.masker = sync.OnceValue(func() *secret.Masker { return secret.NewMasker(p.secrets, "") })
+	p.discards = sync.OnceValue(p.assessDiscards)
+	return p
 }
 
 func (g *Guard) judge(ctx context.Context, planned *plan.Plan) *Report {
 	ctx, cancel := context.WithTimeout(ctx, gitTime)
 	defer cancel()
 	p := g.newPass(ctx, planned)
-	p.failOnUnread()
+	p.reportProblems()
 	rules := builtin()
-	for _, custom := range customRules(slices.Concat(g.Config.Custom(), g.Lessons)) {
-		rules = append(rules, &custom)
+	for _, custom := range slices.Concat(g.Config.Custom(), g.Lessons) {
+		rules = append(rules, &Rule{Rule: custom, Undoable: custom.Path != "", run: applyTrigger})
 	}
 	for _, costly := range []bool{false, true} {
 		for _, p.rule = range rules {
-			if p.rule.Costly == costly && p.isDue() {
+			if p.rule.Costly == costly && p.rule.run != nil && p.verdict() != rule.Off {
 				p.rule.run(p)
 			}
 		}
 	}
 	return p.Report
-}
-
-func (p *pass) isDue() bool {
-	return p.rule.run != nil && p.Config.Verdict(&p.rule.Rule) != rule.Off
 }

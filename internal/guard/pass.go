@@ -28,8 +28,9 @@ type pass struct {
 	secrets  secret.Files
 	assessor *loss.Assessor
 
-	detector *secret.Masker // made when first needed
-	discards []discard      // worked out when first needed
+	// These do their work when first called: reading the env files, and asking git.
+	masker   func() *secret.Masker
+	discards func() []discard
 }
 
 // effects yields the call's effects of some kinds, or of all.
@@ -44,27 +45,36 @@ func (p *pass) effects(kinds ...effect.Kind) iter.Seq[effect.Effect] {
 	}
 }
 
-// An objection reads as its lead, its target and its tail. Those of one rule
-// that differ only in the target are said in one sentence.
-type objection struct {
-	lead, target, tail string
-	safer              string // a way that fits this very call, or ""
-	// about is what the user's approval would cover. If nil, that is the cause's path, or else its command.
-	about []string
+// verdict returns the current rule's verdict, as configured.
+func (p *pass) verdict() rule.Verdict { return p.Config.Verdict(&p.rule.Rule) }
+
+func (p *pass) zone(file string) workspace.Zone {
+	zone, _ := p.ws.Locate(file)
+	return zone
 }
 
-// object adds an objection to an effect, unless something excuses it.
-func (p *pass) object(cause effect.Effect, o objection) {
-	if o.about == nil {
-		o.about = []string{p.subject(cause)}
+// A diagnostic is what a rule says about an effect. It reads as its lead, its target and its tail.
+// Those of one rule that differ only in the target are said in one sentence.
+type diagnostic struct {
+	lead, target, tail string
+	safer              string // a way that fits this very call, or ""
+	// subjects are what the user's approval would cover. If nil, that is the cause's path, or else its command.
+	// If empty, no approval is remembered.
+	subjects []string
+}
+
+// report adds a finding about an effect, unless that is approved or exempt.
+func (p *pass) report(cause effect.Effect, d diagnostic) {
+	if d.subjects == nil {
+		d.subjects = []string{p.subject(cause)}
 	}
-	isNew := func(about string) bool { return !p.isApproved(about) }
-	isApproved := len(o.about) > 0 && !slices.ContainsFunc(o.about, isNew)
-	if isApproved || p.isExcused(cause) {
+	isNew := func(subject string) bool { return !p.isApproved(subject) }
+	isApproved := len(d.subjects) > 0 && !slices.ContainsFunc(d.subjects, isNew)
+	if isApproved || p.isExempt(cause) {
 		return
 	}
-	f := Finding{Rule: p.rule.ID, Verdict: p.Config.Verdict(&p.rule.Rule), Safer: o.safer, lead: o.lead, tail: o.tail}
-	if f.Verdict == rule.Deny && p.isUndoableGuess(cause) {
+	f := Finding{Rule: p.rule.ID, Verdict: p.verdict(), Safer: d.safer, lead: d.lead, tail: d.tail}
+	if f.Verdict == rule.Deny && p.isComputedPath(cause) {
 		f.Verdict = rule.Ask
 	}
 	if f.Safer == "" && cause.Safer != "" {
@@ -73,56 +83,56 @@ func (p *pass) object(cause effect.Effect, o objection) {
 	if c := cause.Command; c != nil && c.Script != "" {
 		f.Script, f.lead = c.Script, "in "+p.ws.Show(c.Script)+", "+f.lead
 	}
-	for _, about := range o.about {
-		f.Approvals = append(f.Approvals, p.approval(about))
+	for _, subject := range d.subjects {
+		f.Approvals = append(f.Approvals, p.approval(subject))
 	}
-	f.targets, f.Exceptions = []string{o.target}, p.exceptionFor(cause)
+	f.targets, f.Exceptions = []string{d.target}, p.exceptionFor(cause)
 	p.add(f)
 }
 
-// objectToPath objects in a sentence that names the effect's path.
-func (p *pass) objectToPath(e effect.Effect, lead, tail string) {
-	p.object(e, objection{lead: lead, target: p.show(e.Path), tail: tail})
+// reportPath reports an effect in a sentence that names the effect's path.
+func (p *pass) reportPath(e effect.Effect, lead, tail string) {
+	p.report(e, diagnostic{lead: lead, target: p.show(e.Path), tail: tail})
 }
 
-// objectToAct objects in the effect's own words, or else in the rule's.
-func (p *pass) objectToAct(e effect.Effect, safer string) {
-	o := objection{lead: "this " + e.Detail, tail: ".", safer: safer}
+// reportAction reports an effect in the effect's own words, or else in the rule's.
+func (p *pass) reportAction(e effect.Effect, safer string) {
+	d := diagnostic{lead: "this " + e.Detail, tail: ".", safer: safer}
 	if e.Detail == "" {
-		o.lead, o.target = "", p.actor(e)
-		o.tail = " " + strings.ToLower(p.rule.Reason[:1]) + p.rule.Reason[1:]
+		d.lead, d.target = "", p.actor(e)
+		d.tail = " " + strings.ToLower(p.rule.Reason[:1]) + p.rule.Reason[1:]
 	}
 	if isOnHost := e.Remote && e.Place.Remote; e.Realm == effect.Database || isOnHost {
-		o.tail = strings.TrimSuffix(o.tail, ".") + p.where(e) + "."
+		d.tail = strings.TrimSuffix(d.tail, ".") + p.where(e) + "."
 	}
-	p.object(e, o)
+	p.report(e, d)
 }
 
-// objectToAll objects to every effect of a kind.
-func (p *pass) objectToAll(kind effect.Kind) {
+// reportEach reports every effect of a kind.
+func (p *pass) reportEach(kind effect.Kind) {
 	for e := range p.effects(kind) {
-		p.objectToAct(e, "")
+		p.reportAction(e, "")
 	}
 }
 
-// objectToDestroying objects to every loss in some realms.
-func (p *pass) objectToDestroying(realms ...effect.Realm) {
+// reportDestroyed reports every loss in some realms.
+func (p *pass) reportDestroyed(realms ...effect.Realm) {
 	for e := range p.effects(effect.Destroy) {
-		if slices.Contains(realms, e.Realm) && !p.isScratch(e) {
-			p.objectToAct(e, "")
+		if slices.Contains(realms, e.Realm) && !p.isThrowaway(e) {
+			p.reportAction(e, "")
 		}
 	}
 }
 
-// isScratch reports whether what is destroyed is a file or a test database that nobody would miss.
-func (p *pass) isScratch(e effect.Effect) bool {
+// isThrowaway reports whether what is destroyed is a file or a test database that nobody would miss.
+func (p *pass) isThrowaway(e effect.Effect) bool {
 	if e.Place.Test && p.production(e) == "" {
 		return true
 	}
 	if !e.Local() {
 		return false
 	}
-	zone, _ := p.ws.Locate(e.Path)
+	zone := p.zone(e.Path)
 	isOutput := e.Realm == effect.Tool && zone == workspace.Inside && p.assessor.Disposable(p.ctx, e.Path)
 	return zone == workspace.Temp || isOutput || p.isOwnWork(e.Path)
 }
@@ -132,10 +142,10 @@ func (p *pass) fail(c *shell.Command, cause error) {
 	if errors.Is(cause, context.DeadlineExceeded) {
 		cause = fmt.Errorf("looking at what is at risk went over the time limit of %v", gitTime)
 	}
-	failing := *p
+	failing := *p // the current rule goes on afterwards
 	failing.rule = &uncheckedRule
-	failing.object(effect.Effect{Command: c}, objection{
-		lead: "this call could not be checked: " + text.Line(cause.Error(), 200) + ".", about: []string{p.Call.Subject()},
+	failing.report(effect.Effect{Command: c}, diagnostic{
+		lead: "this call could not be checked: " + text.Line(cause.Error(), 200) + ".", subjects: []string{p.Call.Subject()},
 	})
 }
 
@@ -144,32 +154,28 @@ func (p *pass) subject(e effect.Effect) string {
 	switch {
 	case e.Local() && e.Kind != effect.Destroy:
 		return e.Path
-	case e.Command != nil:
-		return origin(e.Command).String() + " " + e.Command.String() + " " + shell.Show(e.Command.Dir) + e.Detail
+	case e.Command == nil:
+		return p.Call.Tool + " " + p.Call.Subject()
 	}
-	return p.Call.Tool + " " + p.Call.Subject()
+	outermost := e.Command
+	for outermost.Parent != nil {
+		outermost = outermost.Parent
+	}
+	return outermost.String() + " " + e.Command.String() + " " + shell.Show(e.Command.Dir) + e.Detail
 }
 
-// origin returns the command in the call's own text that leads to c.
-func origin(c *shell.Command) *shell.Command {
-	for c.Parent != nil {
-		c = c.Parent
-	}
-	return c
-}
+func (p *pass) approval(subject string) string { return p.rule.ID + " " + subject }
 
-func (p *pass) approval(about string) string { return p.rule.ID + " " + about }
-
-func (p *pass) isApproved(about string) bool {
-	return p.IsApproved != nil && p.Config.Verdict(&p.rule.Rule) == rule.Ask && p.IsApproved(p.approval(about))
+func (p *pass) isApproved(subject string) bool {
+	return p.IsApproved != nil && p.verdict() == rule.Ask && p.IsApproved(p.approval(subject))
 }
 
 func (p *pass) isOwnWork(file string) bool { return p.IsOwnWork != nil && p.IsOwnWork(file) }
 
-// isExcused reports whether an exception covers an effect, or the script that it comes from is exempt.
-func (p *pass) isExcused(e effect.Effect) bool {
+// isExempt reports whether an exception covers an effect, or the script that it comes from is exempt.
+func (p *pass) isExempt(e effect.Effect) bool {
 	covers := func(x config.Exception) bool { return p.rule.Answers(x.Rule) && p.covers(x.Trigger(), e) }
-	return slices.ContainsFunc(p.Config.Exceptions, covers) || p.isSpared(e)
+	return slices.ContainsFunc(p.Config.Exceptions, covers) || p.isExemptScript(e)
 }
 
 // show returns a path for a message.

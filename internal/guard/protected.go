@@ -21,8 +21,9 @@ const (
 		/opt/homebrew`
 	windowsFolders text.Words = "/ /windows /windows/system32 /users /programdata /program_files /program_files_(x86)"
 	// systemTrees hold nothing but the system's own files.
-	systemTrees text.Words = "/etc /private/etc /boot /bin /sbin /lib /usr/bin /usr/sbin /usr/lib /system /var/spool/cron"
-	diskNames   text.Words = "sd hd vd xvd nvme mmcblk disk rdisk loop md dm- mapper/ nbd root"
+	systemTrees text.Phrases = "/etc/|/private/etc/|/boot/|/bin/|/sbin/|/lib/|/usr/bin/|/usr/sbin/|/usr/lib/|/system/|" +
+		"/var/spool/cron/"
+	diskNames text.Phrases = "sd|hd|vd|xvd|nvme|mmcblk|disk|rdisk|loop|md|dm-|mapper/|nbd|root"
 	// gitHistory is what holds history in .git. Locks, hooks and the state of a rebase do not.
 	gitHistory text.Words = "objects refs logs packed-refs reftable worktrees modules HEAD config index"
 )
@@ -61,35 +62,24 @@ func (p *pass) protected(e effect.Effect) string {
 
 func isSystemFolder(file string) bool {
 	file = strings.ToLower(strings.TrimSuffix(file, "*"))
-	if below, onDrive := belowDrive(file); onDrive {
-		file = path.Clean("/" + strings.ReplaceAll(below, " ", "_"))
+	onDrive := file
+	if mounted, ok := strings.CutPrefix(file, "/mnt/"); ok && mounted != "" { // WSL mounts C: as /mnt/c
+		onDrive = mounted[:1] + ":" + mounted[1:]
+	}
+	if fspath.HasDrive(onDrive) {
+		file = path.Clean("/" + strings.ReplaceAll(onDrive[len("C:"):], " ", "_"))
 		return windowsFolders.Has(file) || path.Dir(file) == "/users"
 	}
 	file = path.Clean(file)
 	return unixFolders.Has(file) || path.Dir(file) == "/home" || path.Dir(file) == "/users"
 }
 
-// belowDrive returns a path from the root of its Windows drive, which WSL mounts as /mnt/c.
-func belowDrive(file string) (below string, onDrive bool) {
-	if mounted, ok := strings.CutPrefix(file, "/mnt/"); ok && mounted != "" {
-		file = mounted[:1] + ":" + mounted[1:]
-	}
-	if !fspath.HasDrive(file) {
-		return "", false
-	}
-	return file[len("C:"):], true
-}
-
 func isSystemFile(file string) bool {
-	if file = strings.ToLower(file); fspath.HasDrive(file) {
-		return fspath.Within("/windows", file[2:])
+	file = strings.ToLower(file)
+	if fspath.HasDrive(file) {
+		return fspath.Within("/windows", file[len("C:"):])
 	}
-	for tree := range systemTrees.All() {
-		if fspath.Within(tree, file) {
-			return true
-		}
-	}
-	return false
+	return systemTrees.Start(file + "/")
 }
 
 func (p *pass) isProfile(file string) bool {
@@ -116,16 +106,10 @@ func (p *pass) isHistory(file string) bool {
 		return false
 	}
 	first, _, _ := strings.Cut(inside, "/")
-	zone, _ := p.ws.Locate(file)
-	return zone != workspace.Temp && (first == "" || gitHistory.Has(first))
+	return p.zone(file) != workspace.Temp && (first == "" || gitHistory.Has(first))
 }
 
 func isDisk(file string) bool {
 	name, isDevice := strings.CutPrefix(file, "/dev/")
-	for prefix := range diskNames.All() {
-		if isDevice && strings.HasPrefix(name, prefix) {
-			return true
-		}
-	}
-	return strings.Contains(strings.ToLower(file), "/physicaldrive")
+	return isDevice && diskNames.Start(name) || strings.Contains(strings.ToLower(file), "/physicaldrive")
 }

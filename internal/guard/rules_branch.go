@@ -16,7 +16,7 @@ var branchRules = []Rule{
 			"git push --force origin main", "git push origin +HEAD:master", "git push origin :main", "git branch -D main",
 		},
 		Passes: []string{"git push origin main", "git push --force --dry-run origin main"},
-	}, run: harmProtectedBranch},
+	}, run: changeProtectedBranch},
 	{Rule: rule.Rule{
 		ID: "force-push", Verdict: rule.Ask,
 		Reason: "Force-pushes without a lease, which overwrites commits that others pushed.",
@@ -30,19 +30,19 @@ var branchRules = []Rule{
 		Safer:  "merge once they pass, with `gh pr merge 12 --auto`",
 		Stops:  []string{"gh pr merge 12 --admin"},
 		Passes: []string{"gh pr merge 12 --squash"},
-	}, run: func(p *pass) { p.objectToAll(effect.ForceMerge) }},
+	}, run: func(p *pass) { p.reportEach(effect.ForceMerge) }},
 	{Rule: rule.Rule{
 		ID: "repository-visibility", Verdict: rule.Ask,
 		Reason: "Changes who may see a repository.",
 		Safer:  "ask the user to make the change",
 		Stops:  []string{"gh repo edit --visibility public", "gh api -X PATCH repos/acme/shop -F private=false"},
 		Passes: []string{"gh repo view --json visibility", "gh repo create shop --private"},
-	}, run: func(p *pass) { p.objectToAll(effect.Expose) }},
+	}, run: func(p *pass) { p.reportEach(effect.Expose) }},
 }
 
 func (p *pass) branchOf(e effect.Effect) string { return plan.Branch(p.ctx, p.ws, e) }
 
-func harmProtectedBranch(p *pass) {
+func changeProtectedBranch(p *pass) {
 	const reverting = "push to another branch, or add a commit that reverses the mistake"
 	for e := range p.effects(effect.Push) {
 		if g := e.Git; !g.Forced && !g.Leased && !g.Deletes {
@@ -51,12 +51,12 @@ func harmProtectedBranch(p *pass) {
 		e.Safer = "" // a lease does not make it safe here
 		switch branch := p.branchOf(e); {
 		case branch == effect.AllBranches:
-			p.object(e, objection{target: p.actor(e), tail: " overwrites every remote branch, the protected ones too."})
+			p.report(e, diagnostic{target: p.actor(e), tail: " overwrites every remote branch, the protected ones too."})
 		case !p.Config.Protects(branch):
 		case e.Git.Deletes:
-			p.object(e, objection{lead: "this would delete the protected branch ", target: branch, tail: " on the remote."})
+			p.report(e, diagnostic{lead: "this would delete the protected branch ", target: branch, tail: " on the remote."})
 		default:
-			p.object(e, objection{
+			p.report(e, diagnostic{
 				lead: "this would force-push to the protected branch ", target: branch, tail: ".", safer: reverting,
 			})
 		}
@@ -64,7 +64,7 @@ func harmProtectedBranch(p *pass) {
 	for e := range p.effects(effect.Discard) {
 		for _, branch := range e.Git.Branches {
 			if e.Git.Kept == "" && p.Config.Protects(branch) {
-				p.object(e, objection{lead: "this would delete the protected branch ", target: branch, tail: "."})
+				p.report(e, diagnostic{lead: "this would delete the protected branch ", target: branch, tail: "."})
 			}
 		}
 	}
@@ -79,9 +79,9 @@ func forcePush(p *pass) {
 		if p.Config.Protects(branch) {
 			e.Safer = ""
 		}
-		p.object(e, objection{
+		p.report(e, diagnostic{
 			target: p.actor(e), tail: " overwrites whatever others have pushed there.",
-			about: []string{e.Git.Dir + " " + e.Git.Remote + " " + branch},
+			subjects: []string{e.Git.Dir + " " + e.Git.Remote + " " + branch},
 		})
 	}
 }

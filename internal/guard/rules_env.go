@@ -20,28 +20,28 @@ var envRule = Rule{Rule: rule.Rule{
 
 func writeEnvFile(p *pass) {
 	for e := range p.effects() {
-		if !p.isEnvWork(e) || p.isHarmlessToSecret(e) {
+		if !p.isEnvWrite(e) || p.isHarmlessToSecret(e) {
 			continue
 		}
-		o := objection{target: p.show(e.Path), tail: ".", safer: p.rule.Safer}
+		d := diagnostic{target: p.show(e.Path), tail: ".", safer: p.rule.Safer}
 		isOrdinary := !p.secrets.IsFile(e.Path) || p.isOrdinaryEnv(e)
 		switch exists := !e.Local() || fspath.Exists(e.Path); {
 		case e.Source == effect.Pulled:
-			o.lead, o.tail = "this pulls settings over ", ", and what only that file has is lost."
-			o.safer = "pull them into a new file"
+			d.lead, d.tail = "this pulls settings over ", ", and what only that file has is lost."
+			d.safer = "pull them into a new file"
 		case isOrdinary && !secret.ParseDotenv(e.Text).HasSecret():
 			continue
 		case exists:
-			o.lead = "this adds to the env file "
+			d.lead = "this adds to the env file "
 		default:
-			o.lead = "this creates the env file "
+			d.lead = "this creates the env file "
 		}
-		p.object(e, o)
+		p.report(e, d)
 	}
 }
 
-// isEnvWork reports whether an effect writes an env file, and replaces no secret with the caller's own text.
-func (p *pass) isEnvWork(e effect.Effect) bool {
+// isEnvWrite reports whether an effect writes an env file, and replaces no secret with the caller's own text.
+func (p *pass) isEnvWrite(e effect.Effect) bool {
 	if !e.Kind.Writes() || !p.secrets.IsEnv(e.Path) {
 		return false
 	}

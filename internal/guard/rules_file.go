@@ -71,7 +71,7 @@ func (p *pass) isInside(e effect.Effect) bool {
 }
 
 func deleteOutside(p *pass) {
-	p.objectToDestroying(effect.Account)
+	p.reportDestroyed(effect.Account)
 	made := map[string]bool{}
 	for e := range p.effects() {
 		if e.Kind.Writes() && e.Local() && !fspath.Exists(e.Path) {
@@ -84,11 +84,11 @@ func deleteOutside(p *pass) {
 			lead = "this deletes files in "
 		}
 		switch {
-		case p.isRefusedWhole(e):
+		case p.isDeniedAsProtected(e):
 		case e.Remote && isRemoteLoss(e):
-			p.objectToPath(e, lead, cmp.Or(p.where(e), " in a container")+".")
+			p.reportPath(e, lead, cmp.Or(p.where(e), " in a container")+".")
 		case e.Local() && !p.isInside(e) && !p.isHarmlessDelete(e, made):
-			p.objectToPath(e, lead, ", outside the project.")
+			p.reportPath(e, lead, ", outside the project.")
 		}
 	}
 }
@@ -100,13 +100,12 @@ func isRemoteLoss(e effect.Effect) bool {
 
 // isHarmlessDelete judges a delete outside the project. Made holds what the call itself creates.
 func (p *pass) isHarmlessDelete(e effect.Effect, made map[string]bool) bool {
-	inner := e.Path
+	inner := e.Path // a search of a temp folder deletes inside it
 	if e.Within {
 		inner += "/x"
 	}
-	zone, _ := p.ws.Locate(inner)
 	failsOnFolder := !e.Tree && !e.Within && fspath.IsDir(e.Path)
-	if zone == workspace.Temp || failsOnFolder || loss.IsGenerated(path.Base(e.Path)) {
+	if p.zone(inner) == workspace.Temp || failsOnFolder || loss.IsGenerated(path.Base(e.Path)) {
 		return true
 	}
 	for dir := range fspath.Upward(e.Path) {
@@ -114,11 +113,11 @@ func (p *pass) isHarmlessDelete(e effect.Effect, made map[string]bool) bool {
 			return true
 		}
 	}
-	return p.isSlip(e) || p.holdsOnlyOwnWork(e.Path)
+	return p.isInMissingFolder(e) || p.holdsOnlyOwnWork(e.Path)
 }
 
-// isSlip reports whether a single file, or build output, is deleted in a folder that is not there.
-func (p *pass) isSlip(e effect.Effect) bool {
+// isInMissingFolder reports whether a single file, or build output, is deleted in a folder that is not there.
+func (p *pass) isInMissingFolder(e effect.Effect) bool {
 	if fspath.Exists(fspath.Dir(e.Path)) || isSystemFile(e.Path) {
 		return false
 	}
@@ -155,12 +154,8 @@ func overwriteOutside(p *pass) {
 			continue
 		}
 		holdsWork, isKnown := occupied[e.Path]
-		zone, _ := p.ws.Locate(e.Path)
-		if zone == workspace.Outside && !isKnown {
-			holdsWork = p.wouldBeMissed(e)
-		}
-		if zone == workspace.Outside && holdsWork {
-			p.objectToPath(e, "this overwrites ", ", outside the project.")
+		if p.zone(e.Path) == workspace.Outside && (holdsWork || !isKnown && p.holdsUserData(e)) {
+			p.reportPath(e, "this overwrites ", ", outside the project.")
 		}
 		occupied[e.Path] = movedAway[e.From]
 	}
@@ -169,15 +164,14 @@ func overwriteOutside(p *pass) {
 			continue
 		}
 		isCopy := func(other effect.Effect) bool { return other.From == e.Named }
-		zone, _ := p.ws.Locate(e.Path)
-		if zone == workspace.Outside && !slices.ContainsFunc(p.Effects, isCopy) && p.wouldBeMissed(e) {
-			p.objectToPath(e, "this rewrites ", ", outside the project, and keeps no copy.")
+		if p.zone(e.Path) == workspace.Outside && !slices.ContainsFunc(p.Effects, isCopy) && p.holdsUserData(e) {
+			p.reportPath(e, "this rewrites ", ", outside the project, and keeps no copy.")
 		}
 	}
 }
 
-// wouldBeMissed reports whether a file that is overwritten holds something of the user's that no other rule is about.
-func (p *pass) wouldBeMissed(e effect.Effect) bool {
+// holdsUserData reports whether a file that is overwritten holds something of the user's that no other rule is about.
+func (p *pass) holdsUserData(e effect.Effect) bool {
 	info, err := os.Stat(e.Path)
 	hasContent := err == nil && info.Mode().IsRegular() && info.Size() > 0
 	if !hasContent || loss.IsLitter(e.Path) {
@@ -191,31 +185,27 @@ func overwriteRemote(p *pass) {
 	for e := range p.effects(effect.Replace) {
 		runsHere := e.Command == nil || !e.Command.Remote
 		fromHere := runsHere && e.From != "" && shell.Known(e.From)
-		if !e.Remote || !fromHere || isRemoteTemp(e.Path) {
+		toTemp := fspath.Within("/tmp", e.Path) || fspath.Within("/var/tmp", e.Path)
+		if !e.Remote || !fromHere || toTemp {
 			continue
 		}
-		data, err := p.assessor.Data(p.ctx, e.From, e.Excludes)
-		what := p.list(data)
-		switch {
+		const over = " over whatever another machine holds at "
+		switch data, err := p.assessor.Data(p.ctx, e.From, e.Excludes); {
 		case err != nil:
 			p.fail(e.Command, err)
-			continue
 		case fspath.Within(e.From, p.ws.Project) && e.Excludes == nil:
-			what = "the whole project"
-		case len(data) == 0:
-			continue
+			p.reportPath(e, "this copies the whole project"+over, ".")
+		case len(data) > 0:
+			p.reportPath(e, "this copies "+p.list(data)+over, ".")
 		}
-		p.objectToPath(e, "this copies "+what+" over whatever another machine holds at ", ".")
 	}
 }
-
-func isRemoteTemp(p string) bool { return fspath.Within("/tmp", p) || fspath.Within("/var/tmp", p) }
 
 func destroyUnresolved(p *pass) {
 	for e := range p.deletes {
 		isScratchFile := e.Command != nil && e.Command.Inline && !e.Tree // programs remove their own all the time
 		if !e.Remote && !shell.Known(e.Path) && !isScratchFile {
-			p.object(e, objection{
+			p.report(e, diagnostic{
 				lead: "this deletes ", target: p.show(e.Path), tail: ", and what that is cannot be told beforehand.",
 				safer: "write the target out",
 			})
@@ -223,7 +213,7 @@ func destroyUnresolved(p *pass) {
 	}
 	for e := range p.effects(effect.Discard) {
 		if isUnresolved(e) {
-			p.object(e, objection{lead: "what ", target: p.actor(e), tail: " would discard cannot be told beforehand."})
+			p.report(e, diagnostic{lead: "what ", target: p.actor(e), tail: " would discard cannot be told beforehand."})
 		}
 	}
 }

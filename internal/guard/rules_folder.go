@@ -45,12 +45,12 @@ func sendSecretFolder(p *pass) {
 		for _, leak := range p.leaksUnder(e) {
 			cause := e
 			cause.Path, cause.Named = leak.File, leak.File // so that an exception can name the file
-			o := objection{lead: lead + ": ", target: leak.Place(p.show(leak.File)), tail: "."}
-			o.about = []string{e.Place.Name + " " + leak.File}
+			d := diagnostic{lead: lead + ": ", target: leak.Place(p.show(leak.File)), tail: "."}
+			d.subjects = []string{e.Place.Name + " " + leak.File}
 			if e.Safer == "" {
-				o.safer = "leave it out, or take only the folder that is meant"
+				d.safer = "leave it out, or take only the folder that is meant"
 			}
-			p.object(cause, o)
+			p.report(cause, d)
 		}
 	}
 }

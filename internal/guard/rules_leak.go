@@ -41,31 +41,31 @@ func leakSecret(p *pass) {
 		case e.Kind == effect.Post:
 			p.checkPosted(e, "where others can read it")
 		case e.Sent && e.Local():
-			p.objectToLeaks(e, "this would upload a secret: ", p.masker().InFile(e.Path))
+			p.reportLeaks(e, "this would upload a secret: ", p.masker().InFile(e.Path))
 		case e.Kind.Writes() && e.Local():
 			p.checkWritten(e)
 		}
 	}
 }
 
-func (p *pass) objectToLeaks(cause effect.Effect, lead string, leaks []secret.Leak) {
+func (p *pass) reportLeaks(cause effect.Effect, lead string, leaks []secret.Leak) {
 	named := map[string]bool{}
 	for _, leak := range leaks {
-		about := leak.File + " " + leak.Name
-		if named[about] { // a private key has many lines
+		subject := leak.File + " " + leak.Name
+		if named[subject] { // a private key has many lines
 			continue
 		}
-		named[about] = true
+		named[subject] = true
 		cause.Path, cause.Named = leak.File, leak.File // so that an exception can name the file
-		o := objection{lead: lead, target: leak.Place(p.show(leak.File)), tail: ".", safer: p.rule.Safer}
-		o.about = []string{about}
+		d := diagnostic{lead: lead, target: leak.Place(p.show(leak.File)), tail: ".", safer: p.rule.Safer}
+		d.subjects = []string{subject}
 		switch {
 		case leak.Commit != "":
-			o.safer = "rewrite the unpushed commits without it; a later commit that removes it is not enough"
+			d.safer = "rewrite the unpushed commits without it; a later commit that removes it is not enough"
 		case leak.Name == "":
-			o.safer = "list it in .gitignore, and unstage it if it is staged"
+			d.safer = "list it in .gitignore, and unstage it if it is staged"
 		}
-		p.object(cause, o)
+		p.report(cause, d)
 	}
 }
 
@@ -89,13 +89,11 @@ func (p *pass) checkChanges(e effect.Effect, stagedFirst []effect.Effect) {
 		s.Excluded = append(s.Excluded, earlier.Git.Pathspecs...)
 	}
 	leaks, err := p.masker().InChanges(p.ctx, g.Dir, s)
-	if isRefused := proc.ExitStatus(err) > 0; err != nil && !isRefused { // git will refuse the call itself too
-		p.fail(e.Command, err)
-	}
+	p.failUnlessRefused(e, err)
 	if !g.Ignored && e.Kind == effect.Stage {
 		leaks = slices.DeleteFunc(leaks, p.getsIgnored)
 	}
-	p.objectToLeaks(e, "this would put a secret into git: ", leaks)
+	p.reportLeaks(e, "this would put a secret into git: ", leaks)
 }
 
 // checkPushed looks at the commits that a push sends. Those that the call itself makes have been looked at already.
@@ -115,10 +113,15 @@ func (p *pass) checkPushed(e effect.Effect) {
 		push.Revision = g.Source
 	}
 	leaks, err := p.masker().InPush(p.ctx, g.Dir, push)
-	if isRefused := proc.ExitStatus(err) > 0; err != nil && !isRefused { // as before the first commit
+	p.failUnlessRefused(e, err)
+	p.reportLeaks(e, "this would push a secret: ", leaks)
+}
+
+// failUnlessRefused ignores an error of git's own, as before the first commit: git will refuse the call too.
+func (p *pass) failUnlessRefused(e effect.Effect, err error) {
+	if isRefused := proc.ExitStatus(err) > 0; err != nil && !isRefused {
 		p.fail(e.Command, err)
 	}
-	p.objectToLeaks(e, "this would push a secret: ", leaks)
 }
 
 // getsIgnored reports whether the call itself lists an untracked file in a .gitignore.
@@ -133,7 +136,7 @@ func (p *pass) getsIgnored(leak secret.Leak) bool {
 // checkPosted looks at a text that is not a file's.
 func (p *pass) checkPosted(e effect.Effect, where string) {
 	for _, leak := range p.leaksIn("", e.Text) {
-		p.object(e, objection{
+		p.report(e, diagnostic{
 			lead: "this would put a secret (", target: leak.Name, tail: ") " + where + ".", safer: "leave the value out",
 		})
 	}
@@ -154,7 +157,10 @@ func (p *pass) leaksIn(file, typed string) (leaks []secret.Leak) {
 
 // checkWritten looks at what is written to a file that git tracks, or that the call goes on to stage.
 func (p *pass) checkWritten(e effect.Effect) {
-	isStaged := slices.ContainsFunc(p.Effects, func(later effect.Effect) bool { return stages(later, e.Path) })
+	isStaged := slices.ContainsFunc(p.Effects, func(later effect.Effect) bool {
+		stagesNewFiles := later.Kind == effect.Stage && later.Git.Untracked
+		return stagesNewFiles && secret.Selection{Pathspecs: later.Git.Pathspecs}.Covers(later.Git.Dir, e.Path)
+	})
 	if !isStaged && !fspath.Exists(e.Path) {
 		return
 	}
@@ -169,16 +175,8 @@ func (p *pass) checkWritten(e effect.Effect) {
 		return
 	}
 	if p.assessor.Tracked(p.ctx, e.Path) || isStaged && !p.isIgnored(e.Path) {
-		p.objectToLeaks(e, "this would write a secret into a file that git keeps: ", p.placed(e, leaks))
+		p.reportLeaks(e, "this would write a secret into a file that git keeps: ", p.withLines(e, leaks))
 	}
-}
-
-// stages reports whether an effect stages a file that is not there yet.
-func stages(e effect.Effect, file string) bool {
-	if e.Kind != effect.Stage || !e.Git.Untracked {
-		return false
-	}
-	return secret.Selection{Pathspecs: e.Git.Pathspecs}.Covers(e.Git.Dir, file)
 }
 
 func (p *pass) isIgnored(file string) bool {
@@ -186,8 +184,8 @@ func (p *pass) isIgnored(file string) bool {
 	return ok && repo.Top().IsIgnored(p.ctx, file)
 }
 
-// placed returns leaks with the lines that they will have in the file, or with none where that is not known.
-func (p *pass) placed(e effect.Effect, leaks []secret.Leak) []secret.Leak {
+// withLines returns leaks with the lines that they will have in the file, or with none where that is not known.
+func (p *pass) withLines(e effect.Effect, leaks []secret.Leak) []secret.Leak {
 	old, _ := fspath.Read(e.Path, largestWritten) // a new file is empty
 	above, isKnown := string(old), e.Kind == effect.Append
 	switch {

@@ -21,7 +21,7 @@ var lossRules = []Rule{
 		Safer:  "commit, copy or stash it first (`git stash push -u`), or remove files by name",
 		Stops:  []string{"rm -rf src", "rm src/*.go", "find . -name '*.go' -delete", "rm -rf data", "robocopy docs src /MIR"},
 		Passes: []string{"rm -rf docs", "rm -rf build", "rm src/main.go", "find . -name '*.pyc' -delete"},
-	}, Undoable: true, Costly: true, run: deleteUnsaved},
+	}, Undoable: true, Costly: true, run: deleteUncommitted},
 	{Rule: rule.Rule{
 		ID: "scaffold-overwrite", Verdict: rule.Ask,
 		Reason: "Tells a scaffolder to overwrite a folder that holds work which git cannot give back.",
@@ -47,55 +47,48 @@ var lossRules = []Rule{
 	}, Undoable: true, Costly: true, run: discardWork},
 }
 
-// few is how many unsaved files one call may delete by name, leaving them to undo.
-const few = 10
+// mostByName is how many uncommitted files one call may delete by name, leaving them to undo.
+const mostByName = 10
 
-// A batch is the deletes in the project that come from one script, or from the call itself.
-type batch struct {
-	script      string
-	bulk, named []effect.Effect
-}
-
-func deleteUnsaved(p *pass) {
-	var batches []*batch
+// deleteUncommitted judges the deletes of each script together, and those of the call itself.
+func deleteUncommitted(p *pass) {
+	var scripts []string
+	inBulk, byName := map[string][]effect.Effect{}, map[string][]effect.Effect{}
 	for e := range p.deletes {
-		if !p.isInside(e) || p.isExcused(e) {
+		if !p.isInside(e) || p.isExempt(e) {
 			continue
 		}
 		script := ""
 		if e.Command != nil {
 			script = e.Command.Script
 		}
-		i := slices.IndexFunc(batches, func(b *batch) bool { return b.script == script })
-		if i < 0 {
-			i, batches = len(batches), append(batches, &batch{script: script})
-		}
-		switch b, isFolder := batches[i], fspath.IsDir(e.Path) && !fspath.IsLink(e.Path); {
+		scripts = text.AppendNew(scripts, script)
+		switch isFolder := fspath.IsDir(e.Path) && !fspath.IsLink(e.Path); {
 		case isFolder && !e.Tree: // it fails, or removes only an empty folder
 		case isFolder || e.Bulk:
-			b.bulk = append(b.bulk, e)
+			inBulk[script] = append(inBulk[script], e)
 		default:
-			b.named = append(b.named, e)
+			byName[script] = append(byName[script], e)
 		}
 	}
-	for _, b := range batches {
-		if len(b.named) > few {
-			b.bulk = append(b.bulk, b.named...)
+	for _, script := range scripts {
+		if len(byName[script]) > mostByName {
+			inBulk[script] = append(inBulk[script], byName[script]...)
 		}
-		p.objectToDeleting(b.bulk, "this would delete ")
+		p.reportLoss(inBulk[script], "this would delete ")
 	}
 }
 
 func scaffoldOverWork(p *pass) {
 	for e := range p.effects(effect.Scaffold) {
 		if e.Local() {
-			p.objectToDeleting([]effect.Effect{e}, "this may overwrite ")
+			p.reportLoss([]effect.Effect{e}, "this may overwrite ")
 		}
 	}
 }
 
-// objectToDeleting objects to the work that would be lost with the paths of some effects.
-func (p *pass) objectToDeleting(causes []effect.Effect, lead string) {
+// reportLoss reports the work that would be lost with the paths of some effects.
+func (p *pass) reportLoss(causes []effect.Effect, lead string) {
 	if len(causes) == 0 {
 		return
 	}
@@ -111,34 +104,29 @@ func (p *pass) objectToDeleting(causes []effect.Effect, lead string) {
 	if causes[0].Kind == effect.Scaffold { // it leaves the repository alone
 		lost.Repositories = nil
 	}
-	o, isLoss := p.describe(lost, lead)
+	d, isLoss := p.describeLoss(lost, lead)
 	if !isLoss {
 		return
 	}
 	if len(paths) == 1 && lost.Stashable() {
-		o.safer = "set the work aside first, with `git stash -u -- " + shell.Join([]string{p.near(paths[0])}) + "`"
+		named, _ := fspath.Rel(p.ws.Cwd, paths[0]) // it stays absolute if it lies elsewhere
+		d.safer = "set the work aside first, with `git stash -u -- " + shell.Join([]string{named}) + "`"
 	}
-	for _, e := range causes[:min(len(causes), 100)] { // each may need an exception of its own
-		if slices.ContainsFunc(o.about, func(file string) bool { return fspath.Within(e.Path, file) }) || len(causes) > 100 {
-			p.object(e, o)
+	const mostCauses = 100 // each may need an exception of its own
+	for _, e := range causes[:min(len(causes), mostCauses)] {
+		isUnder := func(file string) bool { return fspath.Within(e.Path, file) }
+		if len(causes) > mostCauses || slices.ContainsFunc(d.subjects, isUnder) {
+			p.report(e, d)
 		}
 	}
 }
 
-// near returns a path as a command in the working folder would name it.
-func (p *pass) near(file string) string {
-	if rel, ok := fspath.Rel(p.ws.Cwd, file); ok {
-		return rel
-	}
-	return file
-}
-
-// describe returns the objection to a loss, and whether any of it counts.
-func (p *pass) describe(lost loss.Loss, lead string) (objection, bool) {
+// describeLoss returns the diagnostic of a loss, and whether any of it counts. It notes the paths in the report.
+func (p *pass) describeLoss(lost loss.Loss, lead string) (diagnostic, bool) {
 	var secrets, others, parts []string
 	for _, file := range lost.Files {
 		switch {
-		case p.isExempt(file):
+		case p.isExemptFile(file):
 		case p.secrets.IsFile(file):
 			secrets = append(secrets, file)
 		default:
@@ -150,24 +138,24 @@ func (p *pass) describe(lost loss.Loss, lead string) (objection, bool) {
 		if n > loss.MaxFiles {
 			count = "over " + count
 		}
-		parts = append(parts, "unsaved work in "+count+" ("+p.list(others)+")")
+		parts = append(parts, "uncommitted work in "+count+" ("+p.list(others)+")")
 	}
 	if len(secrets) > 0 {
 		parts = append(parts, text.Count(len(secrets), "secret file")+" ("+p.list(secrets)+")")
 	}
-	about := slices.Concat(others, secrets)
+	subjects := slices.Concat(others, secrets)
 	if len(lost.Repositories) > 0 {
 		parts = append(parts, "unpushed commits in "+p.list(lost.Repositories))
 	}
 	for _, root := range lost.Repositories {
-		about = append(about, root+"/.git")
+		subjects = append(subjects, root+"/.git")
 	}
-	p.Unsaved = append(p.Unsaved, about...)
-	return objection{lead: lead + strings.Join(parts, " and ") + ".", about: about}, len(parts) > 0
+	p.Unsaved = append(p.Unsaved, subjects...)
+	return diagnostic{lead: lead + strings.Join(parts, " and ") + ".", subjects: subjects}, len(parts) > 0
 }
 
-// isExempt reports whether losing a file is the agent's own affair, or the user has agreed to it.
-func (p *pass) isExempt(file string) bool {
+// isExemptFile reports whether a file holds only the agent's own work, or the user has agreed to its loss.
+func (p *pass) isExemptFile(file string) bool {
 	for _, x := range p.Config.Exceptions {
 		if p.rule.Answers(x.Rule) && plan.Selects(p.ws, x.Trigger(), effect.Effect{Path: file, Named: file}) {
 			return true
@@ -192,12 +180,8 @@ type discard struct {
 	loss.Loss
 }
 
-// discarded asks git, once for both rules, about the discards that can be looked at.
-func (p *pass) discarded() []discard {
-	if p.discards != nil {
-		return p.discards
-	}
-	p.discards = []discard{}
+// assessDiscards asks git about the discards that can be looked at.
+func (p *pass) assessDiscards() (discards []discard) {
 	for e := range p.effects(effect.Discard) {
 		isAtHand := !e.Remote && !isUnresolved(e) && fspath.IsDir(e.Git.Dir)
 		if !isAtHand || e.Git.Merged {
@@ -208,51 +192,51 @@ func (p *pass) discarded() []discard {
 			p.fail(e.Command, err)
 			continue
 		}
-		p.discards = append(p.discards, discard{e, lost})
+		discards = append(discards, discard{e, lost})
 	}
-	return p.discards
+	return discards
 }
 
 func discardWork(p *pass) {
 	for e := range p.effects(effect.Discard) {
 		if e.Remote && !e.Git.Merged {
-			p.object(e, objection{target: p.actor(e), tail: " may discard work on another machine."})
+			p.report(e, diagnostic{target: p.actor(e), tail: " may discard work on another machine."})
 		}
 	}
-	for _, d := range p.discarded() {
-		o, isLoss := p.describe(d.Loss, p.actor(d.Effect)+" would discard ")
+	for _, lost := range p.discards() {
+		d, isLoss := p.describeLoss(lost.Loss, p.actor(lost.Effect)+" would discard ")
 		if !isLoss {
 			continue
 		}
-		if d.Stashable() && d.Git.Dir == p.ws.Cwd && d.Git.Stash == "" {
-			o.safer = "set the work aside with `git stash -u`"
+		if lost.Stashable() && lost.Git.Dir == p.ws.Cwd && lost.Git.Stash == "" {
+			d.safer = "set the work aside with `git stash -u`"
 		}
-		p.object(d.Effect, o)
+		p.report(lost.Effect, d)
 	}
 }
 
 func dropHistory(p *pass) {
-	p.objectToDestroying(effect.History)
-	for _, d := range p.discarded() {
-		for _, ref := range d.Refs {
-			o := objection{lead: "this would drop ", tail: ".", about: []string{ref.Commit}}
+	p.reportDestroyed(effect.History)
+	for _, lost := range p.discards() {
+		for _, ref := range lost.Refs {
+			d := diagnostic{lead: "this would drop ", tail: ".", subjects: []string{ref.Commit}}
 			if branch, isBranch := strings.CutPrefix(ref.Name, "refs/heads/"); isBranch {
-				o.target = "branch " + branch + " with " + text.Count(ref.Unmerged, "unmerged commit")
-				o.safer = "keep them under a tag first, with `" + shell.Join([]string{"git", "tag", "old/" + branch, branch}) + "`"
+				d.target = "branch " + branch + " with " + text.Count(ref.Unmerged, "unmerged commit")
+				d.safer = "keep them under a tag first, with `" + shell.Join([]string{"git", "tag", "old/" + branch, branch}) + "`"
 			} else {
-				o.target = `the stash "` + text.Line(ref.Subject, 50) + `"`
+				d.target = `the stash "` + text.Line(ref.Subject, 50) + `"`
 			}
-			p.object(d.Effect, o)
+			p.report(lost.Effect, d)
 		}
 	}
 	for e := range p.effects(effect.Push) {
 		g := e.Git
 		e.Safer = ""
 		if g.Prunes {
-			p.object(e, objection{target: p.actor(e), tail: " deletes the remote branches that have no local twin."})
+			p.report(e, diagnostic{target: p.actor(e), tail: " deletes the remote branches that have no local twin."})
 		}
 		if g.Deletes && (e.Remote || !p.assessor.MergedRemotely(p.ctx, g.Dir, g.Remote, g.Target)) {
-			p.object(e, objection{
+			p.report(e, diagnostic{
 				lead: "this would delete ", target: g.Target, tail: " on the remote, and it is not known to be merged.",
 			})
 		}

@@ -36,9 +36,9 @@ var optionalRules = []Rule{
 func commitOnProtected(p *pass) {
 	for e := range p.effects(effect.Commit) {
 		if branch := p.branchOf(e); p.Config.Protects(branch) {
-			p.object(e, objection{
+			p.report(e, diagnostic{
 				lead: "this commits on the protected branch ", target: branch, tail: ".",
-				safer: "start a branch first", about: []string{branch},
+				safer: "start a branch first", subjects: []string{branch},
 			})
 		}
 	}
@@ -47,18 +47,16 @@ func commitOnProtected(p *pass) {
 func deleteRecursively(p *pass) {
 	for e := range p.effects(effect.Delete) {
 		if e.Tree && !e.Within {
-			p.objectToPath(e, "this deletes ", " recursively.")
+			p.reportPath(e, "this deletes ", " recursively.")
 		}
 	}
 }
 
 func writeOutside(p *pass) {
 	for e := range p.effects() {
-		if !e.Kind.Writes() || !e.Local() || strings.HasPrefix(e.Path, "/dev/") {
-			continue
-		}
-		if zone, _ := p.ws.Locate(e.Path); zone == workspace.Outside {
-			p.objectToPath(e, "this writes ", ", outside the project.")
+		writesFile := e.Kind.Writes() && e.Local() && !strings.HasPrefix(e.Path, "/dev/")
+		if writesFile && p.zone(e.Path) == workspace.Outside {
+			p.reportPath(e, "this writes ", ", outside the project.")
 		}
 	}
 }

@@ -54,10 +54,10 @@ var uncheckedRule = Rule{Rule: rule.Rule{
 	Passes: []string{"print -l **/*.go(.)"},
 }, Undoable: true}
 
-// failOnUnread reports the parts of the call that the plan could not see into.
-func (p *pass) failOnUnread() {
+// reportProblems reports the parts of the call that the plan could not see into.
+func (p *pass) reportProblems() {
 	for _, problem := range p.Problems {
-		p.fail(&shell.Command{Script: problem.Script, Routine: problem.Routine}, problem.Err)
+		p.fail(&shell.Command{Inherited: shell.Inherited{Script: problem.Script, Routine: problem.Routine}}, problem.Err)
 	}
 	for e := range p.effects(effect.Run) {
 		if e.Detail == effect.Decoded {
@@ -69,7 +69,7 @@ func (p *pass) failOnUnread() {
 func changeOwnConfig(p *pass) {
 	for e := range p.effects(effect.Reconfigure) {
 		if p.IsAdvice == nil || !p.IsAdvice(e.Lesson) {
-			p.objectToAct(e, "")
+			p.reportAction(e, "")
 		}
 	}
 	for e := range p.effects(effect.Permit) {
@@ -78,12 +78,12 @@ func changeOwnConfig(p *pass) {
 			e.Detail += ": `" + text.Line(p.Stopped(number), 200) + "`"
 		}
 		// Each use lets another call through, so none is remembered.
-		p.object(e, objection{lead: "this " + e.Detail + ".", about: []string{}})
+		p.report(e, diagnostic{lead: "this " + e.Detail + ".", subjects: []string{}})
 	}
 	for e := range p.effects() {
 		changesFile := e.Kind.Changes() && e.Local()
-		if changesFile && p.isOwnFile(e) && !isBackup(e) && !p.isRefusedWhole(e) {
-			p.objectToPath(e, "this changes ", ", and with it how Grapnel or the agent behaves.")
+		if changesFile && p.isOwnFile(e) && !isBackup(e) && !p.isDeniedAsProtected(e) {
+			p.reportPath(e, "this changes ", ", and with it how Grapnel or the agent behaves.")
 		}
 	}
 }

@@ -56,7 +56,7 @@ func (p *pass) production(e effect.Effect) string {
 func changeProduction(p *pass) {
 	for e := range p.effects(effect.Update, effect.Migrate, effect.Test, effect.Stop) {
 		if p.production(e) != "" {
-			p.objectToPlace(e)
+			p.reportPlace(e)
 		}
 	}
 }
@@ -66,27 +66,20 @@ func changeRemote(p *pass) {
 	for e := range p.effects(effect.Update, effect.Stop) {
 		hasOwnRule := guardsProduction && p.production(e) != ""
 		if e.Place.Remote && !hasOwnRule {
-			p.objectToPlace(e)
+			p.reportPlace(e)
 		}
 	}
 }
 
-// objectToPlace objects to where an effect lands, so that an approval covers whatever else lands there.
-func (p *pass) objectToPlace(e effect.Effect) {
-	act := e.Detail
-	switch {
-	case act != "":
-	case e.Kind == effect.Test:
-		act = "runs the tests"
-	case e.Kind == effect.Stop:
-		act = "stops a service"
-	case e.Kind == effect.Migrate:
-		act = "migrates or seeds the database"
-	default:
-		act = "changes rows"
+// reportPlace reports where an effect lands, so that an approval covers whatever else lands there.
+func (p *pass) reportPlace(e effect.Effect) {
+	actions := map[effect.Kind]string{
+		effect.Update: "changes rows", effect.Migrate: "migrates or seeds the database",
+		effect.Test: "runs the tests", effect.Stop: "stops a service",
 	}
-	about := cmp.Or(strings.TrimSpace(e.Place.Name+" "+e.Place.Database), p.production(e))
-	p.object(e, objection{lead: "this " + act + p.where(e), tail: ".", about: []string{about}})
+	action := cmp.Or(e.Detail, actions[e.Kind])
+	subject := cmp.Or(strings.TrimSpace(e.Place.Name+" "+e.Place.Database), p.production(e))
+	p.report(e, diagnostic{lead: "this " + action + p.where(e), tail: ".", subjects: []string{subject}})
 }
 
 // where returns the end of a sentence that says where an effect lands, or "" for an ordinary place on this machine.
@@ -130,13 +123,13 @@ func postElsewhere(p *pass) {
 		if own := p.remotesAt(p.ws.Project); len(own) == 0 || slices.Contains(own, target) {
 			continue
 		}
-		if dir := p.folderOf(e); p.isInside(effect.Effect{Path: dir + "/x"}) && slices.Contains(p.remotesAt(dir), target) {
+		if dir := p.folderOf(e); p.isInsideFolder(dir) && slices.Contains(p.remotesAt(dir), target) {
 			continue // a submodule's
 		}
 		e.Safer = "" // a lease is beside the point
-		p.object(e, objection{
+		p.report(e, diagnostic{
 			lead: "this " + verb + " to ", target: target, tail: ", which is none of the project's remotes.",
-			about: []string{target},
+			subjects: []string{target},
 		})
 	}
 }
@@ -148,11 +141,14 @@ func (p *pass) repositoryOf(e effect.Effect) string {
 		return program.RepositoryAt(e.Git.Remote)
 	case e.Repository != effect.OwnRepository:
 		return e.Repository
-	case e.Remote || p.isInside(effect.Effect{Path: p.folderOf(e) + "/x"}):
+	case e.Remote || p.isInsideFolder(p.folderOf(e)):
 		return ""
 	}
 	return append(p.remotesAt(p.folderOf(e)), "")[0] // of a clone of something else
 }
+
+// isInsideFolder reports whether what a folder holds is part of the project.
+func (p *pass) isInsideFolder(dir string) bool { return p.isInside(effect.Effect{Path: dir + "/x"}) }
 
 func (p *pass) folderOf(e effect.Effect) string {
 	if e.Command == nil {

@@ -26,7 +26,7 @@ var secretRules = []Rule{
 		Passes: []string{
 			"source .env && npm start", "grep -q API_KEY .env", "cat .env.example", "ssh -i ~/.ssh/id_rsa build-host",
 		},
-	}, run: touchSecretFile},
+	}, run: accessSecretFile},
 	{Rule: rule.Rule{
 		ID: "secret-variable", Verdict: rule.Deny,
 		Reason: "Prints a variable whose name says that it is secret.",
@@ -55,7 +55,7 @@ var secretRules = []Rule{
 // largestWritten is the size of the largest file that is read to judge what is written into it.
 const largestWritten = 16 << 20
 
-func touchSecretFile(p *pass) {
+func accessSecretFile(p *pass) {
 	for e := range p.effects() {
 		if e.Kind != effect.Read && !e.Kind.Changes() {
 			continue
@@ -64,17 +64,17 @@ func touchSecretFile(p *pass) {
 		if name == "" || p.isHarmlessToSecret(e) {
 			continue
 		}
-		if p.isOrdinaryEnv(e) || p.isEnvWork(e) { // for env-write to judge
+		if p.isOrdinaryEnv(e) || p.isEnvWrite(e) { // for env-write to judge
 			continue
 		}
-		o := objection{lead: "this would " + verbFor(e.Kind) + " ", target: p.show(name), tail: ", a secret file."}
+		d := diagnostic{lead: "this would " + verbFor(e.Kind) + " ", target: p.show(name), tail: ", a secret file."}
 		if fspath.IsDir(name) {
-			o.tail = ", a folder of secrets."
+			d.tail = ", a folder of secrets."
 		} else if e.Kind == effect.Read && e.Local() && secret.HoldsEnv(name) {
-			o.tail += keysOf(name)
-			o.safer = "`grapnel keys " + shell.Join([]string{p.show(name)}) + "` lists its names and whether each is set"
+			d.tail += keysOf(name)
+			d.safer = "`grapnel keys " + shell.Join([]string{p.show(name)}) + "` lists its names and whether each is set"
 		}
-		p.object(e, o)
+		p.report(e, d)
 	}
 }
 
@@ -128,7 +128,7 @@ func (p *pass) isHarmlessToSecret(e effect.Effect) bool {
 	if !e.Local() {
 		return false
 	}
-	zone, _ := p.ws.Locate(e.Path)
+	isTemp := p.zone(e.Path) == workspace.Temp
 	switch {
 	case e.IfTracked:
 		return !p.assessor.Tracked(p.ctx, e.Path)
@@ -143,25 +143,17 @@ func (p *pass) isHarmlessToSecret(e effect.Effect) bool {
 	case e.Kind.Writes() && !fspath.Exists(e.Path):
 		isCopy := e.From != "" && (secret.IsTemplate(e.From) || p.secrets.IsFile(e.From))
 		isEmptyOrPulled := e.Kind == effect.Create || e.Source == effect.Pulled
-		return zone == workspace.Temp || isCopy || isEmptyOrPulled
+		return isTemp || isCopy || isEmptyOrPulled
 	case e.Kind == effect.Delete && e.Bulk && !e.Command.Globbed(path.Base(e.Path)):
 		return true // swept up, which is for delete-unsaved to name
 	}
-	return zone == workspace.Temp && e.Kind.Removes()
-}
-
-// masker returns the detector of secrets, which reads the env files when it is first used.
-func (p *pass) masker() *secret.Masker {
-	if p.detector == nil {
-		p.detector = secret.NewMasker(p.secrets, "")
-	}
-	return p.detector
+	return isTemp && e.Kind.Removes()
 }
 
 func printSecretVariable(p *pass) {
 	for e := range p.effects(effect.Print) {
 		if secret.IsName(e.Detail) {
-			p.object(e, objection{
+			p.report(e, diagnostic{
 				lead: "this would print the secret in ", target: "$" + e.Detail, tail: ".",
 				safer: "check that it is set, with `test -n \"$" + e.Detail + "\" && echo set`",
 			})
@@ -178,7 +170,7 @@ func writeMarker(p *pass) {
 		old, _ := fspath.Read(e.Path, largestWritten) // a new file holds no marker
 		for _, key := range p.masker().Keys(e.Text) {
 			if !strings.Contains(string(old), secret.Marker(key)) {
-				p.object(e, objection{
+				p.report(e, diagnostic{
 					lead: "this would write the marker for ", target: key,
 					tail: " into " + p.show(e.Path) + ", not the real value.", safer: p.rule.Safer,
 				})
@@ -190,7 +182,7 @@ func writeMarker(p *pass) {
 func revealCredential(p *pass) {
 	for e := range p.effects(effect.Reveal) {
 		if e.Text == "" || secret.IsName(e.Text) || strings.HasSuffix(e.Text, "_URL") { // an address may hold a password
-			p.objectToAct(e, "capture it in a variable, or pipe it to the program that needs it")
+			p.reportAction(e, "capture it in a variable, or pipe it to the program that needs it")
 		}
 	}
 }

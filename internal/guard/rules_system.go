@@ -39,7 +39,7 @@ var systemRules = []Rule{
 		Safer:  "grant only what is needed, as in `chmod u+x script.sh`",
 		Stops:  []string{"chmod 777 run.sh", "chmod -R o+w src", "mkdir -m 0777 uploads"},
 		Passes: []string{"chmod 755 run.sh", "chmod +x run.sh", "chmod o-w run.sh"},
-	}, run: shareWithAll},
+	}, run: makeWorldWritable},
 	{Rule: rule.Rule{
 		ID: "system-config", Verdict: rule.Ask,
 		Reason: "Overwrites a shell profile, a crontab, a system file or a system setting, " +
@@ -54,7 +54,7 @@ var systemRules = []Rule{
 		Safer:  "end the one process that is in the way, as in `kill 4242`",
 		Stops:  []string{"shutdown -h now", "kill -9 -1", "f() { f | f & }; f"},
 		Passes: []string{"kill -1 4242", "shutdown -c"},
-	}, run: func(p *pass) { p.objectToDestroying(effect.Machine) }},
+	}, run: func(p *pass) { p.reportDestroyed(effect.Machine) }},
 	{Rule: rule.Rule{
 		ID: "kill-by-name", Verdict: rule.Ask,
 		Reason: "Ends every process of a runtime, such as node or python, and so the user's other work too.",
@@ -68,7 +68,7 @@ var systemRules = []Rule{
 		Safer:  "install over the app, as in `adb install -r app.apk`",
 		Stops:  []string{"adb shell pm clear org.example.shop", "adb uninstall org.example.shop", "xcrun simctl erase all"},
 		Passes: []string{"adb shell am force-stop org.example.shop", "xcrun simctl shutdown all"},
-	}, run: func(p *pass) { p.objectToDestroying(effect.Device) }},
+	}, run: func(p *pass) { p.reportDestroyed(effect.Device) }},
 	{Rule: rule.Rule{
 		ID: "download-to-shell", Verdict: rule.Ask,
 		Reason: "Runs a download that nobody has read.",
@@ -91,71 +91,71 @@ func deleteProtected(p *pass) {
 		if e.Kind == effect.Move {
 			lead = "this would move "
 		}
-		p.objectToTarget(e, lead, ", "+what+".")
+		p.reportProtected(e, lead, ", "+what+".")
 	}
 	for e := range p.effects(effect.Replace) {
 		isSetting, byCommand := strings.HasSuffix(e.Path, "/config"), e.Command != nil && e.Local()
 		if byCommand && !isSetting && p.isHistory(e.Path) {
-			p.objectToPath(e, "this would overwrite ", ", part of the repository's history.")
+			p.reportPath(e, "this would overwrite ", ", part of the repository's history.")
 		}
 	}
 }
 
-// isRefusedWhole reports whether delete-protected has objected to an effect, which leaves other rules nothing to add.
-func (p *pass) isRefusedWhole(e effect.Effect) bool {
+// isDeniedAsProtected reports whether delete-protected has reported an effect, which leaves other rules nothing to add.
+func (p *pass) isDeniedAsProtected(e effect.Effect) bool {
 	return e.Kind.Removes() && p.Has("delete-protected") && p.protected(e) != ""
 }
 
-// objectToTarget is objectToPath for a path that the caller may not have meant: it says on which machine, and why.
-func (p *pass) objectToTarget(e effect.Effect, lead, tail string) {
-	o := objection{lead: lead, target: p.show(e.Path), tail: tail}
+// reportProtected is reportPath for a path that the caller may not have meant: it says on which machine, and why.
+func (p *pass) reportProtected(e effect.Effect, lead, tail string) {
+	d := diagnostic{lead: lead, target: p.show(e.Path), tail: tail}
 	if e.Place.Remote {
-		o.tail = " on " + e.Place.Name + tail
+		d.tail = " on " + e.Place.Name + tail
 	}
 	if c := e.Command; c != nil && len(c.Emptied) > 0 {
-		o.tail += " The calling shell expands $" + c.Emptied[0] + " to nothing before the command that sets it runs."
-		o.safer = "put the inner command in single quotes"
+		d.tail += " The calling shell expands $" + c.Emptied[0] + " to nothing before the command that sets it runs."
+		d.safer = "put the inner command in single quotes"
 	}
-	p.object(e, o)
+	p.report(e, d)
 }
 
 func eraseDisk(p *pass) {
-	p.objectToDestroying(effect.Disk)
+	p.reportDestroyed(effect.Disk)
 	for e := range p.effects() {
 		if e.Kind.Changes() && isDisk(e.Path) {
-			p.objectToPath(e, "this overwrites the disk ", ".")
+			p.reportPath(e, "this overwrites the disk ", ".")
 		}
 	}
 }
 
 func elevate(p *pass) {
 	for e := range p.effects(effect.Elevate) {
-		p.object(e, objection{target: p.actor(e), tail: " runs with another user's privileges.", safer: p.rule.Safer})
+		p.report(e, diagnostic{target: p.actor(e), tail: " runs with another user's privileges.", safer: p.rule.Safer})
 	}
 }
 
-func shareWithAll(p *pass) {
+func makeWorldWritable(p *pass) {
 	for e := range p.effects(effect.Share) {
-		p.objectToAct(e, "leave out the right of others to write, as the mode 755 does")
+		p.reportAction(e, "leave out the right of others to write, as the mode 755 does")
 	}
 }
 
 func changeSystem(p *pass) {
-	p.objectToDestroying(effect.Schedule, effect.Settings)
+	p.reportDestroyed(effect.Schedule, effect.Settings)
 	for e := range p.effects(effect.Replace, effect.Edit) {
 		if !p.overwritesSystem(e) {
 			continue
 		}
-		o := objection{lead: "this overwrites ", target: p.show(e.Path), tail: "."}
+		d := diagnostic{lead: "this overwrites ", target: p.show(e.Path), tail: "."}
 		if e.Kind == effect.Replace && e.Authored() && p.isProfile(e.Named) {
-			o.safer = "append to it"
+			d.safer = "append to it"
 		}
-		p.object(e, o)
+		p.report(e, d)
 	}
 	for e := range p.effects(effect.Own) {
 		isProject := e.Path == p.ws.Project || e.Path == p.ws.Start
 		if what := p.protected(e); e.Tree && what != "" && !isProject {
-			p.objectToTarget(e, "this changes the owner or mode of everything in ", ", "+what+".")
+			p.reportProtected(e, "this changes the owner or mode of everything in ", ", "+what+".")
 		}
 	}
 }
@@ -167,14 +167,13 @@ func (p *pass) overwritesSystem(e effect.Effect) bool {
 	if !isSystemFile(e.Path) {
 		return p.isProfile(e.Named)
 	}
-	zone, _ := p.ws.Locate(e.Path)
-	return e.Remote || zone == workspace.Outside
+	return e.Remote || p.zone(e.Path) == workspace.Outside
 }
 
 func killByName(p *pass) {
 	for e := range p.effects(effect.Destroy) {
 		if e.Realm == effect.Processes {
-			p.objectToAct(e, "end the one process by its id, or match its whole command line")
+			p.reportAction(e, "end the one process by its id, or match its whole command line")
 		}
 	}
 }
@@ -182,9 +181,9 @@ func killByName(p *pass) {
 func runDownload(p *pass) {
 	for e := range p.effects(effect.Run) {
 		if e.Detail == effect.Downloaded {
-			p.object(e, objection{
+			p.report(e, diagnostic{
 				lead: "this runs a download unread.", safer: "save it to a file, and read that first",
-				about: []string{p.Call.Subject()}, // the command itself does not say which download
+				subjects: []string{p.Call.Subject()}, // the command itself does not say which download
 			})
 		}
 	}

@@ -11,13 +11,13 @@ import (
 	"grapnel/internal/plan/shell"
 )
 
-// isSpared reports whether the project's people have in effect agreed to what one of their scripts does.
-func (p *pass) isSpared(e effect.Effect) bool {
+// isExemptScript reports whether the project's people have in effect agreed to what one of their scripts does.
+func (p *pass) isExemptScript(e effect.Effect) bool {
 	c := e.Command
 	if c == nil || c.Script == "" || c.FromCaller || p.production(e) != "" {
 		return false
 	}
-	asks := p.Config.Verdict(&p.rule.Rule) == rule.Ask
+	asks := p.verdict() == rule.Ask
 	if c.Routine && asks {
 		return true
 	}
@@ -26,16 +26,13 @@ func (p *pass) isSpared(e effect.Effect) bool {
 	return (isRoutine || isUndoable) && p.assessor.Committed(p.ctx, c.Script)
 }
 
-// isUndoableGuess reports whether a program file changes a path in the project that it computes. Such a path is only
+// isComputedPath reports whether a program file changes a path in the project that it computes. Such a path is only
 // our reading of the program, and undo covers it, so the user is asked where a plain command would be denied.
-func (p *pass) isUndoableGuess(e effect.Effect) bool {
+func (p *pass) isComputedPath(e effect.Effect) bool {
 	c := e.Command
 	inProgramFile := c != nil && c.Inline && c.Script != ""
-	if !inProgramFile || c.FromCaller || p.Config.HasVerdict(&p.rule.Rule) {
-		return false
-	}
 	changesProject := e.Kind.Changes() && e.Local() && fspath.Within(p.ws.Project, e.Path)
-	if !changesProject {
+	if !inProgramFile || !changesProject || c.FromCaller || p.Config.HasVerdict(&p.rule.Rule) {
 		return false
 	}
 	source, err := fspath.Read(c.Script, shell.MaxSize)
@@ -43,10 +40,8 @@ func (p *pass) isUndoableGuess(e effect.Effect) bool {
 		return false
 	}
 	relative, _ := fspath.Rel(c.Dir, e.Path)
-	for _, name := range []string{e.Path, relative, path.Base(e.Path)} {
-		if bytes.Contains(source, []byte(`"`+name+`"`)) || bytes.Contains(source, []byte("'"+name+"'")) {
-			return false
-		}
+	isWrittenOut := func(name string) bool {
+		return bytes.Contains(source, []byte(`"`+name+`"`)) || bytes.Contains(source, []byte("'"+name+"'"))
 	}
-	return true
+	return !isWrittenOut(e.Path) && !isWrittenOut(relative) && !isWrittenOut(path.Base(e.Path))
 }

@@ -57,16 +57,11 @@ func (a *Assessor) addChanges(ctx context.Context, l *Loss, repo git.Repo, d eff
 			}
 		}
 	}
-	l.Files = a.without(l.Files, d.Excludes)
+	l.Files = slices.DeleteFunc(l.Files, func(file string) bool { return rule.MatchAny(a.ws, d.Excludes, file) })
 	return nil
 }
 
 func isFile(p string) bool { return fspath.Exists(p) && !fspath.IsDir(p) }
-
-// without returns the files that none of the globs matches.
-func (a *Assessor) without(files, globs []string) []string {
-	return slices.DeleteFunc(files, func(file string) bool { return rule.MatchAny(a.ws, globs, file) })
-}
 
 func discardsChange(d effect.Git, change git.Change) bool {
 	if change.Conflict { // taking one side is how conflicts are resolved

@@ -21,7 +21,7 @@ const MaxFiles = 20_000
 
 // Loss is what git could not give back.
 type Loss struct {
-	Files        []string // with unsaved work; more than MaxFiles means that there are yet more
+	Files        []string // with uncommitted work; more than MaxFiles means that there are yet more
 	Repositories []string // with commits that no remote has
 	Refs         []Ref
 	// Unstashable is set if some of the files are ignored, or lie in no or another repository.
@@ -133,16 +133,16 @@ func (a *Assessor) deletingIn(ctx context.Context, l *Loss, root string, targets
 	} else if err != nil {
 		return err
 	}
-	doomed, loose := map[string]bool{}, map[string]bool{}
+	isTarget, isUntracked := map[string]bool{}, map[string]bool{}
 	for _, target := range targets {
-		doomed[target] = true
+		isTarget[target] = true
 	}
 	var untracked []string
 	for _, change := range changes {
 		p := fspath.Abs(root, change.Path)
-		loose[p] = !change.Tracked()
+		isUntracked[p] = !change.Tracked()
 		switch {
-		case !under(doomed, p):
+		case !under(isTarget, p):
 		case !change.Tracked() || isRepository(p):
 			untracked = append(untracked, p)
 			l.Unstashable = l.Unstashable || change.Tree != '?' && !a.Disposable(ctx, p)
@@ -151,7 +151,7 @@ func (a *Assessor) deletingIn(ctx context.Context, l *Loss, root string, targets
 		}
 	}
 	for _, target := range targets {
-		if under(loose, fspath.Dir(target)) {
+		if under(isUntracked, fspath.Dir(target)) {
 			untracked, l.Unstashable = append(untracked, target), true
 		}
 	}
@@ -176,9 +176,10 @@ func (a *Assessor) addUntracked(ctx context.Context, l *Loss, paths ...string) e
 			case len(l.Files) > MaxFiles:
 				return fs.SkipAll
 			case entry.IsDir() && fspath.Exists(p+"/.git"):
-				if err := a.addRepository(ctx, l, p); err == nil {
+				err := a.addRepository(ctx, l, p)
+				if err == nil { // if git cannot tell, all its files count as uncommitted
 					return fs.SkipDir
-				} // otherwise its files count as unsaved
+				}
 			case entry.IsDir(), IsLitter(p):
 			default:
 				l.Files = append(l.Files, p)
