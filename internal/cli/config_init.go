@@ -1,14 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
+	"grapnel/internal/agent/install"
+	"grapnel/internal/agent/link"
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/text"
 	"grapnel/internal/check"
 	"grapnel/internal/config"
+	"grapnel/internal/doctor/status"
+	"grapnel/internal/plan/shell"
 )
 
 type initCmd struct {
@@ -49,7 +54,7 @@ func (c *initCmd) Run(a *app) error {
 	for _, p := range r.Proposed {
 		content += "\n" + commentedOut(p.TOML())
 	}
-	if err := writeConfig(r.File, content); err != nil {
+	if err := fspath.Rewrite(r.File, content); err != nil {
 		return err
 	}
 	err := report(a, r, func() {
@@ -68,4 +73,34 @@ func (c *initCmd) Run(a *app) error {
 
 func commentedOut(lines string) string { return "# " + strings.Join(text.Lines(lines), "# ") }
 
-func writeConfig(file, content string) error { return fspath.Rewrite(file, content) }
+// offerStatusLine speaks only to a user who has none.
+func offerStatusLine(a *app) error {
+	if install.StatusLineFile(a.ws) != "" {
+		return nil
+	}
+	if !a.canAsk() {
+		a.say("\nTo see Grapnel's status in Claude Code's status line: grapnel init --status-line")
+		return nil
+	}
+	if wanted := a.confirm("\nShow Grapnel's status in Claude Code's status line?"); !wanted {
+		return nil
+	}
+	return addStatusLine(a)
+}
+
+func addStatusLine(a *app) error {
+	root, notInPlugin := link.Root()
+	edit, err := install.AddStatusLine(a.ws, shell.Join([]string{link.HookPath(a.ws, root)})+" "+status.LineArgs)
+	if err := cmp.Or(err, notInPlugin); err != nil {
+		return err
+	}
+	if err := link.WriteHook(a.ws, root); err != nil {
+		return err
+	}
+	if err := edit.Apply(); err != nil {
+		return fmt.Errorf("write %s: %w", a.ws.Show(edit.File), err)
+	}
+	return report(a, initReport{File: edit.File, Proposed: []check.Proposal{}}, func() {
+		a.say("Added the status line to %s. To take it out, delete \"statusLine\" there.", a.ws.Show(edit.File))
+	})
+}

@@ -2,16 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"strconv"
 	"strings"
 
-	"grapnel/internal/agent/install"
-	"grapnel/internal/agent/link"
-	"grapnel/internal/check"
 	"grapnel/internal/doctor/status"
-	"grapnel/internal/plan/shell"
 )
 
 type statusCmd struct {
@@ -79,36 +74,4 @@ func attentionRows(s status.Status) (rows [][]string) {
 		rows = append(rows, []string{"problem", problem})
 	}
 	return rows
-}
-
-// offerStatusLine speaks only to a user who has none.
-func offerStatusLine(a *app) error {
-	if install.StatusLineFile(a.ws) != "" {
-		return nil
-	}
-	if !a.canAsk() {
-		a.say("\nTo see Grapnel's status in Claude Code's status line: grapnel init --status-line")
-		return nil
-	}
-	if wanted := a.confirm("\nShow Grapnel's status in Claude Code's status line?"); !wanted {
-		return nil
-	}
-	return addStatusLine(a)
-}
-
-func addStatusLine(a *app) error {
-	root, notInPlugin := link.Root()
-	edit, err := install.AddStatusLine(a.ws, shell.Join([]string{link.HookPath(a.ws, root)})+" "+status.LineArgs)
-	if err := cmp.Or(err, notInPlugin); err != nil {
-		return err
-	}
-	if err := link.WriteHook(a.ws, root); err != nil {
-		return err
-	}
-	if err := edit.Apply(); err != nil {
-		return fmt.Errorf("write %s: %w", a.ws.Show(edit.File), err)
-	}
-	return report(a, initReport{File: edit.File, Proposed: []check.Proposal{}}, func() {
-		a.say("Added the status line to %s. To take it out, delete \"statusLine\" there.", a.ws.Show(edit.File))
-	})
 }

@@ -81,7 +81,11 @@ func (t Target) ownCommand(value *hujson.Value) *hujson.Value {
 func (t Target) Remove() (Edit, error) {
 	edit, err := t.edit(t.File(), func(doc *document) error {
 		events := member(&doc.Value, "hooks")
-		if events != nil && doc.prune(events, func(list *hujson.Value) bool { return t.removeFrom(doc, list) }) {
+		if events == nil {
+			return nil
+		}
+		isEmptied := doc.prune(events, func(list *hujson.Value) bool { return t.removeFrom(doc, list) })
+		if isEmptied {
 			doc.prune(&doc.Value, func(value *hujson.Value) bool { return value == events })
 		}
 		return nil
