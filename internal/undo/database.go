@@ -252,13 +252,18 @@ func (s Store) extract(ctx context.Context, dir, path string, id content.ID) (st
 		return "", err
 	}
 	defer file.Close()
-	request := &content.Request{File: path, ID: id, Use: func(data io.Reader) error {
+	return file.Name(), s.readContent(ctx, path, id, func(data io.Reader) error {
 		if _, err := file.Seek(0, io.SeekStart); err != nil { // it may be a second try
 			return err
 		}
 		size, err := io.Copy(file, data)
 		return cmp.Or(err, file.Truncate(size))
-	}}
+	})
+}
+
+// readContent calls use with saved content, and again with another copy if that was damaged.
+func (s Store) readContent(ctx context.Context, path string, id content.ID, use func(io.Reader) error) error {
+	request := &content.Request{File: path, ID: id, Use: use}
 	s.content().Read(ctx, []*content.Request{request})
-	return file.Name(), request.Err
+	return request.Err
 }

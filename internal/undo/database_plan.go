@@ -5,7 +5,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"grapnel/internal/base/text"
 	"grapnel/internal/undo/checkpoint"
@@ -228,17 +227,16 @@ func (s DatabaseStep) changesSchema() bool {
 // needsSchema reports whether the step has rows for a table that is gone, and that it does not make.
 func (s DatabaseStep) needsSchema() bool {
 	return !s.changesSchema() && slices.ContainsFunc(s.edits, func(e checkpoint.Edit) bool {
-		return e.Before.Kind == checkpoint.Absent && strings.Contains(string(e.Path), separator+database.TablePrefix)
+		_, part, _ := partOf(e)
+		return e.Before.Kind == checkpoint.Absent && database.IsTable(part)
 	})
 }
 
 func (p *planner) isAvailable(id content.ID) bool {
-	request := &content.Request{File: p.Root(), ID: id, Use: func(r io.Reader) error {
+	return p.readContent(p.ctx, p.Root(), id, func(r io.Reader) error {
 		_, err := io.Copy(io.Discard, r)
 		return err
-	}}
-	p.content().Read(p.ctx, []*content.Request{request})
-	return request.Err == nil
+	}) == nil
 }
 
 // dropLeftDatabases takes out the steps of the databases that stay because a file does.

@@ -52,17 +52,16 @@ func (s Store) Look(ctx context.Context, path string, like checkpoint.Version) (
 }
 
 // isSQLite reports whether a saved version of the file at path is a SQLite database.
-func (s Store) isSQLite(ctx context.Context, path string, v checkpoint.Version) (is bool) {
+func (s Store) isSQLite(ctx context.Context, path string, v checkpoint.Version) bool {
 	if v.Kind != checkpoint.File || v.Missing() || v.Content.IsObject() || !database.MayBeSQLite(v.Size) {
 		return false
 	}
-	s.content().Read(ctx, []*content.Request{{File: path, ID: v.Content, Use: func(data io.Reader) error {
-		header := make([]byte, database.HeaderSize)
+	header := make([]byte, database.HeaderSize)
+	err := s.readContent(ctx, path, v.Content, func(data io.Reader) error {
 		_, err := io.ReadFull(data, header)
-		is = database.IsSQLiteHeader(header)
 		return err
-	}}})
-	return is
+	})
+	return err == nil && database.IsSQLiteHeader(header)
 }
 
 // describeSQLite returns edits that say what became of the tables of each SQLite database among some edits.
@@ -139,7 +138,7 @@ func (p *Plan) sqliteTables() (edits []checkpoint.Edit) {
 }
 
 // mergeSQLite is merge for a SQLite database: the tables that changed since an edit stay, if that left them alone.
-func (p *planner) mergeSQLite(step *Step, e checkpoint.Edit) (isMerged bool) {
+func (p *planner) mergeSQLite(step *Step, e checkpoint.Edit) bool {
 	if !canCompare(step.Want, e.Before, e.After) || !database.IsSQLite(step.Path) {
 		return false
 	}
@@ -288,18 +287,18 @@ func (l *lockedDatabases) saveSQLite(step *Step, copied string) error {
 
 // mergeAgain takes the plan's edits out of a copy of the database as it is now.
 func (l *lockedDatabases) mergeAgain(step *Step, copied string) error {
-	var history pathEdits
+	var own pathEdits
 	for _, change := range l.plan.Changes {
 		for e := range change.Files {
 			if change.Abs(e.Path) == step.Path {
-				history.add(e)
+				own.add(e)
 			}
 		}
 	}
-	if len(history.edits) == 0 {
+	if len(own.edits) == 0 {
 		return ErrStale
 	}
-	for _, e := range slices.Backward(history.edits) {
+	for _, e := range slices.Backward(own.edits) {
 		if !canCompare(e.Before, e.After) {
 			return ErrStale
 		}
