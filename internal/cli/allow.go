@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"grapnel/internal/base/text"
 	"grapnel/internal/config"
 	"grapnel/internal/guard/permit"
+	"grapnel/internal/history"
 )
 
 type allowCmd struct {
@@ -24,7 +24,7 @@ type allowCmd struct {
 }
 
 type allowance struct {
-	permit.Stopped
+	history.Stopped
 	Allowed string `json:"allowed"` // once, always or no
 }
 
@@ -51,7 +51,7 @@ func (c *allowCmd) Run(a *app) error {
 	if c.Always {
 		return allowAlways(a, stopped)
 	}
-	granted, err := permit.Grant(a.ws.ProjectState(), stopped, a.now)
+	granted, err := permit.Grant(a.ws, stopped, a.now)
 	if err != nil {
 		return fmt.Errorf("record the permit: %w", err)
 	}
@@ -61,20 +61,20 @@ func (c *allowCmd) Run(a *app) error {
 	})
 }
 
-func (c *allowCmd) find(a *app) (permit.Stopped, error) {
-	if c.Number != nil {
-		stopped, err := permit.Numbered(a.ws.ProjectState(), *c.Number)
-		if err != nil {
-			return stopped, fmt.Errorf("no stopped call of this project has the number %d: "+
-				"see `grapnel allow --list`, or `grapnel allow` for the latest", *c.Number)
+func (a *app) stops() history.Stops { return history.Of(a.ws).Stops(a.now) }
+
+func (c *allowCmd) find(a *app) (history.Stopped, error) {
+	if c.Number == nil {
+		latest, found := a.stops().Numbered(0)
+		if !found {
+			return latest, errors.New("the guard has stopped no call in this project")
 		}
-		return stopped, nil
+		return latest, nil
 	}
-	stopped, err := permit.Latest(a.ws.ProjectState())
-	if errors.Is(err, fs.ErrNotExist) {
-		return stopped, errors.New("the guard has stopped no call in this project")
-	} else if err != nil {
-		return stopped, fmt.Errorf("read the latest stopped call: %w", err)
+	stopped, found := a.stops().Numbered(*c.Number)
+	if !found || *c.Number == 0 {
+		return stopped, fmt.Errorf("no stopped call of this project has the number %d: "+
+			"see `grapnel allow --list`, or `grapnel allow` for the latest", *c.Number)
 	}
 	return stopped, nil
 }
@@ -93,7 +93,7 @@ func (c *allowCmd) confirm(a *app) bool {
 // canAsk reports whether somebody is there to answer a question.
 func (a *app) canAsk() bool { return !a.json && term.IsTerminal(int(os.Stdin.Fd())) }
 
-func (c *allowCmd) rows(a *app, stopped permit.Stopped) [][]string {
+func (c *allowCmd) rows(a *app, stopped history.Stopped) [][]string {
 	rows := [][]string{{stopped.Verdict, stopped.Command}, {"when", a.when(stopped.Time)}}
 	for i, reason := range stopped.Reasons {
 		rows = append(rows, []string{"why", reason + " (" + stopped.Rules[i] + ")"})
@@ -106,16 +106,18 @@ func (c *allowCmd) rows(a *app, stopped permit.Stopped) [][]string {
 	return rows
 }
 
-func allowAlways(a *app, stopped permit.Stopped) error {
+func allowAlways(a *app, stopped history.Stopped) error {
 	if _, err := a.config.Allow(a.ws, stopped.Exceptions); err != nil {
 		return err
 	}
-	permit.Dequeue(a.ws.ProjectState(), stopped.Fingerprint)
+	if err := history.Of(a.ws).Answer(stopped, history.Excepted, a.now); err != nil {
+		return fmt.Errorf("the exception is added, but the call may still be in the queue: %w", err)
+	}
 	return report(a, allowance{stopped, "always"}, func() { a.say("Added to %s.", a.ws.Show(config.ProjectFile(a.ws))) })
 }
 
 func listQueue(a *app) error {
-	queue := permit.Queue(a.ws.ProjectState(), a.now)
+	queue := a.stops().Queue()
 	return report(a, queue, func() {
 		var rows [][]string
 		for _, stopped := range queue {
@@ -132,15 +134,17 @@ func listQueue(a *app) error {
 }
 
 func (c *allowCmd) clear(a *app) error {
-	cleared := permit.Queue(a.ws.ProjectState(), a.now)
+	cleared := a.stops().Queue()
 	if c.Number != nil {
-		cleared = slices.DeleteFunc(cleared, func(s permit.Stopped) bool { return s.Number != *c.Number })
+		cleared = slices.DeleteFunc(cleared, func(s history.Stopped) bool { return s.Number != *c.Number })
 		if len(cleared) == 0 {
 			return fmt.Errorf("call %d is not in the queue: see `grapnel allow --list`", *c.Number)
 		}
 	}
 	for _, stopped := range cleared {
-		permit.Dequeue(a.ws.ProjectState(), stopped.Fingerprint)
+		if err := history.Of(a.ws).Answer(stopped, history.Dismissed, a.now); err != nil {
+			return fmt.Errorf("take call %d off the queue: %w", stopped.Number, err)
+		}
 	}
 	return report(a, cleared, func() { a.say("Took %s off the queue.", text.Count(len(cleared), "call")) })
 }

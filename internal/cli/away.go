@@ -7,6 +7,7 @@ import (
 	"grapnel/internal/base/text"
 	"grapnel/internal/config"
 	"grapnel/internal/guard/permit"
+	"grapnel/internal/history"
 )
 
 type awayCmd struct {
@@ -14,9 +15,9 @@ type awayCmd struct {
 }
 
 type awayReport struct {
-	Away  bool             `json:"away"`
-	Since time.Time        `json:"since,omitzero"`
-	Queue []permit.Stopped `json:"queue"`
+	Away  bool          `json:"away"`
+	Since time.Time     `json:"since,omitzero"`
+	Queue history.Stops `json:"queue"`
 }
 
 func (c *awayCmd) Run(a *app) error {
@@ -30,7 +31,7 @@ func (c *awayCmd) Run(a *app) error {
 	if err != nil {
 		return fmt.Errorf("switch away mode: %w", err)
 	}
-	r := awayReport{Queue: permit.Queue(project, a.now)}
+	r := awayReport{Queue: a.stops().Queue()}
 	r.Since, r.Away = permit.Away(project)
 	return report(a, r, func() {
 		switch {

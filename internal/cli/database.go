@@ -36,12 +36,3 @@ func (r *undoReport) addDatabases(plan *undo.Plan, withDiff bool) {
 		}
 	}
 }
-
-// databaseSummaries says in a few words what a change did to each database.
-func databaseSummaries(c *undo.Change) (summaries []string) {
-	const mostTables = 2
-	for _, d := range undo.Databases(c) {
-		summaries = append(summaries, d.Name+": "+d.Detail(mostTables))
-	}
-	return summaries
-}

@@ -108,7 +108,7 @@ func largestChanges(a *app, store undo.Store, storage undo.Storage) []changeStor
 		if err != nil {
 			a.warn(err.Error())
 		} else if bytes := storage.Cost(change); bytes >= leastBytes {
-			largest = append(largest, changeStorage{change.ID, change.Time, bytes, changeSummary(a, change), change.Command})
+			largest = append(largest, changeStorage{change.ID, change.Time, bytes, store.Summary(change), change.Command})
 		}
 	}
 	slices.SortStableFunc(largest, func(a, b changeStorage) int { return cmp.Compare(b.Bytes, a.Bytes) })

@@ -3,37 +3,33 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"grapnel/internal/base/text"
 	"grapnel/internal/undo"
-	"grapnel/internal/undo/checkpoint"
 )
 
 // listChanges shows the selected changes, newest first.
 func listChanges(a *app, store undo.Store, selection undo.Selection) error {
-	changes, err := store.List(selection)
+	list, err := store.List(selection)
 	if err != nil {
 		return err
 	}
 	if a.json {
 		reports := []undoReport{}
-		for _, change := range changes {
+		for _, change := range store.Read(list) {
 			plan := store.Plan(a.ctx, undo.Request{Changes: []*undo.Change{change}})
 			reports = append(reports, describePlan(a, store, plan, false))
 		}
 		return report(a, reports, nil)
 	}
-	if len(changes) == 0 {
+	if len(list) == 0 {
 		a.say("No call has changed this project.")
 	}
-	headings := newTurnHeadings(a, store, changes)
-	for _, turn := range byTurn(changes) {
+	headings := newTurnHeadings(a, store, list)
+	for _, turn := range byTurn(list) {
 		var rows [][]string
-		for _, change := range turn {
-			summary, title := changeSummary(a, change), listedTitle(a, store, change)
-			rows = append(rows, []string{"  " + change.ID, a.when(change.Time), summary, title})
+		for _, l := range turn {
+			rows = append(rows, []string{"  " + l.Change.ID, a.when(l.Time), l.Change.Summary, listedTitle(a, l)})
 		}
 		a.say("%s", headings.of(turn[0]))
 		a.table(rows)
@@ -41,14 +37,13 @@ func listChanges(a *app, store undo.Store, selection undo.Selection) error {
 	return nil
 }
 
-// byTurn splits a list of changes into runs that belong to one turn, or to none.
-func byTurn(changes []*undo.Change) (turns [][]*undo.Change) {
-	for i, change := range changes {
-		continues := i > 0 && (change.SameTurn(changes[i-1]) || change.Session+changes[i-1].Session == "")
-		if !continues {
+// byTurn splits a list into runs that belong to one turn, or to none.
+func byTurn(list []undo.Listed) (turns [][]undo.Listed) {
+	for i, l := range list {
+		if i == 0 || l.TurnID() != list[i-1].TurnID() {
 			turns = append(turns, nil)
 		}
-		turns[len(turns)-1] = append(turns[len(turns)-1], change)
+		turns[len(turns)-1] = append(turns[len(turns)-1], l)
 	}
 	return turns
 }
@@ -62,99 +57,50 @@ type turnHeadings struct {
 	withClient bool
 }
 
-func newTurnHeadings(a *app, store undo.Store, changes []*undo.Change) turnHeadings {
+func newTurnHeadings(a *app, store undo.Store, list []undo.Listed) turnHeadings {
 	h := turnHeadings{app: a, root: store.Root(), session: a.ws.Env.Get(sessionVariable)}
 	var client string
-	for _, change := range changes {
-		h.session, client = cmp.Or(h.session, change.Session), cmp.Or(client, change.Client)
-		h.withClient = h.withClient || change.Client != "" && change.Client != client
+	for _, l := range list {
+		h.session, client = cmp.Or(h.session, l.Session), cmp.Or(client, l.Client)
+		h.withClient = h.withClient || l.Client != "" && l.Client != client
 	}
 	return h
 }
 
-func (h turnHeadings) of(c *undo.Change) string {
+func (h turnHeadings) of(l undo.Listed) string {
 	heading := "Outside any turn"
-	if c.Session != "" {
-		heading = fmt.Sprintf("Turn %d", c.Turn)
+	if l.Session != "" {
+		heading = fmt.Sprintf("Turn %d", l.Turn)
 	}
-	if h.withClient && c.Client != "" {
-		heading += " of " + c.Client
+	if h.withClient && l.Client != "" {
+		heading += " of " + l.Client
 	}
-	if c.Root != h.root {
-		heading += " in " + h.app.ws.Show(c.Root)
+	if l.Root != h.root {
+		heading += " in " + h.app.ws.Show(l.Root)
 	}
-	if c.Session != "" && c.Session != h.session {
-		heading += fmt.Sprintf(" (another session, %.8s)", c.Session)
+	if l.Session != "" && l.Session != h.session {
+		heading += fmt.Sprintf(" (another session, %.8s)", l.Session)
 	}
-	if c.Prompt != "" {
-		heading += ": " + text.Line(c.Prompt, 90)
+	if l.Prompt != "" {
+		heading += ": " + text.Line(l.Prompt, 90)
 	}
 	return heading
 }
 
-// listedTitle is callTitle, with what a reader has to know before choosing the change.
-func listedTitle(a *app, store undo.Store, c *undo.Change) string {
-	title := callTitle(a, c)
-	if store.IsUnfinished(c) {
+// listedTitle names the call, with what a reader has to know before choosing its change.
+func listedTitle(a *app, l undo.Listed) string {
+	title := a.secrets().Excerpt(l.Title, titleWidth)
+	if l.Damaged {
+		title += " (damaged)"
+	}
+	if l.Unfinished {
 		title += " (interrupted)"
 	}
-	if expired := store.Expired(c); len(expired) > 0 {
-		title += " (expired: " + text.Fit(expired, 60) + ")"
+	if len(l.Expired) > 0 {
+		title += " (expired: " + text.Fit(l.Expired, 60) + ")"
 	}
-	if len(c.Overlapped) > 0 {
+	if l.Change.Overlapped {
 		title += " (may hold edits of yours)"
 	}
 	return title
-}
-
-// changeSummary says in a few words what a change did.
-func changeSummary(a *app, c *undo.Change) string {
-	byVerb := map[string][]string{}
-	for e := range c.Files {
-		verb := "changed"
-		switch {
-		case c.Snapshot:
-			verb = "saved"
-		case e.Before.Kind == checkpoint.Absent:
-			verb = "made"
-		case e.After.Kind == checkpoint.Absent:
-			verb = "deleted"
-		}
-		byVerb[verb] = append(byVerb[verb], a.ws.Show(c.Abs(e.Path)))
-	}
-	parts := databaseSummaries(c)
-	for _, verb := range []string{"deleted", "changed", "made", "saved"} {
-		if names := byVerb[verb]; len(names) == 1 && len(byVerb) == 1 {
-			parts = append(parts, verb+" "+text.Line(names[0], 40))
-		} else if len(names) > 0 {
-			parts = append(parts, verb+" "+text.Count(len(names), "file"))
-		}
-	}
-	for _, repo := range c.Repos {
-		parts = append(parts, repoSummary(repo))
-	}
-	if len(parts) == 0 && len(c.Edits) > 0 {
-		return "changed " + text.Line(a.ws.Show(c.Abs(c.Edits[0].Path)), 40)
-	}
-	return cmp.Or(strings.Join(slices.Compact(parts), ", "), "changed nothing")
-}
-
-func repoSummary(r checkpoint.RepoChange) string {
-	switch {
-	case r.Renewed && r.Before == checkpoint.Head{}:
-		return "made a repository"
-	case r.Renewed:
-		return "removed a repository"
-	case r.MovedBranch():
-		return "moved " + r.After.Branch
-	case len(r.Dropped) > 0:
-		return "dropped " + text.Count(len(r.Dropped), "ref")
-	case r.Stashed:
-		return "stashed"
-	case r.Before != r.After:
-		return "moved HEAD"
-	case len(r.Moved) > 0:
-		return "changed " + undo.RefTitle(checkpoint.Ref{Name: r.Moved[0].Name})
-	}
-	return "changed the index"
 }

@@ -20,21 +20,22 @@ func pickChanges(a *app, store undo.Store, selection undo.Selection) (undo.Selec
 	if a.json || !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
 		return selection, errors.New("--pick needs a terminal: use `grapnel undo --list`, and then give the ids")
 	}
-	changes, err := store.List(selection)
+	listed, err := store.List(selection)
 	if err != nil {
 		return selection, err
 	}
-	if len(changes) == 0 {
+	if len(listed) == 0 {
 		return selection, errors.New("nothing to undo: no call has changed this project")
 	}
-	oldestFirst := func(items []int) (some []*undo.Change) {
+	oldestFirst := func(items []int) []*undo.Change {
+		var some []undo.Listed
 		for _, item := range slices.Backward(items) {
-			some = append(some, changes[item])
+			some = append(some, listed[item])
 		}
-		return some
+		return store.Read(some)
 	}
 	list := picker.List{
-		Groups: pickerGroups(a, store, changes), Colour: a.colour,
+		Groups: pickerGroups(a, store, listed), Colour: a.colour,
 		Preview: func(items []int) string { return showWork(a, store, oldestFirst(items)) },
 	}
 	items, err := picker.Run(a.ctx, list, a.stdin, a.stdout)
@@ -44,23 +45,27 @@ func pickChanges(a *app, store undo.Store, selection undo.Selection) (undo.Selec
 	if len(items) == 0 {
 		return selection, errors.New("nothing was restored")
 	}
-	return selection.Only(oldestFirst(items)), nil
+	var ids []string
+	for _, item := range slices.Backward(items) {
+		ids = append(ids, listed[item].Change.ID)
+	}
+	return selection.Only(ids), nil
 }
 
 // pickerGroups returns a group for each turn. What changed between calls
 // is probably the user's, so it stands apart and is not chosen with a turn.
-func pickerGroups(a *app, store undo.Store, changes []*undo.Change) (groups []picker.Group) {
-	headings := newTurnHeadings(a, store, changes)
-	for _, turn := range byTurn(changes) {
-		for i, change := range turn {
-			if change.Certainty == undo.Between {
+func pickerGroups(a *app, store undo.Store, listed []undo.Listed) (groups []picker.Group) {
+	headings := newTurnHeadings(a, store, listed)
+	for _, turn := range byTurn(listed) {
+		for i, l := range turn {
+			if l.Change.Between {
 				groups = append(groups, picker.Group{Heading: "Between calls"})
-			} else if i == 0 || turn[i-1].Certainty == undo.Between {
-				groups = append(groups, picker.Group{Heading: headings.of(change)})
+			} else if i == 0 || turn[i-1].Change.Between {
+				groups = append(groups, picker.Group{Heading: headings.of(l)})
 			}
 			group := &groups[len(groups)-1]
-			group.Items = append(group.Items, fmt.Sprintf("%-3s %s  %s: %s", change.ID,
-				change.Time.In(a.now.Location()).Format(time.TimeOnly), listedTitle(a, store, change), changeSummary(a, change)))
+			group.Items = append(group.Items, fmt.Sprintf("%-3s %s  %s: %s", l.Change.ID,
+				l.Time.In(a.now.Location()).Format(time.TimeOnly), listedTitle(a, l), l.Change.Summary))
 		}
 	}
 	return groups
@@ -71,11 +76,11 @@ func showWork(a *app, store undo.Store, changes []*undo.Change) string {
 	const mostFiles, mostLines = 50, 200
 	var out strings.Builder
 	for _, change := range changes {
-		for _, summary := range databaseSummaries(change) {
+		for _, summary := range undo.DatabaseSummaries(change) {
 			fmt.Fprintln(&out, summary)
 		}
 		for _, repo := range change.Repos {
-			fmt.Fprintln(&out, "git:", repoSummary(repo))
+			fmt.Fprintln(&out, "git:", undo.RepoSummary(repo))
 		}
 	}
 	files := store.Net(changes)

@@ -153,16 +153,9 @@ func describeRepoStep(a *app, step undo.RepoStep) (changes []undoChange) {
 }
 
 // callTitle says in a line what made a change.
-func callTitle(a *app, c *undo.Change) string {
-	title := strings.TrimPrefix(c.Command, string(c.Checkout.Path)+"/")
-	if shells := text.Words("Bash Monitor PowerShell shell"); c.Tool != "" && !shells.Has(c.Tool) {
-		title = c.Tool + " " + title
-	}
-	if c.Certainty == undo.Between {
-		title = "(between calls) after " + title
-	}
-	return a.secrets().Excerpt(title, 80)
-}
+const titleWidth = 80
+
+func callTitle(a *app, c *undo.Change) string { return a.secrets().Excerpt(c.CallTitle(), titleWidth) }
 
 func (r undoReport) show(a *app, acting bool) {
 	verb := "Would take back"

@@ -42,7 +42,7 @@ func Unchecked(answer *call.Answer, cause error, env proc.Env) {
 // Start ends the user's absence when they open a session, and tells them what waits.
 // A session that a script runs, or that only starts afresh after compaction, shows nobody's return.
 func (s Session) Start(answer *call.Answer) {
-	isOpened := s.Event.Resumed || s.Turn() == 0
+	isOpened := s.Event.Resumed || s.turn() == 0
 	if s.Event.Unattended || !isOpened {
 		return
 	}
@@ -51,7 +51,7 @@ func (s Session) Start(answer *call.Answer) {
 			answer.Warn("Grapnel: a new session ends away mode. `grapnel away` turns it on again.")
 		}
 	}
-	if queue := permit.Queue(s.project(), s.Now); len(queue) > 0 {
+	if queue := s.stops().Queue(); len(queue) > 0 {
 		answer.Warn("Grapnel: " + text.Count(len(queue), "call") + " in the queue. See `grapnel allow --list`.")
 	}
 }
@@ -59,7 +59,7 @@ func (s Session) Start(answer *call.Answer) {
 // TellPermits tells the agent, once, of each call of its own that the user has since let through.
 func (s Session) TellPermits(answer *call.Answer) {
 	for _, p := range permit.Unused(s.project(), s.Now) {
-		if p.Session != s.Event.Session {
+		if p.Session != s.Record.Name() {
 			continue
 		}
 		if isNews := s.dir().First(fmt.Sprint("permit ", p.Until, p.Command)); isNews {

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"grapnel/internal/config"
 	"grapnel/internal/guard/permit"
 	"grapnel/internal/guard/rule"
+	"grapnel/internal/history"
 	"grapnel/internal/plan"
 	"grapnel/internal/plan/effect"
 	"grapnel/internal/secret"
@@ -25,15 +27,19 @@ type Session struct {
 	Workspace *workspace.Workspace
 	Config    *config.Guard
 	Event     *call.Event
-	CallKey   string     // the same before and after the event's call
-	Turn      func() int // the number of the current turn; any goroutine may call it
-	Secrets   func() *secret.Masker
+	Record    *history.Recorder
+	Secrets   *secret.Masker
 	Now       time.Time
 }
 
 func (s Session) dir() state.Dir      { return s.Workspace.State.Session(s.Event.Session) }
 func (s Session) project() state.Dir  { return s.Workspace.ProjectState() }
 func (s Session) fingerprint() string { return permit.Fingerprint(s.Event.Call, s.Workspace.Cwd) }
+
+// turn returns the number of the current turn. Unlike the recorder, it is safe in any goroutine.
+func (s Session) turn() int { return history.Current(s.dir()).Number }
+
+func (s Session) stops() history.Stops { return history.Of(s.Workspace).Stops(s.Now) }
 
 // A Decision is what becomes of a call: the rules' findings, less those that the user has permitted.
 // Later steps may [Decision.Raise] more. [Decision.Close] ends it.
@@ -45,35 +51,12 @@ type Decision struct {
 	number  int                  // for `grapnel allow`; 0 until the call is on record
 }
 
-// Outcome is how a call came out, for the history. Its text is not redacted.
-type Outcome struct {
-	Kind    OutcomeKind
-	Verdict string // of the rule: "deny" or "ask"
-	Rule    string
-	Reason  string
-}
-
-// OutcomeKind says whether a call runs, and if not, why.
-type OutcomeKind string
-
-// The kinds of outcome.
-const (
-	Silent  OutcomeKind = ""        // no rule objects
-	Allowed OutcomeKind = "allowed" // the user has permitted it, in spite of the objections
-	Asked   OutcomeKind = "asked"   // it is put to the user
-	Queued  OutcomeKind = "queued"  // it is refused for now, since nobody can be asked
-	Denied  OutcomeKind = "denied"
-)
-
 // Decide judges a call in the light of what the user has approved and permitted.
 func (s Session) Decide(ctx context.Context, g Guard, p *plan.Plan) *Decision {
-	approved := sync.OnceValue(func() func(string) bool { return permit.Approved(s.dir(), s.Turn()) })
+	approved := sync.OnceValue(func() func(string) bool { return permit.Approved(s.dir(), s.turn()) })
 	g.IsApproved = func(approval string) bool { return approved()(approval) }
 	g.Stopped = func(number int) string {
-		stopped, _ := permit.Latest(s.project()) // without one, there is nothing to name
-		if number > 0 {
-			stopped, _ = permit.Numbered(s.project(), number)
-		}
+		stopped, _ := s.stops().Numbered(number) // without one, there is nothing to name
 		return stopped.Command
 	}
 	take := func() permit.Permit { return permit.Take(s.project(), s.fingerprint(), s.Now) }
@@ -104,42 +87,42 @@ func (d *Decision) standing() *Report {
 	return &standing
 }
 
-func (d *Decision) kind() OutcomeKind {
+func (d *Decision) kind() history.Kind {
 	switch verdict := d.standing().Verdict(); {
 	case len(d.all.Findings) == 0:
-		return Silent
+		return history.Called
 	case verdict == rule.Off:
-		return Allowed
+		return history.Allowed
 	case verdict == rule.Deny:
-		return Denied
+		return history.Denied
 	case d.session.Event.CannotAsk || d.session.queuesAsks():
-		return Queued
+		return history.Queued
 	}
-	return Asked
+	return history.Asked
 }
 
-// waits reports whether a call of this kind goes into the queue. A client that
+// isQueued reports whether a call of this kind goes into the queue. A client that
 // runs unattended is still asked, since the program that drives it may answer.
-func (d *Decision) waits(kind OutcomeKind) bool {
-	return kind == Queued || kind == Asked && d.session.Event.Unattended
+func (d *Decision) isQueued(kind history.Kind) bool {
+	return kind == history.Queued || kind == history.Asked && d.session.Event.Unattended
 }
 
 // Answer puts the decision so far into an answer.
 func (d *Decision) Answer(answer *call.Answer) {
 	kind := d.kind()
-	if kind == Silent || kind == Allowed {
+	if kind == history.Called || kind == history.Allowed {
 		return
 	}
 	standing := d.standing()
 	message := standing.Message()
-	if d.number > 0 && (kind == Denied || d.waits(kind)) {
+	if d.number > 0 && (kind == history.Denied || d.isQueued(kind)) {
 		message = messagePrefix + d.allowHint(standing) + strings.TrimPrefix(message, messagePrefix)
 	}
 	answer.Decision = call.Decision(standing.Verdict())
-	if kind == Queued && d.session.queuesAsks() {
+	if kind == history.Queued && d.session.queuesAsks() {
 		answer.Decision, message = call.Deny, message+"\n"+carryOn
 	}
-	answer.Reason = d.session.Secrets().Mask(strings.TrimSpace(message + d.output))
+	answer.Reason = d.session.Secrets.Mask(strings.TrimSpace(message + d.output))
 }
 
 // allowHint returns the start of a refusal, which says how to allow the call. It comes first
@@ -160,33 +143,27 @@ func (s Session) typed(command string) string {
 	return command
 }
 
-// Close stores what `grapnel allow` and later calls need to know, and completes the answer.
-// If storing fails, the user cannot allow the call, but the decision stays the same.
-func (d *Decision) Close(ctx context.Context, answer *call.Answer) Outcome {
+// Close enters the call in the history under an id, unless it is read-only and no rule objects. It completes
+// the answer. If recording fails, the user cannot allow the call, but the decision stays the same.
+func (d *Decision) Close(ctx context.Context, id string, answer *call.Answer) {
 	s, kind := d.session, d.kind()
-	if kind == Asked {
-		var approvals []string
-		for _, f := range d.all.Findings {
-			approvals = append(approvals, f.Approvals...)
-		}
-		_ = permit.Ask(s.dir(), s.CallKey, s.Turn(), approvals)
-	} else if !d.all.ReadOnly || kind != Silent { // some agents give the same call the same key again
-		permit.Withdraw(s.dir(), s.CallKey)
+	if kind == history.Called && d.all.ReadOnly {
+		return
 	}
-	deciding := d.standing().Deciding()
-	switch {
-	case kind == Silent:
-		if !d.all.ReadOnly {
-			permit.Dequeue(s.project(), s.fingerprint())
-		}
-		return Outcome{}
-	case kind == Allowed:
-		deciding = d.all.Deciding()
-	case !d.asksForPermit():
-		d.number, _ = permit.Record(ctx, s.project(), d.stopped(kind))
+	e := history.OfPlan(ctx, s.Workspace, s.Config, d.all.Plan)
+	e.Call, e.Kind, e.Fingerprint = id, kind, s.fingerprint()
+	standing := d.standing().Deciding()
+	if deciding := cmp.Or(standing, d.all.Deciding()); deciding != nil {
+		e.Rule, e.Detail = deciding.Rule, deciding.Reason
+	}
+	if standing != nil && !d.asksForPermit() {
+		e.Stop = d.stop(kind)
+	}
+	s.Record.BeginCall(s.Event.CallKey(), e)
+	if e.Stop != nil {
+		d.number = e.Stop.Number
 		d.Answer(answer)
 	}
-	return Outcome{kind, string(deciding.Verdict), deciding.Rule, deciding.Reason}
 }
 
 // asksForPermit reports whether the call is the agent's own `grapnel allow`,
@@ -195,13 +172,10 @@ func (d *Decision) asksForPermit() bool {
 	return slices.ContainsFunc(d.all.Effects, func(e effect.Effect) bool { return e.Kind == effect.Permit })
 }
 
-// stopped describes the call with all its findings, since an earlier permit is used up.
-func (d *Decision) stopped(kind OutcomeKind) permit.Stopped {
-	secrets, c := d.session.Secrets(), d.session.Event.Call
-	s := permit.Stopped{
-		Time: d.session.Now, Verdict: string(d.all.Verdict()), Queued: d.waits(kind), Session: d.session.Event.Session,
-		Tool: c.Tool, Command: secrets.Excerpt(c.Subject(), 500), Fingerprint: d.session.fingerprint(),
-	}
+// stop describes the call with all its findings, since an earlier permit is used up.
+func (d *Decision) stop(kind history.Kind) *history.Stop {
+	secrets := d.session.Secrets
+	s := &history.Stop{Verdict: string(d.all.Verdict()), Queued: d.isQueued(kind)}
 	var objections []string
 	isCovered := true
 	for _, f := range d.all.Findings {
@@ -218,12 +192,10 @@ func (d *Decision) stopped(kind OutcomeKind) permit.Stopped {
 	return s
 }
 
-// Ran notes that the event's call has run, which means that the user approved whatever they were asked about it.
-func (s Session) Ran() {
-	if s.Event.Result.Interrupted {
-		return
-	}
-	if wasAsked := permit.Ran(s.dir(), s.CallKey); wasAsked {
-		permit.Dequeue(s.project(), s.fingerprint())
+// Ran records how the event's call ended. That it ran means that the user approved whatever they were asked about it.
+func (s Session) Ran(context.Context) {
+	approved := s.Record.EndCall(s.Event.CallKey(), history.OutcomeOf(s.Event), s.Now)
+	if len(approved) > 0 {
+		permit.Approve(s.dir(), s.turn(), approved)
 	}
 }

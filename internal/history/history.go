@@ -1,8 +1,8 @@
 // Package history keeps the one record of what happened in a project: its sessions, their turns,
 // and every call that may have changed something. A turn runs from one prompt of the user to the next.
 //
-// Hooks add to it through a [Recorder], and nothing is ever rewritten. The log, the report and the
-// journal are views of it. What a call replaced is kept by package undo, under the same call id.
+// Hooks add to it through a [Recorder], and nothing is ever rewritten. The log, the report, the journal, undo's
+// list and the queue of `grapnel allow` are views of it. Package undo keeps the edits of each change.
 package history
 
 import (
@@ -41,6 +41,13 @@ const (
 	Closed       Kind = "closed"        // nothing: the session is over
 )
 
+// The kinds of entry in which the user answers a stopped call. Subject holds its command.
+const (
+	Permitted Kind = "permitted" // it may run once
+	Excepted  Kind = "excepted"  // an exception lets it through for good
+	Dismissed Kind = "dismissed" // it waits no longer
+)
+
 // Entry is one thing that happened. Its text is redacted. Fields that its kind lacks are zero.
 type Entry struct {
 	Time    time.Time `json:"time"`
@@ -56,6 +63,10 @@ type Entry struct {
 	Subject  string   `json:"subject,omitempty"`
 	Detail   string   `json:"detail,omitempty"`
 
+	// Fingerprint is the same for all tries of a call that was stopped, and for the user's answers to it.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Stop        *Stop  `json:"stop,omitempty"` // nil unless `grapnel allow` can let the call through
+
 	Effects []Effect `json:"effects,omitempty"` // those that the call's plan showed
 	Outcome Outcome  `json:"outcome,omitempty"`
 	Change  Change   `json:"change,omitzero"`
@@ -67,6 +78,26 @@ type Entry struct {
 // BeginsCall reports whether the entry is the first of a call.
 func (e Entry) BeginsCall() bool {
 	return slices.Contains([]Kind{Called, Asked, Queued, Denied, Allowed}, e.Kind)
+}
+
+// TurnID names a turn among all those of a project.
+type TurnID struct {
+	Session string
+	Number  int
+}
+
+// TurnID returns the turn that the entry belongs to.
+func (e Entry) TurnID() TurnID { return TurnID{e.Session, e.Turn} }
+
+// Prompts returns the prompt of each turn that begins among some entries.
+func Prompts(entries []Entry) map[TurnID]string {
+	prompts := map[TurnID]string{}
+	for _, e := range entries {
+		if e.Kind == Prompted {
+			prompts[e.TurnID()] = e.Subject
+		}
+	}
+	return prompts
 }
 
 // NewCallID returns the id of a call that begins at a moment.
@@ -102,27 +133,6 @@ const (
 	Refused      Outcome = "refused"     // at a dialog, so it never ran
 	InBackground Outcome = "background"  // it goes on, and its end is not reported
 )
-
-// Change is the summary of what a call changed.
-type Change struct {
-	ID      string   `json:"id,omitempty"`    // as `grapnel undo` takes it
-	Files   []string `json:"files,omitempty"` // the first few, as they are shown
-	Commits []Commit `json:"commits,omitempty"`
-	// OnlyCopy is set if a command replaced something that git could not give back.
-	OnlyCopy bool `json:"only_copy,omitempty"`
-}
-
-// Commit is a commit that a call made.
-type Commit struct {
-	ID      string `json:"id"`
-	Branch  string `json:"branch,omitempty"`
-	Subject string `json:"subject"`
-	// Authored is in seconds since 1970. With Subject, it still names the commit after a rebase.
-	Authored int64 `json:"authored,omitempty"`
-}
-
-// LongestCommitSubject is how many characters of a commit's subject are kept.
-const LongestCommitSubject = 200
 
 // CheckRun holds the details of one run of a check.
 type CheckRun struct {

@@ -139,7 +139,7 @@ func TestExpiry(t *testing.T) {
 	}
 	project := history.Of(box.Workspace())
 	project.Expire(t.Context(), time.Now(), 120)
-	if left := project.Sessions(); !slices.Equal(left, []history.Session{project.Session("recent"), project.Session("wanted")}) {
+	if left := project.Sessions(time.Time{}); !slices.Equal(left, []history.Session{project.Session("recent"), project.Session("wanted")}) {
 		t.Errorf("left %v", left)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// LogEntry is a line of the log: a call that the guard objected to, or one that replaced unsaved work.
+// LogEntry is a line of the log: a call that the guard objected to, or one that replaced uncommitted work.
 type LogEntry struct {
 	Time     time.Time `json:"time"`
 	Project  string    `json:"project"` // where it lies now
@@ -31,9 +31,10 @@ func Log(projects []Project, since time.Time) ([]LogEntry, error) {
 	for _, project := range projects {
 		entries, err := project.Entries(since, Denied, Asked, Queued, Allowed, Changed)
 		errs = append(errs, err)
+		changes := LatestChanges(entries)
 		for _, e := range entries {
 			isRoutine := e.Kind == Changed && !e.Change.OnlyCopy
-			if isRoutine || e.Time.Before(since) {
+			if isRoutine || changes.IsOutdated(e) || e.Time.Before(since) {
 				continue
 			}
 			log = append(log, LogEntry{

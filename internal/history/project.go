@@ -39,28 +39,43 @@ func Projects(dir state.Dir) (projects []Project) {
 // Session returns the record of the session with an id, which may be empty.
 func (p Project) Session(id string) Session { return Session{p.dir, state.Key(id) + extension} }
 
-// Sessions returns the records of the sessions, the most recently active first.
-func (p Project) Sessions() []Session {
-	var sessions []Session
-	active := map[Session]time.Time{}
-	for _, name := range p.dir.Names() {
-		if s := (Session{p.dir, name}); strings.HasSuffix(name, extension) {
-			sessions, active[s] = append(sessions, s), s.Active()
-		}
-	}
-	slices.SortStableFunc(sessions, func(a, b Session) int { return active[b].Compare(active[a]) })
-	return sessions
+// asidePrefix starts the name of a day's record of what is no part of a turn.
+const asidePrefix = "aside-"
+
+// Aside returns the record for what is no part of a turn: undos, changes between calls, and the user's answers.
+func (p Project) Aside(now time.Time) Session {
+	return Session{p.dir, asidePrefix + now.Format(time.DateOnly) + extension}
 }
 
-// Entries returns the entries of some kinds, or of all, from the sessions active since a time. They are oldest first.
+// Sessions returns the records of the sessions that were active since a time, the most recent first.
+func (p Project) Sessions(since time.Time) []Session {
+	return slices.DeleteFunc(p.records(since), Session.isAside)
+}
+
+func (p Project) records(since time.Time) (records []Session) {
+	active := map[Session]time.Time{}
+	for _, name := range p.dir.Names() {
+		s := Session{p.dir, name}
+		active[s] = s.Active()
+		if strings.HasSuffix(name, extension) && !active[s].Before(since) {
+			records = append(records, s)
+		}
+	}
+	slices.SortStableFunc(records, func(a, b Session) int { return active[b].Compare(active[a]) })
+	return records
+}
+
+// Entries returns the entries of some kinds, or of all, from the records active since a time. They are oldest first.
 func (p Project) Entries(since time.Time, kinds ...Kind) ([]Entry, error) {
+	return p.gather(since, func(s Session) ([]Entry, error) { return s.Entries(kinds...) })
+}
+
+func (p Project) gather(since time.Time, read func(Session) ([]Entry, error)) ([]Entry, error) {
+	const lag = 2 * time.Second // of a file's time behind the clock
 	var all []Entry
 	var errs []error
-	for _, session := range p.Sessions() {
-		if session.Active().Before(since) {
-			break
-		}
-		entries, err := session.Entries(kinds...)
+	for _, record := range p.records(since.Add(-lag)) {
+		entries, err := read(record)
 		all, errs = append(all, entries...), append(errs, err)
 	}
 	return inOrder(all), errors.Join(errs...)
@@ -75,7 +90,7 @@ const (
 // Expire removes old sessions. Those of the last days stay, whatever room they take.
 func (p Project) Expire(ctx context.Context, now time.Time, days int) {
 	var size int64
-	for _, s := range p.Sessions() {
+	for _, s := range p.records(time.Time{}) {
 		size += s.dir.Length(s.name)
 		isWanted := s.Active().After(now.AddDate(0, 0, -days))
 		isSurplus := size > keepBytes || s.Active().Before(now.AddDate(0, 0, -keepDays))
@@ -85,14 +100,27 @@ func (p Project) Expire(ctx context.Context, now time.Time, days int) {
 	}
 }
 
-// Session is the record of one session. Values compare equal if they are the same session's.
+// Session is the record of one session, or a [Project.Aside].
+// Values compare equal if they are the same session's.
 type Session struct {
 	dir  state.Dir
 	name string
 }
 
 // Append adds an entry, whose text must be redacted. It is safe under concurrent hooks.
-func (s Session) Append(e Entry) error { return state.Append(s.dir, s.name, e) }
+// It gives the entry's Stop, if any, its number.
+func (s Session) Append(e Entry) error {
+	var indexErr error
+	if e.Fingerprint != "" {
+		indexErr = Project{dir: s.dir}.updateStops(func(index *stopIndex) { index.add(e) })
+	}
+	if indexErr != nil && e.Stop != nil {
+		e.Stop.Number = 0 // a later stop may be given the same
+	}
+	return errors.Join(indexErr, state.Append(s.dir, s.name, e))
+}
+
+func (s Session) isAside() bool { return strings.HasPrefix(s.name, asidePrefix) }
 
 // Active returns when the session last recorded anything.
 func (s Session) Active() time.Time { return s.dir.Modified(s.name) }

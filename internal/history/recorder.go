@@ -1,7 +1,6 @@
 package history
 
 import (
-	"os"
 	"time"
 
 	"grapnel/internal/base/state"
@@ -37,7 +36,7 @@ type Turn struct {
 // In a session's short-lived state, these spare hooks a search of the record.
 const (
 	currentFile = "turn.json"
-	callsFolder = "calls" // the id of each call that has not returned, by its key
+	callsFolder = "calls" // each call that has not returned, by its key
 )
 
 // How many characters of an entry's text are kept.
@@ -48,6 +47,9 @@ const (
 )
 
 func (r *Recorder) state() state.Dir { return r.Workspace.State.Session(r.Session) }
+
+// Name returns the session's id as its entries have it.
+func (r *Recorder) Name() string { return text.Line(r.Session, longestName) }
 
 // Record returns the session's record.
 func (r *Recorder) Record() Session { return Of(r.Workspace).Session(r.Session) }
@@ -84,7 +86,7 @@ func (r *Recorder) Add(e Entry) {
 	if e.Time.IsZero() {
 		e.Time = time.Now()
 	}
-	e.Session, e.Client, e.Turn = text.Line(r.Session, longestName), r.Client, r.Turn().Number
+	e.Session, e.Client, e.Turn = r.Name(), r.Client, r.Turn().Number
 	e.Tool, e.Subject = text.Line(e.Tool, longestName), r.excerpt(e.Subject)
 	if e.Detail != "" {
 		e.Detail = text.Clip(r.Secrets.Redact(text.Printable(e.Detail)), longestDetail)
@@ -95,23 +97,44 @@ func (r *Recorder) Add(e Entry) {
 	_ = r.Record().Append(e)
 }
 
+// An openCall is what the end of a call needs to know of its beginning.
+type openCall struct {
+	ID          string   `json:"id"`
+	Fingerprint string   `json:"fingerprint,omitempty"`
+	Objections  []string `json:"objections,omitempty"`
+}
+
 // BeginCall adds the entry with which a call begins. Key is the same before and after the call.
 func (r *Recorder) BeginCall(key string, e Entry) {
-	r.Add(e)
-	if e.Kind != Denied && e.Kind != Queued {
-		_ = state.Write(r.state().Sub(callsFolder), key, e.Call)
+	if e.Kind == Called && e.Fingerprint != "" && !Of(r.Workspace).wasStopped(e.Fingerprint) {
+		e.Fingerprint = ""
 	}
+	r.Add(e)
+	calls, open := r.state().Sub(callsFolder), openCall{ID: e.Call}
+	if e.Kind == Denied || e.Kind == Queued {
+		calls.Remove(key) // some agents give the same call the same key again
+		return
+	}
+	if e.Stop != nil {
+		open.Fingerprint, open.Objections = e.Fingerprint, e.Stop.Objections
+	}
+	_ = state.Write(calls, key, open)
 }
 
 // EndCall records how the call with a key ended, if its beginning is on record.
-func (r *Recorder) EndCall(key string, outcome Outcome, now time.Time) {
+// It returns the objections that the user overruled by letting it run.
+func (r *Recorder) EndCall(key string, outcome Outcome, now time.Time) (approved []string) {
 	calls := r.state().Sub(callsFolder)
-	id, err := state.Read[string](calls, key)
+	open, err := state.Read[openCall](calls, key)
 	if err != nil {
-		return
+		return nil
 	}
-	_ = os.Remove(calls.Path(key))
-	r.Add(Entry{Time: now, Kind: Returned, Call: id, Outcome: outcome})
+	calls.Remove(key)
+	if outcome == Interrupted { // it may have been refused
+		open = openCall{ID: open.ID}
+	}
+	r.Add(Entry{Time: now, Kind: Returned, Call: open.ID, Outcome: outcome, Fingerprint: open.Fingerprint})
+	return open.Objections
 }
 
 func (r *Recorder) excerpt(s string) string {

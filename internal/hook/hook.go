@@ -92,7 +92,7 @@ func (h *handler) steps() []step {
 	case call.After:
 		return []step{
 			{"mask", h.maskOutput},
-			{"record", h.recordResult},
+			{"record", h.guardSession().Ran},
 			{"checkpoint", h.observeChange},
 			{"format", h.formatWritten},
 			{"change", h.closeChange},

@@ -64,6 +64,7 @@ func (s Store) Open(ctx context.Context, call Call, now time.Time) (Outcome, err
 		LossExpected: call.LossExpected || len(call.Named) > mostWatched, Copies: call.Copies, Transcript: call.Transcript,
 	}
 	open.Start = callStart{Clock: time.Now(), Moves: call.Moves}
+	open.RunsProgram = !call.FileTool
 	open.Call = cmp.Or(open.Call, history.NewCallID(now))
 	if repo, ok := s.Workspace.Repo(s.Workspace.Cwd); ok && fspath.Within(root, repo.Root) {
 		open.Dir = relative(root, repo.Root)
@@ -144,13 +145,11 @@ func (u *update) claim(call *openCall, waitedUntil time.Time) {
 		change.Origin, change.Certainty = call.Origin, Certain
 		if change.Time.Before(waitedUntil) {
 			change.Certainty = Between
+		} else if wasBetween {
+			change.commits = u.commitsOf(change)
 		}
-		if err := u.put(change); err != nil || change.Certainty != Certain {
-			continue
-		}
-		u.outcome.Own = append(u.outcome.Own, change)
-		if wasBetween {
-			u.enter(call, change)
+		if err := u.put(change); err == nil && change.Certainty == Certain {
+			u.outcome.Own = append(u.outcome.Own, change)
 		}
 	}
 	call.Unclaimed = nil

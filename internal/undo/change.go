@@ -27,6 +27,8 @@ type Origin struct {
 	Prompt  string `json:"prompt,omitempty"` // of that turn
 	Tool    string `json:"tool,omitempty"`
 	Command string `json:"command"` // or the paths or arguments of a tool
+	// RunsProgram is set for a command or an MCP tool, whose edits the model does not spell out.
+	RunsProgram bool `json:"runs_program,omitempty"`
 }
 
 // Certainty says how sure it is that a call made a change.
@@ -56,7 +58,7 @@ type Change struct {
 	MovedAway []checkpoint.Name `json:"moved_away,omitempty"`
 	// Authored lists the files whose text the model wrote itself.
 	Authored []checkpoint.Name `json:"authored,omitempty"`
-	// Lost names the unsaved work that the call destroyed with no warning.
+	// Lost names the uncommitted work that the call destroyed with no warning.
 	Lost []string `json:"lost,omitempty"`
 	// Reverts lists the ids of the changes that an undo took back whole.
 	Reverts []string `json:"reverts,omitempty"`
@@ -67,6 +69,8 @@ type Change struct {
 
 	// Root is where the checkout lies now.
 	Root string `json:"-"`
+
+	commits []history.Commit // for the history, once the change is given to its call
 }
 
 // Abs resolves one of the change's paths.
@@ -134,13 +138,17 @@ func (s Store) Get(id string) (*Change, error) {
 	return &change, nil
 }
 
-// put stores a change's record, after the content that it names.
+// put stores a change's record, after the content that it names, and enters it in the history.
 func (u *update) put(change *Change) error {
 	_ = u.syncContent(change) // content is checked when it is read, so the record is still worth having
 	if err := u.lease.Check(); err != nil {
 		return err
 	}
-	return state.WriteSynced(u.changes(), fileOf(change.ID), change)
+	if err := state.WriteSynced(u.changes(), fileOf(change.ID), change); err != nil {
+		return err
+	}
+	u.enter(change)
+	return nil
 }
 
 // Changes yields the changes, newest first, and an error in place of each that cannot be read.
@@ -175,19 +183,6 @@ func (s Store) Since(since time.Time) []*Change {
 	changes := slices.Collect(s.recent(since))
 	slices.Reverse(changes)
 	return slices.DeleteFunc(changes, func(c *Change) bool { return c.Certainty == Between || c.IsUndo() })
-}
-
-// Undone returns the ids of the changes since a time that an undo has taken back whole, unless it was reversed.
-func (s Store) Undone(since time.Time) map[string]bool {
-	undone := map[string]bool{}
-	for change := range s.recent(since) {
-		for _, id := range change.Reverts {
-			if !undone[change.ID] {
-				undone[id] = true
-			}
-		}
-	}
-	return undone
 }
 
 // AllTurns stands for every turn of a session.

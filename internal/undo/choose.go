@@ -50,11 +50,11 @@ func (sel Selection) IsLatest() bool {
 	return len(sel.Ranges) == 0 && sel.To == "" && sel.Since.IsZero() && sel.Scope == WholeCall
 }
 
-// Only returns a selection of some changes, with the same paths and options.
-func (sel Selection) Only(changes []*Change) Selection {
+// Only returns a selection of the changes with some ids, with the same paths and options.
+func (sel Selection) Only(ids []string) Selection {
 	sel.Ranges, sel.To, sel.Since, sel.Scope = nil, "", time.Time{}, WholeCall
-	for _, change := range changes {
-		sel.Ranges = append(sel.Ranges, Range{change.ID, change.ID})
+	for _, id := range ids {
+		sel.Ranges = append(sel.Ranges, Range{id, id})
 	}
 	return sel
 }
@@ -195,17 +195,6 @@ func (s Store) latestPlan(ctx context.Context, sel Selection) (*Plan, error) {
 		return nil, fmt.Errorf("nothing to undo: no call has left a change in %s", s.showPaths(sel.Paths))
 	}
 	return nil, errors.New("nothing to undo in this checkout (`grapnel undo --list` shows the changes)")
-}
-
-// List returns the selected changes that touch its paths, newest first. For the latest call, it returns all.
-func (s Store) List(sel Selection) (changes []*Change, err error) {
-	if sel.IsLatest() {
-		changes = slices.Collect(s.readable(sel))
-	} else {
-		changes, err = s.Select(sel)
-		slices.Reverse(changes)
-	}
-	return slices.DeleteFunc(changes, func(change *Change) bool { return !change.Touches(sel.Paths) }), err
 }
 
 // Select returns the changes that a selection stands for, oldest first. There is at least one.

@@ -121,7 +121,8 @@ func (c *Change) isSameSnapshot(other *Change) bool {
 // ended. It may have gone on in the background, so that is a change between calls.
 func (s Store) changesOf(old snapshot, checkout Checkout) []*Change {
 	own := Change{
-		Time: old.Time, Origin: Origin{Command: old.Command}, Checkout: checkout, Snapshot: true, Partial: old.Partial,
+		Time: old.Time, Origin: Origin{Command: old.Command}, Checkout: checkout, Root: s.rootOf(checkout),
+		Snapshot: true, Partial: old.Partial,
 	}
 	untouched := own
 	untouched.Certainty = Between

@@ -8,21 +8,34 @@ import (
 	"grapnel/internal/history"
 )
 
-// enter tells the history of a call's change. A failure costs only a line of the log or the journal.
-func (u *update) enter(call *openCall, change *Change) {
+// enter tells the history of a change that has just been stored. If that fails, [Store.EnterMissing] makes up for it.
+func (u *update) enter(change *Change) {
+	now, project := time.Now(), history.Of(u.Workspace)
+	record := project.Session(change.Session)
+	if change.Session == "" || change.Certainty == Between {
+		record = project.Aside(now)
+	}
+	_ = record.Append(u.entryOf(change, now))
+}
+
+func (s Store) entryOf(change *Change, asOf time.Time) history.Entry {
 	const mostFiles = 50
-	summary := history.Change{ID: change.ID, OnlyCopy: !call.FileTool && change.HoldsOnlyCopy()}
+	summary := history.Change{
+		ID: change.ID, Summary: s.Summary(change), Commits: change.commits, Reverts: change.Reverts, AsOf: asOf,
+		Checkout: string(change.Checkout.Path), FromMain: string(change.Checkout.FromMain),
+		Between: change.Certainty == Between, Overlapped: len(change.Overlapped) > 0,
+	}
+	summary.OnlyCopy = change.RunsProgram && !summary.Between && change.HoldsOnlyCopy()
 	for e := range change.Files {
-		if len(summary.Files) == mostFiles {
+		if len(summary.Files) == mostFiles || change.Session == "" || summary.Between { // only a turn's are shown
 			break
 		}
-		summary.Files = append(summary.Files, u.Workspace.Show(change.Abs(e.Path)))
+		summary.Files = append(summary.Files, s.Workspace.Show(change.Abs(e.Path)))
 	}
-	summary.Commits = u.commitsOf(change)
-	_ = history.Of(u.Workspace).Session(change.Session).Append(history.Entry{
+	return history.Entry{
 		Time: change.Time, Kind: history.Changed, Session: change.Session, Client: change.Client, Turn: change.Turn,
 		Call: change.Call, Tool: change.Tool, Subject: change.Command, Change: summary,
-	})
+	}
 }
 
 // commitsOf returns the commits that a call has just made.

@@ -33,9 +33,9 @@ func (s Store) markFinished(undo *Change, plan *Plan) {
 }
 
 // IsUnfinished reports whether a change is an undo that has done only some of what it lists.
-func (s Store) IsUnfinished(c *Change) bool {
-	return c.IsUndo() && !s.unfinished().Modified(fileOf(c.ID)).IsZero()
-}
+func (s Store) IsUnfinished(c *Change) bool { return c.IsUndo() && s.isUnfinished(c.ID) }
+
+func (s Store) isUnfinished(id string) bool { return !s.unfinished().Modified(fileOf(id)).IsZero() }
 
 // restOf returns the request that finishes an unfinished undo.
 func (s Store) restOf(undo *Change) (Request, error) {

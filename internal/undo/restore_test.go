@@ -4,7 +4,9 @@ import (
 	"errors"
 	"os"
 	"testing"
+	"time"
 
+	"grapnel/internal/history"
 	"grapnel/internal/undo"
 )
 
@@ -78,7 +80,7 @@ func TestUndoneFollowsAnUndoOfTheUndo(t *testing.T) {
 	p := newProject(t)
 	change := p.call("echo x > a")[0]
 	for last, i := change, 0; i < 3; i++ {
-		if got := p.store().Undone(change.Time)[change.ID]; got == p.Exists("a") {
+		if got := history.Of(p.Workspace()).ChangesAside(time.Time{}).Undone()[change.ID]; got == p.Exists("a") {
 			t.Errorf("after %d undos, Undone is %v", i, got)
 		}
 		last = p.undo(last)

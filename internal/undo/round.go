@@ -45,12 +45,12 @@ func (u *update) newRound(checkout Checkout) *round {
 
 // run records the changes before it stores the checkpoints, so that a kill can repeat a change but not lose it.
 func (r *round) run() error {
-	var stores []func() error
+	var writes []func() error
 	found := map[*openCall]*checkpoint.Difference{}
 	for _, call := range r.calls {
 		found[call] = &checkpoint.Difference{}
 		if isLive := !call.Overdue || call.mayBeRunning(r.now); isLive || call == r.ended {
-			stores = append(stores, r.compareWatched(call, found[call])...)
+			writes = append(writes, r.compareWatched(call, found[call])...)
 		}
 	}
 	var between checkpoint.Difference
@@ -60,9 +60,9 @@ func (r *round) run() error {
 			return err
 		}
 		between = r.share(difference, found)
-		stores = append(stores, r.compareDatabases(found, &between))
+		writes = append(writes, r.compareDatabases(found, &between))
 		if r.latest.Changed {
-			stores = append(stores, func() error { return r.latest.Write(r.checkpoints(), r.checkout.key()) })
+			writes = append(writes, func() error { return r.latest.Write(r.checkpoints(), r.checkout.key()) })
 		}
 	}
 	if err := r.recordAll(between, found); err != nil {
@@ -72,8 +72,8 @@ func (r *round) run() error {
 		return err
 	}
 	var errs []error
-	for _, store := range stores {
-		errs = append(errs, store())
+	for _, write := range writes {
+		errs = append(errs, write())
 	}
 	return errors.Join(errs...)
 }
@@ -146,11 +146,11 @@ func (r *round) record(call *openCall, d checkpoint.Difference, certainty Certai
 	change.Evidence = r.examine(call, call.Start, change)
 	change.MovedAway = carriedOut(r.root, call.Start.Moves)
 	change.Lost = r.lost(call, change)
+	if certainty != Between {
+		change.commits = r.commitsOf(change)
+	}
 	if err := r.add(change); err != nil {
 		return err
-	}
-	if certainty != Between {
-		r.enter(call, change)
 	}
 	for _, claimant := range claimants {
 		if !claimant.Ended {

@@ -15,8 +15,8 @@ import (
 	"grapnel/internal/base/state"
 	"grapnel/internal/config"
 	"grapnel/internal/guard"
-	"grapnel/internal/guard/permit"
 	"grapnel/internal/history"
+	"grapnel/internal/history/report"
 	"grapnel/internal/workspace"
 )
 
@@ -55,7 +55,7 @@ func (r Reader) line(ctx context.Context) string {
 	if len(s.Queue) > 0 {
 		parts = append(parts, fmt.Sprint(len(s.Queue), " queued"))
 	}
-	switch n := len(s.Problems) + r.concerns(ctx, s.Queue); {
+	switch n := len(s.Problems) + r.concerns(ctx); {
 	case n == 1:
 		parts = append(parts, "1 thing needs attention: grapnel status")
 	case n > 1:
@@ -73,11 +73,11 @@ type tally struct {
 
 // concerns counts what needs attention in the session. A report is too slow for every refresh, so it
 // is made once when a turn has ended, and then each minute while it has concerns, which an undo can settle.
-func (r Reader) concerns(ctx context.Context, queue []permit.Stopped) int {
+func (r Reader) concerns(ctx context.Context) int {
 	project := history.Of(r.Workspace)
 	session, dir := project.Session(r.Session), r.Workspace.State.Session(r.Session)
 	if r.Session == "" {
-		sessions := project.Sessions()
+		sessions := project.Sessions(time.Time{})
 		if len(sessions) == 0 {
 			return 0
 		}
@@ -94,7 +94,7 @@ func (r Reader) concerns(ctx context.Context, queue []permit.Stopped) int {
 	last, _ := session.Last()
 	if slices.Contains([]history.Kind{history.Ended, history.Crashed, history.Closed, history.Waiting}, last.Kind) {
 		if made, err := r.reports().Read(ctx, time.Time{}, session); err == nil {
-			t.Concerns = len(besideQueue(made.Attention, queue))
+			t.Concerns = len(slices.DeleteFunc(made.Attention, report.Concern.IsQueued))
 		}
 	}
 	_ = state.Write(dir, tallyFile, t) // then it is counted again

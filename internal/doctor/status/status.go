@@ -14,6 +14,7 @@ import (
 	"grapnel/internal/guard"
 	"grapnel/internal/guard/permit"
 	"grapnel/internal/guard/rule"
+	"grapnel/internal/history"
 	"grapnel/internal/history/report"
 	"grapnel/internal/undo"
 	"grapnel/internal/workspace"
@@ -28,7 +29,7 @@ type Status struct {
 	Asks   string     `json:"asks"`
 	Covers []Coverage `json:"covers"`
 
-	Queue     []permit.Stopped `json:"queue"`
+	Queue     history.Stops    `json:"queue"`
 	Problems  []string         `json:"problems"`  // with the configuration
 	Attention []report.Concern `json:"attention"` // in the latest session, but for what is in the queue
 }
@@ -56,14 +57,14 @@ func (r Reader) Read(ctx context.Context) (Status, error) {
 	if err != nil {
 		return s, err
 	}
-	s.Attention = besideQueue(latest.Attention, s.Queue)
+	s.Attention = slices.DeleteFunc(latest.Attention, report.Concern.IsQueued)
 	return s, nil
 }
 
 // glance returns the part of the status that takes only a few small reads.
 func (r Reader) glance() Status {
 	project := r.Workspace.ProjectState()
-	s := Status{Asks: r.Config.Guard.Asks, Queue: permit.Queue(project, r.Now), Problems: []string{}}
+	s := Status{Asks: r.Config.Guard.Asks, Queue: history.Of(r.Workspace).Stops(r.Now).Queue(), Problems: []string{}}
 	s.Problems = append(s.Problems, r.Config.Notices()...)
 	if _, away := permit.Away(project); away {
 		s.Asks = "away"
@@ -81,13 +82,6 @@ func (r Reader) store() undo.Store { return undo.Store{Workspace: r.Workspace, L
 
 func (r Reader) reports() *report.Reader {
 	return &report.Reader{Store: r.store(), Now: r.Now, Redact: r.Redact}
-}
-
-func besideQueue(concerns []report.Concern, queue []permit.Stopped) []report.Concern {
-	return slices.DeleteFunc(concerns, func(c report.Concern) bool {
-		isIt := func(s permit.Stopped) bool { return s.Command == c.Command }
-		return c.Kind == "stopped" && slices.ContainsFunc(queue, isIt)
-	})
 }
 
 func (r Reader) guard() string {

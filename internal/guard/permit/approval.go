@@ -1,39 +1,18 @@
 package permit
 
-import (
-	"os"
+import "grapnel/internal/base/state"
 
-	"grapnel/internal/base/state"
-)
-
-// Files in a session's folder.
-const (
-	askedDir     = "asked"
-	approvedFile = "approved.jsonl"
-)
+// approvedFile is in a session's folder.
+const approvedFile = "approved.jsonl"
 
 type approvals struct {
 	Turn    int      `json:"turn"`
 	Digests []string `json:"digests"`
 }
 
-// Ask notes what the user is being asked to approve with a call.
-func Ask(session state.Dir, callKey string, turn int, asked []string) error {
-	return state.Write(session.Sub(askedDir), callKey, approvals{Turn: turn, Digests: Digests(asked)})
-}
-
-// Withdraw forgets what was asked with a call, if anything was.
-func Withdraw(session state.Dir, callKey string) { _ = os.Remove(session.Sub(askedDir).Path(callKey)) }
-
-// Ran notes that a call has run, so that whatever was asked with it is approved. It reports whether anything was.
-func Ran(session state.Dir, callKey string) bool {
-	a, err := state.Read[approvals](session.Sub(askedDir), callKey)
-	if err != nil {
-		return false
-	}
-	Withdraw(session, callKey)
-	_ = state.Append(session, approvedFile, a) // if this fails, the user is asked again
-	return true
+// Approve notes that the user has let a call run in spite of the objections with these [Digests].
+func Approve(session state.Dir, turn int, digests []string) {
+	_ = state.Append(session, approvedFile, approvals{turn, digests}) // if this fails, the user is asked again
 }
 
 // Approved returns a test for what the user has approved in a turn.

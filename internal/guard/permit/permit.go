@@ -1,5 +1,5 @@
-// Package permit remembers what passes between the guard and the user: the calls that it
-// stopped, those that the user lets through, what they approved in a turn, and whether they are away.
+// Package permit holds the user's word to the guard: which calls may run once, what they have
+// approved in a turn, and whether they are away.
 package permit
 
 import (
@@ -13,6 +13,8 @@ import (
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/state"
+	"grapnel/internal/history"
+	"grapnel/internal/workspace"
 )
 
 // How long a permit waits for its call. The user may go through the whole queue before they wake the agent.
@@ -34,7 +36,8 @@ type Permit struct {
 
 // Covers reports whether the permit lifts all these objections.
 func (p Permit) Covers(objections []string) bool {
-	return len(p.Objections) > 0 && containsAll(p.Objections, Digests(objections))
+	isNew := func(digest string) bool { return !slices.Contains(p.Objections, digest) }
+	return len(p.Objections) > 0 && !slices.ContainsFunc(Digests(objections), isNew)
 }
 
 // Fingerprint is the same for two calls only if they do the same in the same folder.
@@ -57,24 +60,16 @@ func digest(s string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-func containsAll(sorted, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(s string) bool {
-		_, found := slices.BinarySearch(sorted, s)
-		return !found
-	})
-}
-
 // Grant gives a stopped call a permit, and takes it off the queue.
-func Grant(project state.Dir, s Stopped, now time.Time) (Permit, error) {
+func Grant(ws *workspace.Workspace, s history.Stopped, now time.Time) (Permit, error) {
 	p := Permit{Session: s.Session, Command: s.Command, Objections: s.Objections, Until: now.Add(Lifetime)}
 	if s.Queued {
 		p.Until = now.Add(QueuedLifetime)
 	}
-	if err := state.Write(project.Sub(permitsDir), s.Fingerprint, p); err != nil {
+	if err := state.Write(ws.ProjectState().Sub(permitsDir), s.Fingerprint, p); err != nil {
 		return Permit{}, err
 	}
-	Dequeue(project, s.Fingerprint)
-	return p, nil
+	return p, history.Of(ws).Answer(s, history.Permitted, now)
 }
 
 // Take returns a call's permit, or the zero value, and uses it up. Of calls at the same time, only one gets it.

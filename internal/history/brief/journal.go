@@ -14,15 +14,17 @@ import (
 // Journal returns a line on each of the project's latest sessions of the last days, other than own. It may be "".
 func Journal(project history.Project, own string, days int, now time.Time) string {
 	const most = 3
+	if days == 0 {
+		return ""
+	}
 	var lines []string
-	for _, session := range project.Sessions() {
-		if len(lines) == most || days == 0 || session.Active().Before(now.AddDate(0, 0, -days)) {
-			break
-		}
-		if session == project.Session(own) {
+	since := now.AddDate(0, 0, -days)
+	aside := project.ChangesAside(since)
+	for _, session := range project.Sessions(since) {
+		if len(lines) == most || session == project.Session(own) {
 			continue
 		}
-		if line := describeSession(session.Ends(), now.Location()); line != "" {
+		if line := describeSession(session.Ends(), aside, now.Location()); line != "" {
 			lines = append(lines, "  "+line)
 		}
 	}
@@ -33,10 +35,11 @@ func Journal(project history.Project, own string, days int, now time.Time) strin
 }
 
 // describeSession returns "" for a session that has not finished a turn, or that ran with the journal off.
-func describeSession(entries []history.Entry, zone *time.Location) string {
+func describeSession(entries []history.Entry, aside history.Changes, zone *time.Location) string {
 	var request, branch string
 	var ended time.Time
-	var files, commits []string
+	var files, commits, takenBack []string
+	undone := aside.Undone()
 	for _, e := range entries {
 		if e.OffJournal {
 			return ""
@@ -49,6 +52,13 @@ func describeSession(entries []history.Entry, zone *time.Location) string {
 		case history.Crashed:
 			ended = e.Time
 		case history.Changed:
+			if undone[e.Change.ID] {
+				takenBack = text.AppendNew(takenBack, e.Change.ID)
+				continue
+			}
+			if isTheUsers := aside.IsOutdated(e) && aside[e.Change.ID].Change.Between; isTheUsers {
+				continue
+			}
 			files = text.AppendNew(files, e.Change.Files...)
 			for _, commit := range e.Change.Commits {
 				commits = text.AppendNew(commits, text.Line(fmt.Sprintf("%.7s %s", commit.ID, commit.Subject), 60))
@@ -66,6 +76,9 @@ func describeSession(entries []history.Entry, zone *time.Location) string {
 	if len(commits) > 0 {
 		slices.Reverse(commits)
 		line += "; committed " + text.Fit(commits, 70)
+	}
+	if len(takenBack) > 0 {
+		line += "; " + text.Count(len(takenBack), "change") + " undone"
 	}
 	return line
 }

@@ -137,7 +137,10 @@ func crashes(turns []Turn) (found []Concern) {
 func stoppedCalls(turns []Turn) (found []Concern) {
 	for _, t := range turns {
 		for _, stop := range t.Stopped {
-			found = slices.DeleteFunc(found, func(earlier Concern) bool { return earlier.Command == stop.Command })
+			found = slices.DeleteFunc(found, func(earlier Concern) bool {
+				waitsApart := earlier.IsQueued() && earlier.queued != stop.Queued // the same words in another folder
+				return earlier.Command == stop.Command && !waitsApart
+			})
 			isWaiting := t.Status == Waiting && stop.Command == t.waitsOn
 			if stop.Approved || isWaiting || stop.Rule == rule.CommitCheck {
 				continue
@@ -148,7 +151,7 @@ func stoppedCalls(turns []Turn) (found []Concern) {
 			} else if stop.Verdict == string(rule.Ask) {
 				c.Title = "A call needed your approval, and did not run"
 			}
-			c.Command, c.Detail = stop.Command, stop.why()
+			c.Command, c.Detail, c.queued = stop.Command, stop.why(), stop.Queued
 			found = append(found, c)
 		}
 	}

@@ -58,7 +58,7 @@ func (t *Turn) addEntries(entries []history.Entry) {
 func (t *Turn) addStop(n history.Entry) {
 	stop := Stop{
 		Verdict: string(rule.Ask), Approved: n.Kind == history.Allowed, Rule: n.Rule, Command: n.Subject,
-		Reason: n.Detail, Times: 1, call: n.Call,
+		Reason: n.Detail, Times: 1, call: n.Call, fingerprint: n.Fingerprint,
 	}
 	e := Event{Time: n.Time, Kind: string(n.Kind), Tone: Warn, Subject: n.Subject, Detail: stop.why(), call: n.Call}
 	switch n.Kind {
@@ -67,7 +67,9 @@ func (t *Turn) addStop(n history.Entry) {
 	case history.Allowed:
 		e.Kind, e.Tone = "approved", Plain
 	}
-	isRepeat := func(old Stop) bool { return old.Command == stop.Command && old.Rule == stop.Rule && !old.Approved }
+	isRepeat := func(old Stop) bool {
+		return old.Command == stop.Command && old.fingerprint == stop.fingerprint && old.Rule == stop.Rule && !old.Approved
+	}
 	if i := slices.IndexFunc(t.Stopped, isRepeat); i >= 0 {
 		stop.Times += t.Stopped[i].Times
 		t.Stopped[i] = stop

@@ -15,7 +15,7 @@ import (
 // Latest returns the report on the project's latest session that has a turn to report.
 // The session with the id own, if any, comes first.
 func (r *Reader) Latest(ctx context.Context, own string) (*Report, error) {
-	sessions := r.project().Sessions()
+	sessions := r.project().Sessions(time.Time{})
 	if own != "" {
 		sessions = slices.Insert(sessions, 0, r.project().Session(own))
 	}
@@ -29,16 +29,16 @@ func (r *Reader) Latest(ctx context.Context, own string) (*Report, error) {
 
 // Since returns the report on the turns of all the project's sessions since a time.
 func (r *Reader) Since(ctx context.Context, since time.Time) (*Report, error) {
-	return r.Read(ctx, since, r.project().Sessions()...)
+	return r.Read(ctx, since, r.project().Sessions(since)...)
 }
 
 // others returns the sessions that a report leaves out, and that were active in the day before it began or later.
 func (r *Reader) others(report *Report) []Other {
 	others := []Other{}
-	for _, session := range r.project().Sessions() {
-		if len(report.Turns) == 0 || session.Active().Before(report.Turns[0].Began.AddDate(0, 0, -1)) {
-			break
-		}
+	if len(report.Turns) == 0 {
+		return others
+	}
+	for _, session := range r.project().Sessions(report.Turns[0].Began.AddDate(0, 0, -1)) {
 		if last, found := session.Last(); found && !slices.Contains(report.Sessions(), r.clean(last.Session)) {
 			others = append(others, Other{r.clean(last.Session), r.clean(last.Client), last.Time.In(r.Now.Location())})
 		}
@@ -50,7 +50,7 @@ func (r *Reader) others(report *Report) []Other {
 func Find(dir state.Dir, id string) (project history.Project, session history.Session, err error) {
 	var ids []string
 	for _, p := range history.Projects(dir) {
-		for _, s := range p.Sessions() {
+		for _, s := range p.Sessions(time.Time{}) {
 			last, found := s.Last()
 			if found && last.Session == id {
 				return p, s, nil

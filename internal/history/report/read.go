@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"grapnel/internal/base/text"
-	"grapnel/internal/guard/permit"
 	"grapnel/internal/history"
 	"grapnel/internal/undo"
 )
@@ -24,9 +23,10 @@ type Reader struct {
 
 	shownLines int // of the diffs so far
 
+	undone map[string]bool // the ids of the changes that have been taken back
+
 	// Of the session being read.
 	outcomes map[string]history.Outcome // by call id
-	undone   map[string]bool            // the ids of the changes that have been taken back
 	deleted  map[string][]string        // the user's own files that each change destroyed
 	counted  map[string]bool            // the ids of the commits that a turn has listed
 }
@@ -39,10 +39,9 @@ func (r *Reader) Read(ctx context.Context, since time.Time, sessions ...history.
 		Project: r.clean(r.Store.Workspace.Project), Made: r.Now, Since: since,
 		Turns: []Turn{}, Irreversible: []Irreversible{},
 	}
+	changed, _ := r.Store.EnterMissing() // a turn names its own changes that cannot be read
+	r.undone = history.LatestChanges(changed).Undone()
 	for _, session := range sessions {
-		if session.Active().Before(since) {
-			continue
-		}
 		entries, err := session.Entries()
 		if err != nil {
 			return nil, fmt.Errorf("read the history: %w", err)
@@ -65,12 +64,12 @@ func (r *Reader) Read(ctx context.Context, since time.Time, sessions ...history.
 // markQueue leaves a number only on the calls that still wait, since the user may have allowed or cleared others.
 func (r *Reader) markQueue(turns []Turn) {
 	numbers := map[string]int{}
-	for _, waiting := range permit.Queue(r.Store.Workspace.ProjectState(), r.Now) {
-		numbers[r.clean(waiting.Command)] = waiting.Number
+	for _, waiting := range r.project().Stops(r.Now).Queue() {
+		numbers[waiting.Fingerprint] = waiting.Number
 	}
 	for _, t := range turns {
 		for i, stop := range t.Stopped {
-			t.Stopped[i].Queued = numbers[stop.Command]
+			t.Stopped[i].Queued = numbers[stop.fingerprint]
 		}
 	}
 }
@@ -81,6 +80,7 @@ func (r *Reader) Summary(ctx context.Context, session string, turn history.Turn)
 	if len(entries) == 0 {
 		return ""
 	}
+	r.undone = r.project().ChangesAside(turn.Began).Undone()
 	r.begin(ctx, entries, changes)
 	return r.turn(ctx, entries, changes, Open).Summary
 }
@@ -93,9 +93,6 @@ func (r *Reader) begin(ctx context.Context, entries []history.Entry, changes []*
 		if e.Kind == history.Returned {
 			r.outcomes[e.Call] = e.Outcome
 		}
-	}
-	if len(changes) > 0 {
-		r.undone = r.Store.Undone(changes[0].Time)
 	}
 }
 

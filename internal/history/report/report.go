@@ -139,7 +139,7 @@ type Commit struct {
 	Subject string `json:"subject"`
 }
 
-// Loss is unsaved work that one call destroyed.
+// Loss is uncommitted work that one call destroyed.
 type Loss struct {
 	What     []string `json:"what"`
 	Command  string   `json:"command"`
@@ -159,7 +159,8 @@ type Stop struct {
 	Times    int    `json:"times"`
 	Queued   int    `json:"queued,omitempty"` // its number in the queue
 
-	call string // the id of its last try
+	call        string // the id of its last try
+	fingerprint string
 }
 
 // Result is how a check went.
@@ -226,4 +227,9 @@ type Concern struct {
 	Detail  string `json:"detail,omitempty"`
 	Output  string `json:"output,omitempty"`
 	Remedy  string `json:"remedy,omitempty"` // a command for the user
+
+	queued int // the number of the call that it is about, if that waits in the queue
 }
+
+// IsQueued reports whether the concern is a call that waits in the queue.
+func (c Concern) IsQueued() bool { return c.queued > 0 }
