@@ -8,20 +8,16 @@ import (
 
 // An evaluator reads the tokens of just's expressions.
 type evaluator struct {
-	*justfile
+	*justRunner
 	tokens []string
 	scope  map[string]string // the recipe's parameters
 }
 
-func (j *justfile) evaluator(tokens []string, scope map[string]string) *evaluator {
-	return &evaluator{j, tokens, scope}
+func (j *justRunner) evaluate(tokens []string, scope map[string]string) string {
+	return (&evaluator{j, tokens, scope}).expression()
 }
 
-func (j *justfile) evaluate(tokens []string, scope map[string]string) string {
-	return j.evaluator(tokens, scope).expression()
-}
-
-func (j *justfile) variable(name string, scope map[string]string) string {
+func (j *justRunner) variable(name string, scope map[string]string) string {
 	if value, ok := scope[name]; ok {
 		return value
 	}
@@ -51,22 +47,17 @@ func (e *evaluator) accept(token string) bool {
 
 func (e *evaluator) expression() string {
 	defer e.nest()()
-	if !e.spend(0) {
-		e.tokens = nil
-		return ""
-	}
-	switch value := e.value(); {
-	case !e.spend(len(value)):
-		return ""
+	value := e.value()
+	e.spend(len(value))
+	switch {
 	case e.accept("+"):
 		return value + e.expression()
 	case e.accept("/"):
 		return value + "/" + e.expression()
 	case e.accept("||"):
 		return cmp.Or(value, e.expression())
-	default:
-		return value
 	}
+	return value
 }
 
 func (e *evaluator) value() string {
@@ -136,7 +127,7 @@ func justFunction(name string, arguments []string) string {
 	case "shell":
 		return outputOf(first)
 	case "quote":
-		return doubleQuoted(first)
+		return quoted(first)
 	}
 	if name == "file_name" && isKnown(first) {
 		return path.Base(first)

@@ -11,11 +11,11 @@ import (
 func (m *maker) expand(s string) string {
 	defer m.nest()()
 	var out strings.Builder
-	for m.spend(0) {
+	for {
 		before, rest, _ := strings.Cut(s, "$")
 		out.WriteString(before)
 		if rest == "" {
-			break
+			return out.String()
 		}
 		value := "$"
 		switch end := closing(rest); {
@@ -29,7 +29,6 @@ func (m *maker) expand(s string) string {
 		m.spend(len(value))
 		out.WriteString(value)
 	}
-	return out.String()
 }
 
 // closing returns the index of the bracket that closes the one that s starts with, or -1.
@@ -49,8 +48,8 @@ func closing(s string) int {
 	return -1
 }
 
-// indexOutside returns the index of the first of the characters that is in no brackets, or -1.
-func indexOutside(s, characters string) int {
+// cutOutside is strings.Cut at the first of the characters that is in no brackets.
+func cutOutside(s, characters string) (before, after string, found bool) {
 	open := 0
 	for i := range len(s) {
 		switch c := s[i]; {
@@ -59,17 +58,19 @@ func indexOutside(s, characters string) int {
 		case c == ')' || c == '}':
 			open--
 		case open <= 0 && strings.IndexByte(characters, c) >= 0:
-			return i
+			return s[:i], s[i+1:], true
 		}
 	}
-	return -1
+	return s, "", false
 }
 
 func splitArguments(s string) (arguments []string) {
-	for i := indexOutside(s, ","); i >= 0; i = indexOutside(s, ",") {
-		arguments, s = append(arguments, s[:i]), s[i+1:]
+	for more := true; more; {
+		var argument string
+		argument, s, more = cutOutside(s, ",")
+		arguments = append(arguments, argument)
 	}
-	return append(arguments, s)
+	return arguments
 }
 
 // lookup returns the value of a variable. One that the file does not set is left to the shell.
@@ -95,72 +96,69 @@ func (m *maker) lookup(name string) string {
 // reference returns the value of what stands in $(…).
 func (m *maker) reference(inside string) string {
 	m.spend(len(inside))
-	i := indexOutside(inside, " \t:")
-	if i < 0 {
-		return m.lookup(m.expand(inside))
+	name, rest, hasMore := cutOutside(inside, " \t:")
+	if !hasMore {
+		return m.lookup(m.expand(name))
 	}
-	if inside[i] != ':' {
-		return m.control(inside[:i], splitArguments(strings.TrimSpace(inside[i:])))
+	if inside[len(name)] != ':' {
+		return m.control(name, splitArguments(strings.TrimSpace(rest)))
 	}
-	from, to, _ := strings.Cut(m.expand(inside[i+1:]), "=")
+	from, to, _ := strings.Cut(m.expand(rest), "=")
 	if !strings.Contains(from, "%") {
 		from, to = "%"+from, "%"+to
 	}
-	return m.function("patsubst", []string{from, to, m.lookup(m.expand(inside[:i]))})
+	return m.function("patsubst", from, to, m.lookup(m.expand(name)))
 }
 
 // control evaluates the functions that decide for themselves which arguments to expand.
 func (m *maker) control(name string, arguments []string) string {
-	argument := func(i int) string {
-		if i >= len(arguments) {
-			return ""
-		}
-		return m.expand(arguments[i])
+	whole := strings.Join(arguments, ",")
+	for len(arguments) < 3 { // the missing ones are empty
+		arguments = append(arguments, "")
 	}
 	switch name {
 	case "if":
-		if strings.TrimSpace(argument(0)) != "" {
-			return argument(1)
+		if strings.TrimSpace(m.expand(arguments[0])) != "" {
+			return m.expand(arguments[1])
 		}
-		return argument(2)
+		return m.expand(arguments[2])
 	case "or":
-		for i := range arguments {
-			if value := strings.TrimSpace(argument(i)); value != "" {
+		for _, argument := range arguments {
+			if value := strings.TrimSpace(m.expand(argument)); value != "" {
 				return value
 			}
 		}
 		return ""
 	case "foreach":
 		var results []string
-		for word := range strings.FieldsSeq(argument(1)) {
-			restore := m.shadow(strings.TrimSpace(argument(0)), word)
-			results = append(results, argument(2))
+		for word := range strings.FieldsSeq(m.expand(arguments[1])) {
+			restore := m.shadow(strings.TrimSpace(m.expand(arguments[0])), word)
+			results = append(results, m.expand(arguments[2]))
 			restore()
 		}
 		return strings.Join(results, " ")
 	case "shell":
-		return outputOf(m.expand(strings.Join(arguments, ",")))
+		return outputOf(m.expand(whole))
 	case "eval":
-		m.read(m.expand(strings.Join(arguments, ",")))
+		m.read(m.expand(whole))
 		return ""
 	}
-	expanded := make([]string, max(len(arguments), 3))
-	for i := range arguments {
-		expanded[i] = argument(i)
+	for i, argument := range arguments {
+		arguments[i] = m.expand(argument)
 	}
 	if name != "call" {
-		return m.function(name, expanded)
+		return m.function(name, arguments[0], arguments[1], arguments[2])
 	}
-	for i, value := range expanded {
+	for i, value := range arguments {
 		defer m.shadow(strconv.Itoa(i), value)()
 	}
-	return m.lookup(strings.TrimSpace(expanded[0]))
+	return m.lookup(strings.TrimSpace(arguments[0]))
 }
 
 // shadow sets a variable until the returned function is called.
 func (m *maker) shadow(name, value string) (restore func()) {
 	outer, isSet := m.variables[name]
-	m.variables[name] = variable{value: value, expanded: true}
+	m.set(name, value)
 	return func() {
 		m.variables[name] = outer
 		if !isSet {
@@ -169,27 +167,14 @@ func (m *maker) shadow(name, value string) (restore func()) {
 	}
 }
 
-// outputOf leaves a command's output to the shell that runs the recipe.
-func outputOf(command string) string {
-	if command == "pwd" {
-		return "${PWD}"
-	}
-	return "$( " + command + " )"
-}
-
-// function evaluates a function of text. It has at least three arguments, of which the missing ones are empty.
-func (m *maker) function(name string, arguments []string) string {
-	a, b, c := arguments[0], arguments[1], arguments[2]
-	if !m.spend(len(a)*strings.Count(b, " ") + len(b)*strings.Count(c, " ")) {
-		return ""
-	}
+// function evaluates a function of text, given its first three arguments.
+func (m *maker) function(name, a, b, c string) string {
+	m.spend(len(a)*strings.Count(b, " ") + len(b)*strings.Count(c, " "))
 	switch name {
 	case "info", "warning", "error":
 		return ""
 	case "wildcard", "abspath", "realpath", "strip", "sort": // the shell expands patterns, and knows the folder
 		return strings.TrimSpace(a)
-	case "origin", "flavor", "value", "file":
-		return unknown
 	}
 	// A command's output and a pattern stand for words that are not known yet.
 	isOpen := func(list string) bool { return strings.Contains(list, "$(") || strings.Contains(list, "*") }
@@ -199,9 +184,10 @@ func (m *maker) function(name string, arguments []string) string {
 	}
 	switch name {
 	case "subst":
-		if a == "" || !m.spend(len(b)*strings.Count(c, a)) {
+		if a == "" {
 			return c
 		}
+		m.spend(len(b) * strings.Count(c, a))
 		return strings.ReplaceAll(c, a, b)
 	case "patsubst":
 		return eachWord(c, func(word string) string {

@@ -14,8 +14,19 @@ import (
 // overrides such as name=value, and then recipes, each with its arguments. Without a recipe it runs the default one.
 // A recipe of an imported file or a module is not followed. Shells names the interpreters that read shell text.
 func Just(justfile string, args []string, shells text.Words) ([]Step, error) {
-	j := readJustfile(text.Normalize([]byte(justfile)))
-	j.shells = shells
+	j := &justRunner{
+		shells: shells, recipes: map[string]*justRecipe{}, aliases: map[string]string{}, settings: map[string]string{},
+		assignments: map[string][]string{}, exported: map[string]bool{}, values: map[string]string{},
+		ran: map[string]bool{},
+	}
+	err := limited(func() {
+		j.read(text.Normalize([]byte(justfile)))
+		j.runCommandLine(args)
+	})
+	return j.steps, err
+}
+
+func (j *justRunner) runCommandLine(args []string) {
 	for ; len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
 		name, value, _ := strings.Cut(args[0], "=")
 		j.values[name] = value
@@ -32,25 +43,25 @@ func Just(justfile string, args []string, shells text.Words) ([]Step, error) {
 		j.run(r, args[1:1+n])
 		args = args[1+n:]
 	}
-	return j.steps, j.err
 }
 
 // find returns the recipe with a name or alias, or nil.
-func (j *justfile) find(name string) *justRecipe { return j.recipes[cmp.Or(j.aliases[name], name)] }
+func (j *justRunner) find(name string) *justRecipe { return j.recipes[cmp.Or(j.aliases[name], name)] }
 
 // run adds the steps of a recipe, once for the same arguments.
-func (j *justfile) run(r *justRecipe, arguments []string) {
+func (j *justRunner) run(r *justRecipe, arguments []string) {
 	defer j.nest()()
 	call := r.name + "\x00" + strings.Join(arguments, "\x00")
-	if j.ran[call] || !j.spend(len(call)) {
+	if j.ran[call] {
 		return
 	}
+	j.spend(len(call))
 	j.ran[call] = true
 	scope := map[string]string{}
 	for i, p := range r.parameters {
 		switch {
 		case i >= len(arguments):
-			scope[p.name] = j.evaluate(p.fallback, scope)
+			scope[p.name] = j.evaluate(p.tokens, scope)
 		case i == len(r.parameters)-1:
 			scope[p.name] = strings.Join(arguments[i:], " ")
 		default:
@@ -64,10 +75,10 @@ func (j *justfile) run(r *justRecipe, arguments []string) {
 	j.runAll(r.after, scope)
 }
 
-func (j *justfile) runAll(dependencies []dependency, scope map[string]string) {
+func (j *justRunner) runAll(dependencies []headerItem, scope map[string]string) {
 	for _, d := range dependencies {
 		var arguments []string
-		for e := j.evaluator(d.arguments, scope); len(e.tokens) > 0; {
+		for e := (&evaluator{j, d.tokens, scope}); len(e.tokens) > 0; {
 			arguments = append(arguments, e.expression())
 		}
 		if r := j.find(d.name); r != nil {
@@ -77,15 +88,19 @@ func (j *justfile) runAll(dependencies []dependency, scope map[string]string) {
 }
 
 // scripts returns a recipe's body as the shell text of each process that it starts.
-func (j *justfile) scripts(r *justRecipe, scope map[string]string) (scripts []string) {
+func (j *justRunner) scripts(r *justRecipe, scope map[string]string) (scripts []string) {
 	body := j.interpolate(strings.Join(r.body, "\n"), scope)
 	interpreter, isScript := r.attributes["script"]
 	if shebang, ok := strings.CutPrefix(body, "#!"); ok {
 		interpreter, _, _ = strings.Cut(shebang, "\n")
 		isScript = true
 	}
-	if isScript {
-		return []string{j.runWith(interpreter, body)}
+	switch {
+	case isScript && j.isShell(interpreter):
+		return []string{body}
+	case isScript:
+		words := slices.DeleteFunc(strings.Fields(interpreter), text.Words("/usr/bin/env -S --script").Has)
+		return []string{"printf '%s\\n' " + text.Quote(body) + " | " + strings.Join(words, " ") + " -"}
 	}
 	for _, line := range logicalLines(body) {
 		line = strings.TrimLeft(line, "@- \t")
@@ -100,38 +115,27 @@ func (j *justfile) scripts(r *justRecipe, scope map[string]string) (scripts []st
 	return scripts
 }
 
-// runWith returns shell text that gives a script to its interpreter.
-func (j *justfile) runWith(interpreter, script string) string {
-	if j.isShell(interpreter) {
-		return script
-	}
-	words := slices.DeleteFunc(strings.Fields(interpreter), text.Words("/usr/bin/env -S --script").Has)
-	return "printf '%s\\n' " + text.Quote(script) + " | " + strings.Join(words, " ") + " -"
-}
-
-func (j *justfile) isShell(command string) bool {
+// isShell reports whether an interpreter's command line starts a shell, as the empty one does.
+func (j *justRunner) isShell(command string) bool {
 	isShell := func(word string) bool { return j.shells.Has(path.Base(word)) }
 	return strings.TrimSpace(command) == "" || slices.ContainsFunc(strings.Fields(command), isShell)
 }
 
 // preamble returns shell text that gives a script its folder, its arguments and the exported variables that it names.
-func (j *justfile) preamble(r *justRecipe, script string, scope map[string]string, arguments []string) (code string) {
-	if !j.spend(len(script) + len(j.assignments)) {
-		return ""
-	}
+func (j *justRunner) preamble(r *justRecipe, script string, scope map[string]string, arguments []string) (code string) {
+	j.spend(len(script) + len(j.assignments))
 	names := slices.AppendSeq(slices.Collect(maps.Keys(scope)), maps.Keys(j.assignments))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		isExported := j.settings["export"] == "true" || j.exported[name]
-		isNamed := strings.Contains(script, "$"+name) || strings.Contains(script, "${"+name)
-		if isExported && isNamed && inherited(name, "") != "" {
-			code += "export " + name + "=" + doubleQuoted(j.variable(name, scope)) + "\n"
+		if isExported && usesVariable(script, name) {
+			code += "export " + name + "=" + quoted(j.variable(name, scope)) + "\n"
 		}
 	}
-	if _, ok := r.attributes["positional-arguments"]; ok || j.settings["positional-arguments"] == "true" {
+	if r.has("positional-arguments") || j.settings["positional-arguments"] == "true" {
 		code += "set --"
 		for _, argument := range arguments {
-			code += " " + doubleQuoted(argument)
+			code += " " + quoted(argument)
 		}
 		code += "\n"
 	}
@@ -142,12 +146,13 @@ func (j *justfile) preamble(r *justRecipe, script string, scope map[string]strin
 }
 
 // interpolate replaces each {{expression}} in a body.
-func (j *justfile) interpolate(body string, scope map[string]string) string {
+func (j *justRunner) interpolate(body string, scope map[string]string) string {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(body, "{{")
 		out.WriteString(before)
-		if !found || !j.spend(len(before)) {
+		j.spend(len(before))
+		if !found {
 			return out.String()
 		}
 		body, found = strings.CutPrefix(rest, "{{")

@@ -7,7 +7,7 @@ import (
 	"grapnel/internal/base/text"
 )
 
-type justfile struct {
+type justRunner struct {
 	budget
 	shells      text.Words
 	recipes     map[string]*justRecipe
@@ -24,30 +24,29 @@ type justfile struct {
 type justRecipe struct {
 	name          string
 	attributes    map[string]string
-	parameters    []parameter
+	parameters    []headerItem
 	variadic      bool // the last parameter takes all the arguments that are left
-	before, after []dependency
+	before, after []headerItem
 	body          []string
 }
 
-type parameter struct {
-	name     string
-	fallback []string // tokens
+func (r *justRecipe) has(attribute string) bool {
+	_, ok := r.attributes[attribute]
+	return ok
 }
 
-type dependency struct {
-	name      string
-	arguments []string // tokens
+// A headerItem is a parameter with the tokens of its default, or a dependency with those of its arguments.
+type headerItem struct {
+	name   string
+	tokens []string
 }
 
-func readJustfile(rest string) *justfile {
-	j := &justfile{
-		recipes: map[string]*justRecipe{}, aliases: map[string]string{}, settings: map[string]string{},
-		assignments: map[string][]string{}, exported: map[string]bool{}, values: map[string]string{},
-		ran: map[string]bool{},
-	}
+// read takes in the variables, settings and recipes of a justfile.
+func (j *justRunner) read(rest string) {
+	j.spend(len(rest))
 	attributes := map[string]string{}
-	for j.spend(len(rest)); rest != "" && j.spend(0); {
+	for rest != "" {
+		j.spend(0)
 		var tokens []string
 		tokens, rest = scanLine(rest)
 		switch {
@@ -66,7 +65,6 @@ func readJustfile(rest string) *justfile {
 		}
 		attributes = map[string]string{}
 	}
-	return j
 }
 
 // scanLine returns the tokens up to a line end that is in no brackets or string. Strings keep their quotes.
@@ -109,7 +107,11 @@ func tokenLength(s string) int {
 		}
 		return len(s)
 	}
-	return max(1, len(s)-len(strings.TrimLeftFunc(s, func(r rune) bool { return isNameRune(r) || r == '-' })))
+	n := 0
+	for n < len(s) && (text.IsNameByte(s[n]) || s[n] == '-') {
+		n++
+	}
+	return max(1, n)
 }
 
 func isQuoted(token string) bool { return strings.IndexAny(token, "'\"`") == 0 }
@@ -136,14 +138,14 @@ func readAttributes(tokens []string, attributes map[string]string) {
 	for _, token := range tokens {
 		if isQuoted(token) {
 			attributes[name] = strings.TrimSpace(attributes[name] + " " + unquote(token))
-		} else if isNameRune(rune(token[0])) {
+		} else if text.IsNameByte(token[0]) {
 			name, attributes[token] = token, ""
 		}
 	}
 }
 
 // define takes in a variable, alias or setting.
-func (j *justfile) define(tokens []string) {
+func (j *justRunner) define(tokens []string) {
 	name, value := tokens[1], tokens[min(3, len(tokens)):]
 	switch {
 	case name == ":=":
@@ -159,7 +161,7 @@ func (j *justfile) define(tokens []string) {
 	}
 }
 
-func (j *justfile) readHeader(tokens []string) *justRecipe {
+func (j *justRunner) readHeader(tokens []string) *justRecipe {
 	if tokens[0] == "@" {
 		tokens = tokens[1:]
 	}
@@ -174,9 +176,9 @@ func (j *justfile) readHeader(tokens []string) *justRecipe {
 			j.exported[tokens[0]] = true
 		case token == "=" && r.parameters != nil:
 			n := valueLength(tokens)
-			r.parameters[len(r.parameters)-1].fallback, tokens = tokens[:n], tokens[n:]
+			r.parameters[len(r.parameters)-1].tokens, tokens = tokens[:n], tokens[n:]
 		default:
-			r.parameters = append(r.parameters, parameter{name: token})
+			r.parameters = append(r.parameters, headerItem{name: token})
 		}
 	}
 	for list := &r.before; len(tokens) > 0; {
@@ -188,10 +190,10 @@ func (j *justfile) readHeader(tokens []string) *justRecipe {
 		case "(":
 			n = valueLength(tokens)
 			if n > 2 {
-				*list = append(*list, dependency{tokens[1], tokens[2 : n-1]})
+				*list = append(*list, headerItem{tokens[1], tokens[2 : n-1]})
 			}
 		default:
-			*list = append(*list, dependency{name: tokens[0]})
+			*list = append(*list, headerItem{name: tokens[0]})
 		}
 		tokens = tokens[n:]
 	}
@@ -237,17 +239,12 @@ func readBody(s string) (body []string, rest string) {
 }
 
 // add keeps a recipe, unless it is the Windows twin of another.
-func (j *justfile) add(r *justRecipe) {
-	has := func(attributes text.Words) bool {
-		return slices.ContainsFunc(slices.Collect(attributes.All()), func(name string) bool {
-			_, ok := r.attributes[name]
-			return ok
-		})
-	}
-	if j.first == "" || has("default") {
+func (j *justRunner) add(r *justRecipe) {
+	if j.first == "" || r.has("default") {
 		j.first = r.name
 	}
-	if j.recipes[r.name] == nil || !has("windows") || has("unix linux macos") {
+	runsOnUnix := r.has("unix") || r.has("linux") || r.has("macos")
+	if j.recipes[r.name] == nil || !r.has("windows") || runsOnUnix {
 		j.recipes[r.name] = r
 	}
 }

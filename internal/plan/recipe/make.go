@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"grapnel/internal/base/text"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Make returns what make would run for the goals, or for the default goal if there are none, with prerequisites
 // first. Every target is taken to be out of date, and both sides of a condition that cannot be decided are read.
-// The variables are those of the command line. Include returns the text of an included file; it may be nil.
+// The variables are those of the command line. Include returns the text of an included file.
 func Make(
 	makefile string, goals []string, variables map[string]string, include func(name string) (string, bool),
 ) ([]Step, error) {
@@ -19,20 +19,22 @@ func Make(
 		"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "g++", "AR": "ar", "SHELL": "/bin/sh", "CURDIR": "${PWD}",
 		"MAKEFILE_LIST": "Makefile", "MAKECMDGOALS": strings.Join(goals, " "), "OS": "",
 	} {
-		m.variables[name] = variable{value: value, expanded: true}
+		m.set(name, value)
 	}
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		m.variables[name] = variable{value: variables[name], fixed: true}
-		m.export(name)
+		m.exported = append(m.exported, name)
 	}
-	m.read(makefile)
-	if len(goals) == 0 {
-		goals = strings.Fields(m.lookup(".DEFAULT_GOAL"))
-	}
-	for _, goal := range goals {
-		m.make(goal)
-	}
-	return m.steps, m.err
+	err := limited(func() {
+		m.read(makefile)
+		if len(goals) == 0 {
+			goals = strings.Fields(m.lookup(".DEFAULT_GOAL"))
+		}
+		for _, goal := range goals {
+			m.make(goal)
+		}
+	})
+	return m.steps, err
 }
 
 type maker struct {
@@ -59,21 +61,20 @@ type rule struct {
 	lines         []string
 }
 
-func (m *maker) export(name string) {
-	if inherited(name, "") != "" && !slices.Contains(m.exported, name) {
-		m.exported = append(m.exported, name)
-	}
-}
+// set gives a variable a value that is not expanded again.
+func (m *maker) set(name, value string) { m.variables[name] = variable{value: value, expanded: true} }
 
 // make adds the steps of a target, once.
 func (m *maker) make(target string) {
 	defer m.nest()()
-	if m.made[target] || !m.spend(len(m.patterns)) {
+	if m.made[target] {
 		return
 	}
 	m.made[target] = true
+	m.spend(len(m.patterns))
 	r, stem := m.ruleFor(target)
-	if len(r.assignments) > 0 && m.spend(len(m.variables)) {
+	if len(r.assignments) > 0 {
+		m.spend(len(m.variables))
 		outer := maps.Clone(m.variables)
 		defer func() { m.variables = outer }()
 		for _, assignment := range r.assignments {
@@ -86,7 +87,7 @@ func (m *maker) make(target string) {
 	all := strings.Join(r.prerequisites, " ")
 	first, _, _ := strings.Cut(all, " ")
 	for name, value := range map[string]string{"@": target, "<": first, "^": all, "+": all, "?": all, "*": stem} {
-		m.variables[name] = variable{value: value, expanded: true}
+		m.set(name, value)
 	}
 	m.addSteps(target, r.lines)
 }
@@ -101,21 +102,23 @@ func (m *maker) ruleFor(target string) (r rule, stem string) {
 		return r, ""
 	}
 	for _, pattern := range m.patterns {
-		stem, matches := matchPattern(pattern, target)
 		// A rule for any name at all is for the goals: a source file has no rule, and needs none.
 		isTooWide := pattern == "%" && m.depth > 1
-		if !matches || isTooWide {
-			continue
+		if stem, matches := matchPattern(pattern, target); matches && !isTooWide {
+			r.lines = m.rules[pattern].lines
+			r.prerequisites = append(withStem(m.rules[pattern].prerequisites, stem), r.prerequisites...)
+			return r, stem
 		}
-		r.lines = m.rules[pattern].lines
-		var prerequisites []string
-		for _, prerequisite := range m.rules[pattern].prerequisites {
-			prerequisites = append(prerequisites, strings.Replace(prerequisite, "%", stem, 1))
-		}
-		r.prerequisites = append(prerequisites, r.prerequisites...)
-		return r, stem
 	}
 	return r, ""
+}
+
+// withStem returns the names that patterns make of a stem.
+func withStem(patterns []string, stem string) (names []string) {
+	for _, pattern := range patterns {
+		names = append(names, strings.Replace(pattern, "%", stem, 1))
+	}
+	return names
 }
 
 func (m *maker) addSteps(target string, lines []string) {
@@ -141,7 +144,7 @@ func (m *maker) withoutUnsetPrefix(line string) string {
 	inside, isReference := strings.CutPrefix(strings.TrimLeft(line, "@-+ \t"), "$(")
 	name, rest, _ := strings.Cut(inside, ")")
 	_, isSet := m.variables[name]
-	isPrefix := isReference && inherited(name, "") != "" && !strings.HasPrefix(rest, "/")
+	isPrefix := isReference && syntax.ValidName(name) && !strings.HasPrefix(rest, "/")
 	if isPrefix && !isSet {
 		return rest
 	}
@@ -151,19 +154,12 @@ func (m *maker) withoutUnsetPrefix(line string) string {
 // exportsFor returns shell text that sets the exported variables which a script names.
 func (m *maker) exportsFor(script string) (code string) {
 	for _, name := range m.exported {
-		isNamed := strings.Contains(script, "$"+name) || strings.Contains(script, "${"+name)
-		if _, isSet := m.variables[name]; m.spend(0) && isNamed && isSet {
-			code += "export " + name + "=" + doubleQuoted(m.lookup(name)) + "\n"
+		m.spend(0)
+		if _, isSet := m.variables[name]; isSet && usesVariable(script, name) {
+			code += "export " + name + "=" + quoted(m.lookup(name)) + "\n"
 		}
 	}
 	return code
-}
-
-func doubleQuoted(value string) string {
-	if isKnown(value) {
-		return text.Quote(value)
-	}
-	return `"` + value + `"`
 }
 
 // matchPattern returns what the % of a pattern stands for in a word.

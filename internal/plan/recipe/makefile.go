@@ -1,10 +1,18 @@
 package recipe
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"grapnel/internal/base/text"
+)
+
+// The directives of a makefile, other than define.
+const (
+	conditionals text.Words = "ifeq ifneq ifdef ifndef else endif"
+	includes     text.Words = "include -include sinclude"
+	modifiers    text.Words = "export override private"
 )
 
 // A condition is an open ifeq or one of its kin.
@@ -19,9 +27,11 @@ func (m *maker) read(makefile string) {
 	var current []*rule
 	var conditions []condition
 	lines := logicalLines(text.Normalize([]byte(makefile)))
-	for i := 0; i < len(lines) && m.spend(len(lines[i])+len(conditions)+len(current)); i++ {
+	for i := 0; i < len(lines); i++ {
+		m.spend(len(lines[i]) + len(conditions) + len(current))
 		skipping := slices.ContainsFunc(conditions, func(c condition) bool { return c.skipping })
-		if command, ok := strings.CutPrefix(lines[i], m.recipePrefix()); ok && current != nil {
+		recipePrefix := cmp.Or(m.variables[".RECIPEPREFIX"].value, "\t")[:1]
+		if command, ok := strings.CutPrefix(lines[i], recipePrefix); ok && current != nil {
 			if !skipping {
 				addLine(current, command)
 			}
@@ -40,21 +50,15 @@ func (m *maker) read(makefile string) {
 				m.variables[m.expand(name)] = variable{value: strings.Join(body, "\n")}
 			}
 		case skipping:
-		case text.Words("include -include sinclude").Has(word):
+		case includes.Has(word):
 			m.readIncluded(rest)
-		case m.assign(line):
+		case modifiers.Has(word) || isAssignment(line):
+			m.assign(line)
 			current = nil
 		default:
 			current = m.addRule(line)
 		}
 	}
-}
-
-func (m *maker) recipePrefix() string {
-	if prefix := m.variables[".RECIPEPREFIX"].value; prefix != "" {
-		return prefix[:1]
-	}
-	return "\t"
 }
 
 func addLine(rules []*rule, line string) {
@@ -64,13 +68,9 @@ func addLine(rules []*rule, line string) {
 }
 
 func withoutComment(line string) string {
-	for i := range len(line) {
-		if line[i] == '#' && (i == 0 || line[i-1] != '\\') {
-			line = line[:i]
-			break
-		}
-	}
-	return strings.ReplaceAll(line, `\#`, "#")
+	const escaped = "\x00" // holds the place of a # that starts no comment
+	code, _, _ := strings.Cut(strings.ReplaceAll(line, `\#`, escaped), "#")
+	return strings.ReplaceAll(code, escaped, "#")
 }
 
 func joinContinued(line string) string {
@@ -95,9 +95,9 @@ func definition(lines []string) []string {
 			open++
 		case "endef":
 			open--
-			if open == 0 {
-				return lines[:i]
-			}
+		}
+		if open == 0 {
+			return lines[:i]
 		}
 	}
 	return lines
@@ -106,7 +106,8 @@ func definition(lines []string) []string {
 func (m *maker) readIncluded(names string) {
 	for name := range strings.FieldsSeq(m.expand(names)) {
 		name = strings.TrimPrefix(name, "${PWD}/")
-		if m.include == nil || !isKnown(name) || !m.spend(0) {
+		m.spend(0)
+		if !isKnown(name) {
 			continue
 		}
 		if content, ok := m.include(name); ok {
@@ -114,8 +115,6 @@ func (m *maker) readIncluded(names string) {
 		}
 	}
 }
-
-const conditionals text.Words = "ifeq ifneq ifdef ifndef else endif"
 
 // branch returns the open conditions after a conditional directive.
 func (m *maker) branch(open []condition, directive, rest string) []condition {
@@ -155,25 +154,23 @@ func (m *maker) test(directive, operands string) (holds, certain bool) {
 	return true, true
 }
 
-// assign carries out a line if it sets or exports a variable, and reports whether it does.
-func (m *maker) assign(line string) bool {
-	var modifiers text.Words
-	for word, rest := firstWord(line); text.Words("export override private").Has(word); word, rest = firstWord(line) {
-		modifiers, line = modifiers+text.Words(" "+word), rest
+// assign carries out a line that sets or exports a variable.
+func (m *maker) assign(line string) {
+	var given []string
+	for word, rest := firstWord(line); modifiers.Has(word); word, rest = firstWord(line) {
+		given, line = append(given, word), rest
 	}
 	name, operator, value := splitAssignment(line)
-	if modifiers.Has("export") {
-		for exported := range strings.FieldsSeq(m.expand(name)) {
-			m.export(exported)
-		}
+	name = m.expand(name)
+	if slices.Contains(given, "export") {
+		m.exported = text.AppendNew(m.exported, strings.Fields(name)...)
 	}
 	if operator == "" {
-		return modifiers != ""
+		return
 	}
-	name = m.expand(name)
 	v, isSet := m.variables[name]
 	switch {
-	case v.fixed && !modifiers.Has("override"):
+	case v.fixed && !slices.Contains(given, "override"):
 	case operator == "?=" && isSet:
 	case operator == "!=":
 		v = variable{value: outputOf(m.expand(value)), expanded: true}
@@ -188,59 +185,51 @@ func (m *maker) assign(line string) bool {
 	}
 	m.spend(len(v.value) / 64) // copying is cheap
 	m.variables[name] = v
-	return true
+}
+
+func isAssignment(line string) bool {
+	_, operator, _ := splitAssignment(line)
+	return operator != ""
 }
 
 // splitAssignment returns the whole line as the name, and no operator, if it is not an assignment.
 func splitAssignment(line string) (name, operator, value string) {
-	i := indexOutside(line, "=")
-	if i < 0 {
+	left, value, hasSign := cutOutside(line, "=")
+	name = strings.TrimRight(left, ":+?!")
+	if _, _, isRule := cutOutside(name, ":"); isRule || !hasSign {
 		return line, "", ""
 	}
-	name = strings.TrimRight(line[:i], ":+?!")
-	if indexOutside(name, ":") >= 0 {
-		return line, "", ""
-	}
-	return strings.TrimSpace(name), line[len(name) : i+1], strings.TrimSpace(line[i+1:])
+	return strings.TrimSpace(name), left[len(name):] + "=", strings.TrimSpace(value)
 }
 
 // addRule takes in a line that names targets, and returns their rules.
 func (m *maker) addRule(line string) (rules []*rule) {
-	colon := indexOutside(line, ":")
-	if colon < 0 {
+	targets, rest, isRule := cutOutside(line, ":")
+	if !isRule {
 		m.expand(line) // it may call eval
 		return nil
 	}
-	rest, command := strings.TrimLeft(line[colon:], ":"), ""
-	if i := indexOutside(rest, ";"); i >= 0 {
-		rest, command = rest[:i], rest[i+1:]
-	}
-	_, operator, _ := splitAssignment(rest)
-	pattern := ""
-	if i := indexOutside(rest, ":"); i >= 0 && operator == "" {
-		pattern, rest = strings.TrimSpace(m.expand(rest[:i])), rest[i+1:]
-	}
-	var prerequisites []string
-	if operator == "" {
+	rest, command, _ := cutOutside(strings.TrimLeft(rest, ":"), ";")
+	var pattern string // as in "a.o b.o: %.o: %.c"
+	var assignments, prerequisites []string
+	if isAssignment(rest) {
+		assignments = []string{strings.TrimSpace(rest)}
+	} else {
+		if before, after, isStatic := cutOutside(rest, ":"); isStatic {
+			pattern, rest = strings.TrimSpace(m.expand(before)), after
+		}
 		prerequisites = strings.Fields(strings.ReplaceAll(m.expand(rest), "|", " "))
 	}
-	for target := range strings.FieldsSeq(m.expand(line[:colon])) {
-		if !m.spend(len(prerequisites)) {
-			break
+	for target := range strings.FieldsSeq(m.expand(targets)) {
+		m.spend(len(prerequisites))
+		own := prerequisites
+		if stem, matches := matchPattern(pattern, target); matches {
+			own = withStem(prerequisites, stem)
 		}
-		r := m.rule(target, operator == "")
+		r := m.rule(target, assignments == nil)
+		r.assignments = append(r.assignments, assignments...)
+		r.prerequisites = append(r.prerequisites, own...)
 		rules = append(rules, r)
-		if operator != "" {
-			r.assignments = append(r.assignments, strings.TrimSpace(rest))
-			continue
-		}
-		stem, isStatic := matchPattern(pattern, target)
-		for _, prerequisite := range prerequisites {
-			if isStatic {
-				prerequisite = strings.Replace(prerequisite, "%", stem, 1)
-			}
-			r.prerequisites = append(r.prerequisites, prerequisite)
-		}
 	}
 	if command != "" {
 		addLine(rules, command)
@@ -253,7 +242,7 @@ func (m *maker) rule(target string, mayBeDefault bool) *rule {
 	isPattern := strings.Contains(target, "%")
 	isSpecial := isPattern || target[0] == '.' && !strings.Contains(target, "/")
 	if mayBeDefault && !isSpecial && m.variables[".DEFAULT_GOAL"].value == "" {
-		m.variables[".DEFAULT_GOAL"] = variable{value: target, expanded: true}
+		m.set(".DEFAULT_GOAL", target)
 	}
 	if m.rules[target] == nil {
 		m.rules[target] = new(rule)

@@ -5,6 +5,10 @@ package recipe
 import (
 	"errors"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"grapnel/internal/base/text"
 )
 
 // A Step is shell text that one target runs in a shell of its own.
@@ -24,25 +28,35 @@ const (
 // unknown stands for a value that only a run can tell. It is one word in the shell, in or out of double quotes.
 const unknown = "${UNKNOWN}"
 
-// A budget bounds the work on one file.
-type budget struct {
-	work, depth int
-	err         error
+// A budget bounds the work on one file. Its methods must be called within [limited].
+type budget struct{ work, depth int }
+
+// limited runs work until it ends or has used up its budget.
+func limited(work func()) (err error) {
+	defer func() {
+		cause := recover()
+		err, _ = cause.(error)
+		if cause != nil && !errors.Is(err, ErrTooLarge) {
+			panic(cause)
+		}
+	}()
+	work()
+	return nil
 }
 
-// spend counts work, and reports whether there is any left.
-func (b *budget) spend(bytes int) bool {
+// spend counts work, and abandons it past a limit.
+func (b *budget) spend(bytes int) {
 	const overhead = 16
 	b.work += bytes + overhead
 	if b.work > maxWork || b.depth > maxDepth {
-		b.err = ErrTooLarge
+		panic(ErrTooLarge)
 	}
-	return b.err == nil
 }
 
 // nest counts a level of nesting until the returned function is called.
 func (b *budget) nest() (leave func()) {
 	b.depth++
+	b.spend(0)
 	return func() { b.depth-- }
 }
 
@@ -51,17 +65,31 @@ func isKnown(value string) bool { return !strings.Contains(value, "$") }
 
 // inherited returns shell text for a variable of the environment, with a value for when it is not set.
 func inherited(name, fallback string) string {
-	isName := name != "" && !isDigit(name[0]) && strings.TrimLeftFunc(name, isNameRune) == ""
-	if !isName {
+	if !syntax.ValidName(name) {
 		return fallback
 	}
 	return "${" + name + ":-" + fallback + "}"
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+// outputOf returns shell text for what a command prints.
+func outputOf(command string) string {
+	if command == "pwd" {
+		return "${PWD}"
+	}
+	return "$( " + command + " )"
+}
 
-func isNameRune(r rune) bool {
-	return r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+// quoted returns a value as one word of the shell, which still fills in the unknown parts.
+func quoted(value string) string {
+	if isKnown(value) {
+		return text.Quote(value)
+	}
+	return `"` + value + `"`
+}
+
+// usesVariable reports whether a script may expand a variable of the environment.
+func usesVariable(script, name string) bool {
+	return syntax.ValidName(name) && (strings.Contains(script, "$"+name) || strings.Contains(script, "${"+name))
 }
 
 // continues reports whether a line ends in a backslash that joins it to the next.
