@@ -2,8 +2,11 @@ package script
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"grapnel/internal/base/text"
 )
@@ -47,8 +50,7 @@ func isEnvironment(trail string) bool {
 }
 
 func environment(variable string) value {
-	isOdd := func(r rune) bool { return r >= 0x80 || !isNameByte(byte(r)) }
-	if variable == "" || isDigit(variable[0]) || strings.ContainsFunc(variable, isOdd) {
+	if !syntax.ValidName(variable) {
 		return value{}
 	}
 	if variable == "USERPROFILE" {
@@ -61,7 +63,7 @@ func environment(variable string) value {
 func withDefault(v, fallback value) value {
 	name, isVariable := strings.CutPrefix(v.text, fence+`"$`)
 	name, isAlone := strings.CutSuffix(name, `"`+fence)
-	if !isVariable || !isAlone || environment(name).kind == unknownValue {
+	if !isVariable || !isAlone || !syntax.ValidName(name) {
 		return v
 	}
 	if v.text == home || v.text == unknown || fallback.kind != stringValue {
@@ -114,9 +116,7 @@ func (o *options) follow(c *call) (value, bool) {
 		return value{}, false
 	case isOtherCommand:
 	case c.name == "set_defaults":
-		for name, v := range c.keywords {
-			o.parsed.fields[name] = v
-		}
+		maps.Copy(o.parsed.fields, c.keywords)
 	case len(c.arguments) > 0:
 		o.add(texts(c.arguments), c.keywords)
 	}

@@ -89,7 +89,8 @@ func (r *runner) bind(target *node, v value, isLocal bool) {
 		if target.kind == indexNode {
 			key = r.evaluate(target.kids[1]).String()
 		}
-		if v.unsure = v.unsure || r.unsure > 0; owner.kind == tableValue {
+		v.unsure = v.unsure || r.unsure > 0
+		if owner.kind == tableValue {
 			owner.fields[key] = v
 		}
 	}

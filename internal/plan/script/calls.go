@@ -17,6 +17,18 @@ type call struct {
 	isTagged  bool // its argument is a template in backticks
 }
 
+// splitTrail returns the last name in a trail, and the trail before it.
+func splitTrail(trail string) (owner, name string) {
+	dot := strings.LastIndex(trail, ".")
+	return trail[:max(dot, 0)], trail[dot+1:]
+}
+
+// lastName returns the last name in a trail, without a call's parentheses.
+func lastName(trail string) string {
+	_, name := splitTrail(trail)
+	return strings.TrimRight(name, "(…)")
+}
+
 // argument returns the argument at a position or with one of the keywords. A missing one is unknown.
 func (c *call) argument(position int, keywords text.Words) value {
 	if position < len(c.arguments) {
@@ -47,10 +59,8 @@ func (c *call) hasArguments() bool { return len(c.arguments)+len(c.keywords) > 0
 // isBare reports whether the function is a member of nothing.
 func (c *call) isBare() bool { return c.receiver.trail == "" && c.receiver.kind == unknownValue }
 
-// owner returns the last name in the receiver's trail, without a call's parentheses.
-func (c *call) owner() string {
-	return strings.TrimRight(c.receiver.trail[strings.LastIndex(c.receiver.trail, ".")+1:], "(…)")
-}
+// owner returns the name of what the function is a member of.
+func (c *call) owner() string { return lastName(c.receiver.trail) }
 
 // comesFrom reports whether one of the words is in the receiver's trail, as a part of a name and in any case.
 func (c *call) comesFrom(words text.Words) bool { return words.HasAny(text.Parts(c.receiver.trail)) }
@@ -58,24 +68,22 @@ func (c *call) comesFrom(words text.Words) bool { return words.HasAny(text.Parts
 func (r *runner) call(n *node) value {
 	c, target := &call{isTagged: n.text == tagged}, n.kids[0]
 	var callee value
-	switch target.kind {
-	case memberNode:
+	if target.kind == memberNode {
 		c.receiver, c.name = r.evaluate(target.kids[0]), target.text
-		if callee = c.receiver.fields[c.name]; c.name == "new" && c.receiver.kind == tableValue {
+		callee = c.receiver.fields[c.name]
+		if c.name == "new" && c.receiver.kind == tableValue {
 			callee = c.receiver
 		}
 		if c.isBare() {
 			c.receiver.trail = "result"
 		}
-	case nameNode:
-		callee = r.lookup(target.text)
-	default:
-		callee = r.evaluate(target)
-	}
-	if target.kind != memberNode {
-		dot := strings.LastIndex(callee.trail, ".")
-		c.name, c.receiver.origin = callee.trail[dot+1:], callee.origin
-		c.receiver.trail = callee.trail[:max(dot, 0)]
+	} else {
+		callee = r.lookup(target.text) // evaluating a name would call it, in Ruby or Perl
+		if target.kind != nameNode {
+			callee = r.evaluate(target)
+		}
+		c.receiver.origin = callee.origin
+		c.receiver.trail, c.name = splitTrail(callee.trail)
 		if strings.HasSuffix(c.name, ")") { // what a call returned goes by the name of its variable
 			c.name = cmp.Or(target.text, c.name)
 		}
@@ -128,7 +136,7 @@ func (r *runner) library(c *call) value {
 		return result
 	}
 	result := c.result()
-	followers := [...]func(*call) (value, bool){r.builtIn, r.database, r.service, r.file, pathHelper, stringHelper}
+	followers := [...]func(*call) (value, bool){r.builtIn, r.database, r.service, r.file, pathFunction, stringFunction}
 	for _, follow := range followers {
 		if v, ok := follow(c); ok {
 			result = v
@@ -138,14 +146,14 @@ func (r *runner) library(c *call) value {
 	if r.isHandler(c) {
 		return result
 	}
+	given := []value{result}
+	if r.language == JavaScript && c.name == "then" {
+		given = []value{c.receiver}
+	} else if r.language == JavaScript {
+		given = []value{{origin: result.origin}, result} // an error comes before the data
+	}
 	for _, argument := range append(slices.Clip(c.arguments), c.keywords["target"]) {
 		if argument.kind == functionValue {
-			given := []value{result}
-			if r.language == JavaScript && c.name == "then" {
-				given = []value{c.receiver}
-			} else if r.language == JavaScript {
-				given = []value{{origin: result.origin}, result} // an error comes before the data
-			}
 			r.maybe(func() value { return r.invoke(argument.function, given, nil) })
 		}
 	}
@@ -168,8 +176,10 @@ func (c *call) result() value {
 	if o.trail != "" {
 		o.trail = o.trail[max(0, len(o.trail)-longestTrail):] + "."
 	}
-	if o.trail += c.name + "()"; c.hasArguments() {
-		o.trail = strings.TrimSuffix(o.trail, ")") + "…)"
+	if c.hasArguments() {
+		o.trail += c.name + "(…)"
+	} else {
+		o.trail += c.name + "()"
 	}
 	switch first := c.first(); {
 	case text.Words("option description argument each find_each").Has(c.name):
@@ -179,7 +189,7 @@ func (c *call) result() value {
 			o.subject = unknown
 		}
 	case c.name == "query" || c.name == "getRepository":
-		o.subject = first.trail[strings.LastIndex(first.trail, ".")+1:]
+		_, o.subject = splitTrail(first.trail)
 	}
 	o.database = cmp.Or(databaseFile(c), o.database, c.first().database, c.option("bind").database)
 	return value{origin: o}
@@ -193,11 +203,9 @@ func (r *runner) listMethod(c *call) (value, bool) {
 	case text.Words("forEach each each_line each_with_index map flatMap").Has(c.name) && f != nil:
 		return r.loop(c.receiver, func(item value) value { return r.invoke(f, []value{item}, nil) }), true
 	case text.Words("forEach each map").Has(c.name) && c.first().trail != "":
-		dot := strings.LastIndex(c.first().trail, ".")
-		each := call{name: c.first().trail[dot+1:], receiver: named(c.first().trail[:max(dot, 0)])}
+		owner, name := splitTrail(c.first().trail)
 		return r.loop(c.receiver, func(item value) value {
-			each.arguments = []value{item}
-			return r.library(&each)
+			return r.library(&call{name: name, receiver: named(owner), arguments: []value{item}})
 		}), true
 	case text.Words("filter select").Has(c.name) && f != nil:
 		if narrowed, ok := r.narrowed(c.receiver, f.kids[1]); ok {

@@ -2,7 +2,10 @@ package script
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"grapnel/internal/base/text"
 )
@@ -104,7 +107,7 @@ func emptiesTable(c *call) bool {
 	isEmpty := func(v value) bool { return v.kind == tableValue && len(v.fields) == 0 }
 	matchesAll := isEmpty(c.first()) || isEmpty(c.option("where"))
 	isWhole := !c.hasArguments() && !c.comesFrom("where filter exclude find limit joins get")
-	isModel := c.owner() != "" && 'A' <= c.owner()[0] && c.owner()[0] <= 'Z'
+	isModel := isCapitalized(c.owner())
 	switch c.name {
 	case "deleteMany", "delete_many":
 		return matchesAll || !c.hasArguments()
@@ -141,16 +144,12 @@ func buildsDelete(c *call) bool {
 // tableName returns the likeliest name of what a call wipes.
 func tableName(c *call, result value) string {
 	const helpers text.Words = "objects all unscoped query metadata __table__ collection schema result"
-	candidates := []string{result.subject}
-	names := strings.Split(cmp.Or(c.first().trail, c.receiver.trail), ".")
 	if text.Words("drop_all sync synchronize").Has(c.name) {
 		return "all_tables"
 	}
-	for i := len(names) - 1; i >= 0; i-- {
-		candidates = append(candidates, names[i])
-	}
-	for _, name := range candidates {
-		if environment(name).kind != unknownValue && !helpers.Has(name) {
+	names := strings.Split(cmp.Or(c.first().trail, c.receiver.trail), ".")
+	for _, name := range slices.Backward(append(names, result.subject)) {
+		if syntax.ValidName(name) && !helpers.Has(name) {
 			return name
 		}
 	}

@@ -1,17 +1,24 @@
 package script
 
-import "strings"
+import (
+	"strings"
+
+	"grapnel/internal/base/text"
+)
 
 // function reads what follows def, function or sub.
 func (p *parser) function(keyword token) *node {
 	name := ""
-	for p.accept("*"); p.peek(0).kind == wordToken && name == ""; {
-		if name = p.next().text; p.accept(".") { // as in def self.run
+	p.accept("*")
+	for p.peek(0).kind == wordToken && name == "" {
+		name = p.next().text
+		if p.accept(".") { // as in def self.run
 			name = ""
 		}
 	}
 	parameters := &node{kind: listNode}
-	switch p.skipTypeArguments(); {
+	p.skipTypeArguments()
+	switch {
 	case p.at("(") && !p.peek(0).first:
 		parameters = p.parameters()
 	case p.language == Ruby:
@@ -23,7 +30,8 @@ func (p *parser) function(keyword token) *node {
 	case p.language == Ruby && p.acceptOnLine("="):
 		return newNode(functionNode, name, parameters, p.expression())
 	case p.language == JavaScript:
-		if p.skipReturnType(); !p.at("{") { // an overload, or an abstract method
+		p.skipReturnType()
+		if !p.at("{") { // an overload, or an abstract method
 			return nothing()
 		}
 	}
@@ -47,13 +55,25 @@ func (p *parser) parameters() *node {
 	return list
 }
 
+// plainParameters reads the names up to and with a closer, as in a lambda of Python or a block of Ruby.
+func (p *parser) plainParameters(closer text.Words) *node {
+	list := &node{kind: listNode}
+	for !p.peek(0).first && !p.accept(closer) {
+		if t := p.next(); t.kind == wordToken {
+			list.kids = append(list.kids, newName(t.text))
+		}
+	}
+	return list
+}
+
 // parameter reads a parameter with its type, default and comma. It always advances.
 func (p *parser) parameter() *node {
 	start := p.position
 	p.accept("private public protected readonly")
 	isRest := p.accept("* ** ... &")
 	target := p.primary()
-	if p.accept("?"); p.accept(":") && p.language != Ruby {
+	p.accept("?")
+	if p.accept(":") && p.language != Ruby {
 		p.skipTo(", =")
 	}
 	if isRest {
@@ -72,7 +92,8 @@ func (p *parser) class(keyword token) *node {
 	name := p.peek(0).text
 	switch p.language {
 	case JavaScript:
-		if p.skipTo("{"); !p.at("{") {
+		p.skipTo("{")
+		if !p.at("{") {
 			return nothing()
 		}
 		return newNode(classNode, name, p.braces(true))
@@ -86,8 +107,12 @@ func (p *parser) class(keyword token) *node {
 func (p *parser) imports(keyword token) *node {
 	module := nothing()
 	if keyword.text == "from" {
-		module = newCall("require", newString(p.dottedName()))
+		var name strings.Builder
+		for !p.peek(0).first && !p.at("import") {
+			name.WriteString(p.next().text)
+		}
 		p.accept("import")
+		module = callNamed("require", newString(name.String()))
 	}
 	block := &node{kind: blockNode}
 	for inBraces := false; !p.atEnd() && !p.at("; ="); {
@@ -99,7 +124,7 @@ func (p *parser) imports(keyword token) *node {
 		case p.accept("} )"):
 			inBraces = false
 		case p.peek(0).kind == valueToken:
-			*module = *newCall("require", p.next().value)
+			*module = *callNamed("require", p.next().value)
 			return block
 		case p.at("from type") || p.peek(0).kind != wordToken && !p.at("*"):
 			p.next()
@@ -119,18 +144,10 @@ func (p *parser) imported(module *node, inBraces bool) *node {
 	if inBraces || module.kind == callNode {
 		value = newNode(memberNode, name, module)
 	} else if p.language == Python {
-		value = newCall("require", newString(name))
+		value = callNamed("require", newString(name))
 	}
 	if p.accept("as") {
 		name = p.next().text
 	}
 	return declare(newName(name), value)
-}
-
-func (p *parser) dottedName() string {
-	var name strings.Builder
-	for !p.peek(0).first && !p.at("import") {
-		name.WriteString(p.next().text)
-	}
-	return name.String()
 }

@@ -1,10 +1,13 @@
 package script
 
-import "grapnel/internal/base/text"
+import (
+	"slices"
+
+	"grapnel/internal/base/text"
+)
 
 func (p *parser) expression() *node {
-	p.nest()
-	defer p.unnest()
+	defer p.nest()()
 	left := p.binary(1)
 	switch operator := p.peek(0).text; {
 	case p.acceptOnLine("= := += -= .= *= ||= &&= ??="):
@@ -12,50 +15,37 @@ func (p *parser) expression() *node {
 	case p.language != Python && p.accept("?"):
 		then := p.expression()
 		p.accept(":")
-		return newNode(ifNode, "", left, then, p.expression())
+		return newIf(left, then, p.expression())
 	case p.language == Python && p.acceptOnLine("if"):
 		test, otherwise := p.binary(1), nothing()
 		if p.accept("else") {
 			otherwise = p.expression()
 		}
-		return newNode(ifNode, "", test, left, otherwise)
+		return newIf(test, left, otherwise)
 	}
 	return left
 }
 
-const comparison = 4
+// binaryOperators are listed by how tightly they bind, from level 1.
+var binaryOperators = []text.Words{
+	"or", "and", "|| ?? && //", "== != === !== < > <= >= =~ !~ <=> in instanceof", "| & ^ << >> ..", "+ - .", "* / % **",
+}
 
-// precedence returns how tightly the next token binds as a binary operator, or 0 if it is none.
+// Two of those levels.
+const (
+	logical    = 3
+	comparison = 4
+)
+
+// precedence returns the level of the next token as a binary operator, or 0 if it is none.
 func (p *parser) precedence() int {
-	t := p.peek(0)
-	if t.first && (p.language == Python || p.language == Ruby) {
+	switch {
+	case p.peek(0).first && !p.language.hasBraces():
 		return 0
-	}
-	switch t.text {
-	case "or":
-		return 1
-	case "and":
-		return 2
-	case "||", "??", "&&", "//":
-		return 3
-	case "==", "!=", "===", "!==", "<", ">", "<=", ">=", "=~", "!~", "<=>", "in", "instanceof":
+	case p.language == Python && p.at("is not"), p.language == Perl && p.at("eq ne"):
 		return comparison
-	case "is", "not":
-		if p.language == Python {
-			return comparison
-		}
-	case "eq", "ne":
-		if p.language == Perl {
-			return comparison
-		}
-	case "|", "&", "^", "<<", ">>", "..":
-		return 5
-	case "+", "-", ".":
-		return 6
-	case "*", "/", "%", "**":
-		return 7
 	}
-	return 0
+	return slices.IndexFunc(binaryOperators, p.at) + 1
 }
 
 func (p *parser) binary(least int) *node {
@@ -69,7 +59,8 @@ func (p *parser) binary(least int) *node {
 		if operator == "not" {
 			operator, negated = "in", p.accept("in")
 		}
-		if left = newNode(binaryNode, operator, left, p.binary(level+1)); negated {
+		left = newNode(binaryNode, operator, left, p.binary(level+1))
+		if negated {
 			left = newNode(unaryNode, "!", left)
 		}
 	}
@@ -77,8 +68,7 @@ func (p *parser) binary(least int) *node {
 }
 
 func (p *parser) unary() *node {
-	p.nest()
-	defer p.unnest()
+	defer p.nest()()
 	switch t := p.peek(0); t.text {
 	case "not":
 		p.next()
@@ -101,33 +91,33 @@ func (p *parser) unary() *node {
 // atValue reports whether the next token, on the same line, starts an argument of a call without parentheses.
 func (p *parser) atValue() bool {
 	const others text.Words = "if unless while until for foreach do then end else and or in eq ne x rescue"
-	switch t := p.peek(0); {
-	case t.first || p.at(others):
-		return false
-	case t.text == "[":
-		return t.spaced && p.language == Ruby
-	default:
-		return t.kind == wordToken || t.kind == valueToken
-	}
+	t := p.peek(0)
+	startsList := t.text == "[" && t.spaced && p.language == Ruby
+	startsValue := t.kind == wordToken || t.kind == valueToken || startsList
+	return startsValue && !t.first && !p.at(others)
 }
 
 func (p *parser) postfix(n *node) *node {
+	dots := text.Words(". ?. &. ::")
+	if p.language == Perl {
+		dots = "-> ::"
+	}
 	for {
 		t := p.peek(0)
 		isCallable := n.kind == memberNode || n.kind == nameNode && n.text[0] != '$'
 		isPerlKey := p.language == Perl && t.text == "{" && !t.spaced
 		opensBlock := t.text == "{" || t.text == "do" && !p.inHeader
 		switch {
-		case p.atMember():
-			if p.next(); p.peek(0).kind == wordToken {
+		case p.accept(dots):
+			if p.peek(0).kind == wordToken {
 				n = newNode(memberNode, p.next().text, n)
 			}
 		case t.first:
 			return n
 		case p.language.isRubyOrPerl() && isCallable && p.atValue():
-			n = newNode(callNode, "", append([]*node{n}, p.bareArguments()...)...)
+			n = newCall(n, p.bareArguments()...)
 		case t.text == "(":
-			n = newNode(callNode, "", append([]*node{n}, p.items()...)...)
+			n = newCall(n, p.items()...)
 		case t.text == "[", isPerlKey && n.kind != otherNode:
 			n = newNode(indexNode, t.text, n, group(p.items()))
 		case p.accept("++ --"):
@@ -147,18 +137,10 @@ func (p *parser) postfix(n *node) *node {
 	}
 }
 
-func (p *parser) atMember() bool {
-	if p.language == Perl {
-		return p.at("-> ::")
-	}
-	return p.at(". ?. &. ::")
-}
-
 func (p *parser) bareArguments() (arguments []*node) {
-	p.nest()
-	defer p.unnest()
+	defer p.nest()()
 	for more := true; more; more = p.accept(",") {
-		argument := p.binary(3) // "or die" is not a part of it
+		argument := p.binary(logical) // "or die" is not a part of it
 		if p.at(": =>") && !p.peek(0).spaced || p.at("=>") {
 			argument = p.pair(argument)
 		}
@@ -172,14 +154,10 @@ func (p *parser) withBlock(call *node) *node {
 	opener := p.next()
 	parameters := &node{kind: listNode}
 	if !p.accept("||") && p.accept("|") {
-		for !p.peek(0).first && !p.accept("|") {
-			if t := p.next(); t.kind == wordToken {
-				parameters.kids = append(parameters.kids, newName(t.text))
-			}
-		}
+		parameters = p.plainParameters("|")
 	}
 	if call.kind != callNode {
-		call = newNode(callNode, "", call)
+		call = newCall(call)
 	}
 	return newNode(callNode, "", append(call.kids, newNode(functionNode, "", parameters, p.closedBody(opener)))...)
 }
@@ -201,8 +179,7 @@ func (p *parser) skipTypeArguments() bool {
 }
 
 func (p *parser) primary() *node {
-	p.nest()
-	defer p.unnest()
+	defer p.nest()()
 	if function := p.anonymousFunction(); function != nil {
 		return function
 	}
@@ -236,13 +213,7 @@ func (p *parser) anonymousFunction() *node {
 	t := p.peek(0)
 	switch {
 	case p.language == Python && p.accept("lambda"):
-		parameters := &node{kind: listNode}
-		for !p.peek(0).first && !p.accept(":") {
-			if t := p.next(); t.kind == wordToken {
-				parameters.kids = append(parameters.kids, newName(t.text))
-			}
-		}
-		return newNode(functionNode, "", parameters, p.expression())
+		return newNode(functionNode, "", p.plainParameters(":"), p.expression())
 	case p.language == Perl && p.accept("sub"), p.language.hasBraces() && p.accept("function"):
 		return p.function(t)
 	case p.language != JavaScript:
@@ -275,7 +246,8 @@ func (p *parser) isArrow() bool {
 
 func (p *parser) arrow(parameters *node) *node {
 	p.skipReturnType()
-	if p.accept("=>"); p.at("{") {
+	p.accept("=>")
+	if p.at("{") {
 		return newNode(functionNode, "", parameters, p.braces(false))
 	}
 	return newNode(functionNode, "", parameters, p.expression())
@@ -296,11 +268,12 @@ func (p *parser) items() (items []*node) {
 		if p.position == start {
 			p.next()
 		}
-		if last := len(items) - 1; fresh {
+		switch last := len(items) - 1; {
+		case fresh:
 			items, fresh = append(items, item), false
-		} else if items[last].kind == otherNode {
+		case items[last].kind == otherNode:
 			items[last].kids = append(items[last].kids, item)
-		} else {
+		default:
 			items[last] = newNode(otherNode, "", items[last], item)
 		}
 	}
@@ -319,7 +292,7 @@ func (p *parser) item() *node {
 	if p.language == Python && p.accept("for") {
 		variable, over := p.loopVariables(), p.binary(1)
 		if p.accept("if") {
-			item = newNode(ifNode, "", p.binary(1), item, nothing())
+			item = newIf(p.binary(1), item, nothing())
 		}
 		return newNode(unaryNode, "...", newNode(forNode, "", variable, over, item))
 	}
@@ -328,7 +301,8 @@ func (p *parser) item() *node {
 
 // pair reads what follows a key.
 func (p *parser) pair(key *node) *node {
-	if p.next(); key.kind == nameNode && p.language != Python {
+	p.next()
+	if key.kind == nameNode && p.language != Python {
 		key = newString(key.text)
 	}
 	return newNode(pairNode, "", key, p.expression())

@@ -105,8 +105,8 @@ func (r *runner) isFollowed(path string) bool {
 	}
 	isRelative := !strings.HasPrefix(path, "/") && !strings.HasPrefix(path, fence+`"`)
 	isPicked := r.filtered && strings.Contains(path, anyName)
-	isLost := r.lost && isRelative
-	return isResolved(path) && !isPicked && !isLost
+	inUnknownDir := r.unknownDir && isRelative
+	return isResolved(path) && !isPicked && !inUnknownDir
 }
 
 func (r *runner) remove(command string, targets []value) {
@@ -116,7 +116,7 @@ func (r *runner) remove(command string, targets []value) {
 		if r.wholeFile { // a variable that is not set then names nothing
 			target = withDefault(target, newText(""))
 		}
-		isOption := target.kind >= tableValue || target.kind == constantValue || target.kind == numberValue
+		isOption := target.isOptionsOrCallback() || target.kind == constantValue || target.kind == numberValue
 		if !isOption && (r.isFollowed(target.path()) || keepsUnknown) {
 			paths = append(paths, target.path())
 		}
@@ -151,7 +151,8 @@ func (r *runner) open(arguments []value, mode value) value {
 	}
 	hasHandle := r.language == Perl && len(arguments) > 1 && file.kind != stringValue
 	if hasHandle {
-		if file = arguments[len(arguments)-1]; len(arguments) == 2 {
+		file = arguments[len(arguments)-1]
+		if len(arguments) == 2 { // the mode comes before the name
 			file.text = strings.TrimLeft(file.text, "<> ")
 		}
 	}

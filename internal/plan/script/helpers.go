@@ -8,13 +8,12 @@ import (
 	"grapnel/internal/base/text"
 )
 
-// pathHelper evaluates the functions that build and list paths.
-func pathHelper(c *call) (value, bool) {
+// pathFunction evaluates the functions that build and list paths.
+func pathFunction(c *call) (value, bool) {
 	parts := c.arguments
 	if c.receiver.kind == stringValue {
 		parts = append([]value{c.receiver}, parts...)
 	}
-	isPathJoin := c.receiver.kind == unknownValue && c.comesFrom("path file posix") || c.isBare()
 	switch c.name {
 	case "home", "homedir":
 		return newText(home), true
@@ -32,7 +31,7 @@ func pathHelper(c *call) (value, bool) {
 		return names, c.name != "entries" && c.name != "children" || c.owner() == "Dir"
 	case "scandir", "iterdir":
 		return newText(cmp.Or(joinPath(parts, false).text, ".") + "/" + anyName), parts != nil || c.name == "scandir"
-	case "walk":
+	case "walk": // it yields a folder, with the names of the folders and files in it
 		root := newText(c.first().String() + "/" + anyName + anyName)
 		return newList(newList(root, newText(anyName), newText(anyName))), c.owner() == "os"
 	case "glob", "iglob", "globSync", "rglob":
@@ -42,15 +41,18 @@ func pathHelper(c *call) (value, bool) {
 			return joinPath([]value{parent(base), c.first()}, true), true
 		}
 		return c.first(), len(c.arguments) == 1
-	case "expand_path":
-		if len(parts) == 2 {
+	case "expand_path", "expanduser":
+		if len(parts) == 2 { // the folder comes second
 			parts = []value{parts[1], parts[0]}
 		}
-		return expandHome(joinPath(parts, true)), true
-	case "expanduser":
-		return expandHome(joinPath(parts, true)), true
+		file := joinPath(parts, true)
+		if file.text == "~" || strings.HasPrefix(file.text, "~/") {
+			file.text = home + file.text[1:]
+		}
+		return file, true
 	case "join":
-		return joinPath(parts, c.comesFrom("os")), isPathJoin && parts != nil
+		isOfPaths := c.receiver.kind == unknownValue && c.comesFrom("path file posix") || c.isBare()
+		return joinPath(parts, c.comesFrom("os")), isOfPaths && parts != nil
 	case "Path", "PurePath", "Pathname", "joinpath", "resolve", "absolute", "abspath", "realpath", "normpath",
 		"normalize", "fileURLToPath", "fspath", "abs_path", "catfile", "catdir":
 		if c.receiver.kind != stringValue && c.name != "Path" && parts == nil {
@@ -98,13 +100,6 @@ func parent(file value) value {
 	}
 }
 
-func expandHome(file value) value {
-	if file.text == "~" || strings.HasPrefix(file.text, "~/") {
-		file.text = home + file.text[1:]
-	}
-	return file
-}
-
 func pathProperty(file value, name string) value {
 	switch name {
 	case "parent":
@@ -150,7 +145,7 @@ func glob(pattern string) value {
 func isFileTest(trail string) bool {
 	const tests text.Words = `exists existsSync exist? isfile is_file isFile file? isdir is_dir isDirectory directory?
 		islink is_symlink`
-	return tests.Has(strings.TrimRight(trail[strings.LastIndex(trail, ".")+1:], "(…)"))
+	return tests.Has(lastName(trail))
 }
 
 // narrow makes a variable that stands for many files stand for those that pass a test of their name.
@@ -164,10 +159,11 @@ func (r *runner) narrow(test *node) (restore func(), ok bool) {
 		return func() {}, false
 	}
 	all := s.variables[subject.text]
-	s.variables[subject.text], ok = r.narrowed(all, test)
+	passing, ok := r.narrowed(all, test)
 	if !ok {
 		return func() {}, false
 	}
+	s.variables[subject.text] = passing
 	return func() { s.variables[subject.text] = all }, true
 }
 
@@ -189,10 +185,10 @@ func (r *runner) narrowed(files value, test *node) (value, bool) {
 	return files, true
 }
 
-// stringHelper evaluates the functions of strings and lists, and those that hand on a file's content.
-func stringHelper(c *call) (value, bool) {
+// stringFunction evaluates the functions of strings and lists, and those that hand on a file's content.
+func stringFunction(c *call) (value, bool) {
 	subject := c.receiver
-	isMethod := subject.kind != unknownValue || subject.reads != nil
+	isMethod := subject.isFollowed()
 	if !isMethod {
 		subject = c.first()
 	}
@@ -200,7 +196,7 @@ func stringHelper(c *call) (value, bool) {
 	case "str", "String", "toString", "to_s", "as_posix", "strip", "rstrip", "trim", "chomp", "freeze", "decode", "encode",
 		"read", "readlines", "readline", "splitlines", "sorted", "sort", "list", "tuple", "text", "dedent", "SQL", "gql",
 		"squish", "raw":
-		return subject, subject.kind != unknownValue || subject.reads != nil
+		return subject, subject.isFollowed()
 	case "quote", "shellescape":
 		return join([]value{newText("'"), subject, newText("'")}, ""), true
 	case "load", "loads", "parse", "safe_load":

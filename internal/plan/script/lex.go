@@ -38,7 +38,8 @@ type lexer struct {
 func (l *lexer) scan() {
 	for first, indent := true, 0; ; first = false {
 		before := l.rest
-		if newLine := l.skipSpace(); newLine && (l.language != Python || len(l.open) == 0) {
+		newLine := l.skipSpace()
+		if newLine && (l.language != Python || len(l.open) == 0) {
 			skipped := before[:len(before)-len(l.rest)]
 			first, indent = true, len(skipped)-strings.LastIndexByte(skipped, '\n')-1
 		}
@@ -49,13 +50,12 @@ func (l *lexer) scan() {
 		spaced := len(before) != len(l.rest)
 		t := l.token(first, spaced)
 		t.spaced, t.first, t.indent = spaced, first, indent
-		l.pair(t)
-		l.tokens = append(l.tokens, t)
+		l.add(t)
 	}
 }
 
-// pair keeps track of brackets, given the token that comes next.
-func (l *lexer) pair(t token) {
+// add appends a token, and pairs the brackets.
+func (l *lexer) add(t token) {
 	switch t.text {
 	case "(", "[", "{":
 		l.open = append(l.open, len(l.tokens))
@@ -64,6 +64,7 @@ func (l *lexer) pair(t token) {
 			l.tokens[l.open[last]].mate, l.open = len(l.tokens), l.open[:last]
 		}
 	}
+	l.tokens = append(l.tokens, t)
 }
 
 func (l *lexer) skip(prefix string) (ok bool) {
@@ -79,6 +80,8 @@ func (l *lexer) at(characters string) bool {
 func (l *lexer) thenAt(characters string) bool {
 	return len(l.rest) > 1 && strings.ContainsAny(l.rest[1:2], characters)
 }
+
+func (l *lexer) thenAtName() bool { return len(l.rest) > 1 && isNameByte(l.rest[1]) }
 
 func (l *lexer) take(n int) (taken string) {
 	n = min(n, len(l.rest))
@@ -99,11 +102,8 @@ func (l *lexer) takeName() string {
 	return l.take(n)
 }
 
-func isNameByte(c byte) bool { return c == '_' || c >= 0x80 || isLetter(c) || isDigit(c) }
-
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+// isNameByte takes any character beyond ASCII for a letter.
+func isNameByte(c byte) bool { return text.IsNameByte(c) || c >= 0x80 }
 
 // skipSpace skips white space and comments, and reports whether a line ended.
 func (l *lexer) skipSpace() (newLine bool) {
@@ -130,7 +130,7 @@ func (l *lexer) skipDocumentation() {
 	case !l.language.isRubyOrPerl():
 	case l.skip("__END__") || l.skip("__DATA__"):
 		l.rest = ""
-	case l.at("=") && len(l.rest) > 1 && isLetter(l.rest[1]):
+	case l.at("=") && len(l.rest) > 1 && text.IsLetter(l.rest[1]):
 		end := "\n=cut"
 		if l.language == Ruby {
 			end = "\n=end"
@@ -181,9 +181,8 @@ func (l *lexer) expectsValue(first, spaced bool) bool {
 
 // word takes a name. Whatever its sigil, a variable of Perl starts with $.
 func (l *lexer) word() string {
-	hasName := len(l.rest) > 1 && isNameByte(l.rest[1])
 	switch {
-	case l.language == Perl && l.at("$@%") && hasName:
+	case l.language == Perl && l.at("$@%") && l.thenAtName():
 		l.take(1)
 		name := l.takeName()
 		for l.skip("::") {
@@ -192,7 +191,7 @@ func (l *lexer) word() string {
 		return "$" + name
 	case l.language.isRubyOrPerl() && l.at("$") && l.thenAt("#'\"`/,.&!@?"):
 		return l.take(2)
-	case l.language == Ruby && l.at("$@") && hasName, l.language == Awk && l.at("$"),
+	case l.language == Ruby && l.at("$@") && l.thenAtName(), l.language == Awk && l.at("$"),
 		l.language == JavaScript && l.at("#"):
 		return l.take(1) + l.takeName()
 	}

@@ -24,7 +24,7 @@ type heredoc struct {
 // literal takes a number, string, pattern or list of words. It returns nil if none comes next.
 func (l *lexer) literal(expectsValue bool) *node {
 	switch {
-	case isDigit(l.rest[0]):
+	case text.IsDigit(l.rest[0]):
 		return &node{kind: numberNode, text: l.takeName()}
 	case l.at("'\"`"):
 		return l.stringLiteral("")
@@ -61,7 +61,7 @@ func (l *lexer) stringLiteral(prefix string) *node {
 	oneLine := len(quote) == 1 && quote != "`" && !l.language.isRubyOrPerl()
 	s := l.inside("", quote, how, oneLine)
 	if quote == "`" && l.language != JavaScript {
-		return newCall("system", s)
+		return callNamed("system", s)
 	}
 	return s
 }
@@ -72,10 +72,11 @@ func (l *lexer) inside(opener, closer string, how quoting, oneLine bool) *node {
 	var piece strings.Builder
 	for open := 0; l.rest != "" && (!oneLine || !l.at("\n")); {
 		if closer != "" && strings.HasPrefix(l.rest, closer) {
-			if open--; open < 0 {
+			if open == 0 {
 				l.skip(closer)
 				break
 			}
+			open--
 		} else if opener != "" && l.at(opener) {
 			open++
 		}
@@ -120,11 +121,8 @@ func (l *lexer) interpolation() *node {
 	}
 	inner := &lexer{language: l.language, depth: l.depth + 1}
 	switch {
-	case l.language == Perl:
+	case l.language == Perl && (strings.HasPrefix(l.rest, "${") || l.at("$") && l.thenAtName()):
 		inner.rest = l.perlVariable()
-		if inner.rest == "" {
-			return nil
-		}
 		inner.scan()
 	case l.language == Python && l.skip("{"): // what follows the expression is a format, not code
 		inner.rest, l.rest, _ = strings.Cut(l.rest, "}")
@@ -147,9 +145,6 @@ func (l *lexer) perlVariable() string {
 		l.skip("}")
 		return "$" + name
 	}
-	if !l.at("$") || len(l.rest) < 2 || !isNameByte(l.rest[1]) {
-		return ""
-	}
 	l.word()
 	if end := strings.IndexAny(l.rest[:min(len(l.rest), 80)], "}]"); l.at("{[") && end > 0 {
 		l.take(end + 1)
@@ -168,11 +163,16 @@ func (l *lexer) pattern() *node {
 			inClass = false
 		case "/":
 			if !inClass {
-				l.takeName()
-				return newName("RegExp")
+				return l.patternEnd()
 			}
 		}
 	}
+	return l.patternEnd()
+}
+
+// patternEnd takes the flags after a regular expression, and returns a node that stands for it.
+func (l *lexer) patternEnd() *node {
+	l.takeName()
 	return newName("RegExp")
 }
 
@@ -185,23 +185,31 @@ func (l *lexer) delimited(how quoting) *node {
 	return l.inside("", opener, how, false)
 }
 
-// quoteLike takes the string of an operator such as qw or %w, given its letter.
-func (l *lexer) quoteLike(letter string) *node {
-	switch letter {
+// quoteLike takes the string of an operator such as Perl's qw or Ruby's %w, given its letters.
+func (l *lexer) quoteLike(operator string) *node {
+	switch operator {
 	case "q":
 		return l.delimited(plain)
-	case "x":
-		return newCall("system", l.delimited(interpolated))
-	case "w", "W", "i":
+	case "x", "qx":
+		return callNamed("system", l.delimited(interpolated))
+	case "w", "W", "i", "qw":
 		list := &node{kind: listNode}
 		for word := range strings.FieldsSeq(l.delimited(plain).text) {
 			list.kids = append(list.kids, newString(word))
 		}
 		return list
-	case "r":
+	case "r", "qr", "m":
 		l.delimited(raw)
-		l.takeName()
-		return newName("RegExp")
+		return l.patternEnd()
+	case "s", "tr", "y":
+		delimiter := l.rest[:1]
+		l.delimited(raw)
+		if strings.Contains("([{<", delimiter) { // as in s{a} {b}
+			l.rest = strings.TrimLeft(l.rest, " \t\n")
+			return l.quoteLike("m")
+		}
+		l.inside("", delimiter, raw, false)
+		return l.patternEnd()
 	}
 	return l.delimited(interpolated)
 }
@@ -211,7 +219,7 @@ func (l *lexer) rubyLiteral(expectsValue bool) *node {
 	maybeSymbol := expectsValue || l.last().kind == markToken
 	switch {
 	case len(l.rest) < 3:
-	case l.at(":") && isLetter(l.rest[1]) && maybeSymbol:
+	case l.at(":") && text.IsLetter(l.rest[1]) && maybeSymbol:
 		l.take(1)
 		return newString(l.word())
 	case l.at("?") && expectsValue && l.thenAt(`/'"#(`): // one character
@@ -232,9 +240,9 @@ func (l *lexer) perlLiteral(expectsValue bool) *node {
 		l.take(1)
 		inside := l.inside("", ">", interpolated, true)
 		if strings.Contains(start[:len(start)-len(l.rest)], "*") {
-			return newCall("glob", inside)
+			return callNamed("glob", inside)
 		}
-		return newCall("readline", inside)
+		return callNamed("readline", inside)
 	}
 	operator := l.takeName()
 	if operator != "y" && operator != "s" {
@@ -244,27 +252,7 @@ func (l *lexer) perlLiteral(expectsValue bool) *node {
 		l.rest = start
 		return nil
 	}
-	switch operator {
-	case "q":
-		return l.quoteLike("q")
-	case "qq":
-		return l.quoteLike("Q")
-	case "m":
-	case "s", "tr", "y":
-		if l.at("([{<") {
-			l.delimited(raw)
-			l.rest = strings.TrimLeft(l.rest, " \t\n")
-		} else {
-			delimiter := l.rest[:1]
-			l.delimited(raw)
-			l.inside("", delimiter, raw, false)
-			l.takeName()
-			return newName("RegExp")
-		}
-	default:
-		return l.quoteLike(operator[1:])
-	}
-	return l.quoteLike("r")
+	return l.quoteLike(operator)
 }
 
 func (l *lexer) heredocStart() *node {
@@ -274,9 +262,12 @@ func (l *lexer) heredocStart() *node {
 	if l.at("'") {
 		h.quoting = raw
 	}
-	if l.at(`'"`) {
+	switch {
+	case l.at(`'"`):
 		h.terminator = l.delimited(plain).text
-	} else if h.terminator = l.takeName(); h.terminator == "" || h.terminator[0] < 'A' || h.terminator[0] > 'Z' {
+	case isCapitalized(l.rest):
+		h.terminator = l.takeName()
+	default: // a shift
 		l.rest = start
 		return nil
 	}
@@ -284,12 +275,15 @@ func (l *lexer) heredocStart() *node {
 	return h.value
 }
 
+func isCapitalized(s string) bool { return s != "" && 'A' <= s[0] && s[0] <= 'Z' }
+
 func (l *lexer) readHeredocs() {
 	for _, h := range l.heredocs {
 		var body strings.Builder
 		for l.rest != "" {
 			line := l.takeLine()
-			if l.skip("\n"); strings.TrimSpace(line) == h.terminator {
+			l.skip("\n")
+			if strings.TrimSpace(line) == h.terminator {
 				break
 			}
 			body.WriteString(line + "\n")

@@ -41,14 +41,19 @@ func newName(name string) *node { return newNode(nameNode, name) }
 
 func newString(content string) *node { return newNode(stringNode, content) }
 
-func newCall(function string, arguments ...*node) *node {
-	return newNode(callNode, "", append([]*node{newName(function)}, arguments...)...)
+func newCall(function *node, arguments ...*node) *node {
+	return newNode(callNode, "", append([]*node{function}, arguments...)...)
 }
+
+// callNamed returns a call of the function with a name.
+func callNamed(name string, arguments ...*node) *node { return newCall(newName(name), arguments...) }
+
+func newIf(test, then, otherwise *node) *node { return newNode(ifNode, "", test, then, otherwise) }
 
 // nothing returns a node that has no effect and an unknown value.
 func nothing() *node { return new(node) }
 
 // perhaps returns a node that may or may not run its body.
-func perhaps(body *node) *node { return newNode(ifNode, "", nothing(), body, nothing()) }
+func perhaps(body *node) *node { return newIf(nothing(), body, nothing()) }
 
 func declare(target, value *node) *node { return newNode(assignNode, ":=", target, value) }

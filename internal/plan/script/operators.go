@@ -77,9 +77,9 @@ func (r *runner) getline(n *node) {
 	isGetline := func(n *node) bool { return n.text == "getline" || len(n.kids) > 0 && n.kids[0].text == "getline" }
 	switch {
 	case n.text == "|" && isGetline(n.kids[1]):
-		r.evaluate(newCall("system", n.kids[0]))
+		r.evaluate(callNamed("system", n.kids[0]))
 	case n.text == "<" && isGetline(n.kids[0]):
-		r.evaluate(newCall("open", n.kids[1]))
+		r.evaluate(callNamed("open", n.kids[1]))
 	}
 }
 
@@ -90,15 +90,14 @@ func (r *runner) logical(operator string, left value, rightNode *node) value {
 	} else if certain {
 		return r.evaluate(rightNode)
 	}
-	var right value
+	var right value // as it is if it runs, which maybe would mark as unsure
 	r.maybe(func() value {
 		right = r.evaluate(rightNode)
 		return right
 	})
-	if holds, certain := right.truth(); certain && isAnd && !holds {
+	switch holds, certain := right.truth(); {
+	case isAnd && certain && !holds:
 		return right
-	}
-	switch {
 	case isAnd:
 		return value{}
 	case left.kind == constantValue:
@@ -125,18 +124,20 @@ func format(pattern value, opener string, arguments []value, keywords map[string
 	var pieces []value
 	for rest := pattern.text; ; {
 		before, after, found := strings.Cut(rest, opener)
-		if pieces = append(pieces, newText(before)); !found || after == "" {
+		pieces = append(pieces, newText(before))
+		if !found || after == "" {
 			return join(pieces, "")
 		}
 		name := ""
-		if rest = after[1:]; opener == "{" {
+		rest = after[1:]
+		if opener == "{" {
 			name, rest, _ = strings.Cut(after, "}")
 		}
 		if strings.Count(before, fence)%2 == 1 || after[:1] == fence { // it is in the shell's part
 			return value{}
 		}
-		argument := keywords[name]
-		if _, ok := keywords[name]; !ok && len(arguments) > 0 {
+		argument, isNamed := keywords[name]
+		if !isNamed && len(arguments) > 0 {
 			argument, arguments = arguments[0], arguments[1:]
 		}
 		pieces = append(pieces, argument)

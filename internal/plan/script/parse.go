@@ -17,10 +17,8 @@ func parse(language Language, source string) (body *node, tooDeep bool) {
 	l := &lexer{language: language, rest: source}
 	l.scan()
 	p := &parser{language: language, tokens: l.tokens}
-	return p.statements(never), p.tooDeep
+	return p.statements(p.atEnd), p.tooDeep
 }
-
-func never() bool { return false }
 
 // peek returns the token that many places ahead.
 func (p *parser) peek(ahead int) token {
@@ -69,11 +67,19 @@ func (p *parser) open() (closeBracket func()) {
 	return func() { p.tokens, p.position = all, mate+1 }
 }
 
-// nest counts a level of nesting. Past the limit it skips the rest of the source.
-func (p *parser) nest() {
-	if p.depth++; p.depth > maxDepth {
+// nest counts a level of nesting until the returned function is called. Past the limit it skips the rest of the source.
+func (p *parser) nest() (leave func()) {
+	p.depth++
+	if p.depth > maxDepth {
 		p.tooDeep, p.position = true, len(p.tokens)
 	}
+	return func() { p.depth-- }
 }
 
-func (p *parser) unnest() { p.depth-- }
+// afterBrackets returns the token after the brackets that open that many places ahead.
+func (p *parser) afterBrackets(ahead int) token {
+	if mate := p.peek(ahead).mate; mate > 0 {
+		return p.peek(mate + 1 - p.position)
+	}
+	return token{}
+}

@@ -16,14 +16,14 @@ type runner struct {
 	// changesFiles is set for a whole file: see TranslateFile.
 	changesFiles func(command string) bool
 
-	scope    *scope
-	frame    *frame
-	unsure   int         // how many undecided conditions and loops are around the statement
-	loops    int         // how many of those are loops
-	filtered bool        // a condition that is not followed picks among the loop's items
-	lost     bool        // the program has changed to an unknown folder
-	commands []*function // those that the arguments ask a command-line library to run
-	ran      map[*node]bool
+	scope      *scope
+	frame      *frame
+	unsure     int         // how many undecided conditions and loops are around the statement
+	loops      int         // how many of those are loops
+	filtered   bool        // a condition that is not followed picks among the loop's items
+	unknownDir bool        // the program has changed to an unknown folder
+	commands   []*function // those that the arguments ask a command-line library to run
+	ran        map[*node]bool
 
 	steps, depth int
 	lines        []*line
@@ -49,17 +49,16 @@ type function struct {
 	scope *scope
 }
 
-func newRunner(language Language, args []string) *runner {
-	r := &runner{language: language, frame: new(frame), ran: map[*node]bool{}, options: newOptions(args)}
+// run follows a whole program, and reports whether some of it was skipped for its nesting.
+func (r *runner) run(program string, args []string) (tooDeep bool) {
+	r.options, r.frame, r.ran = newOptions(args), new(frame), map[*node]bool{}
 	r.enter(nil)
-	return r
-}
-
-func (r *runner) runProgram(body *node) {
+	body, tooDeep := parse(r.language, text.Normalize([]byte(program)))
 	r.evaluate(body)
 	for _, command := range r.commands {
 		r.invoke(command, nil, nil)
 	}
+	return tooDeep
 }
 
 // enter starts a scope, which lasts until the returned function is called.
@@ -86,11 +85,12 @@ func (r *runner) lookup(name string) value {
 	return r.predefined(name)
 }
 
-func (r *runner) isThrifty() bool { return r.steps > generousSteps }
+func (r *runner) isOverBudget() bool { return r.steps > stepBudget }
 
 func (r *runner) evaluate(n *node) value {
 	const deepest = 10 * maxDepth // a chain of operators or members nests too
-	if r.steps++; r.depth > deepest || r.err != nil {
+	r.steps++
+	if r.depth > deepest || r.err != nil {
 		return value{}
 	}
 	r.depth++
@@ -100,7 +100,7 @@ func (r *runner) evaluate(n *node) value {
 		v := r.lookup(n.text)
 		isFunction := v.kind == functionValue && n.text[0] != '$' || text.Words("shift unlink").Has(n.text)
 		if isFunction && r.language.isRubyOrPerl() {
-			return r.call(newCall(n.text))
+			return r.call(newCall(n))
 		}
 		return v
 	case numberNode:
@@ -114,7 +114,7 @@ func (r *runner) evaluate(n *node) value {
 		return r.collection(n)
 	case memberNode:
 		if r.language.isRubyOrPerl() {
-			return r.call(newNode(callNode, "", n))
+			return r.call(newCall(n))
 		}
 		return r.member(r.evaluate(n.kids[0]), n.text)
 	case indexNode:
@@ -142,7 +142,8 @@ func (r *runner) evaluate(n *node) value {
 		})
 	case leaveNode:
 		result := r.evaluate(n.kids[0])
-		if r.frame.left = n.text; n.text == "return" {
+		r.frame.left = n.text
+		if n.text == "return" {
 			r.frame.returns(result)
 		}
 	default:
@@ -153,14 +154,11 @@ func (r *runner) evaluate(n *node) value {
 
 // returns notes a result. Of several, the first that is not null stands for all.
 func (f *frame) returns(result value) {
-	if f.result == nil {
-		f.result = &result
-		return
-	}
-	if f.result.kind == constantValue {
+	isFirst := f.result == nil
+	if isFirst || f.result.kind == constantValue {
 		f.result = &result
 	}
-	f.result.unsure = true
+	f.result.unsure = f.result.unsure || !isFirst
 }
 
 func (r *runner) block(n *node) (last value) {
@@ -190,9 +188,10 @@ func (r *runner) maybe(run func() value) value {
 
 func (r *runner) conditional(n *node) value {
 	test := r.evaluate(n.kids[0])
-	if holds, certain := test.truth(); certain && holds {
+	switch holds, certain := test.truth(); {
+	case certain && holds:
 		return r.evaluate(n.kids[1])
-	} else if certain {
+	case certain:
 		return r.evaluate(n.kids[2])
 	}
 	restore, narrowed := r.narrow(n.kids[0])
@@ -221,7 +220,7 @@ func (r *runner) loop(over value, body func(item value) value) value {
 	}
 	results := newList()
 	for i, item := range items {
-		if i > 0 && r.isThrifty() {
+		if i > 0 && r.isOverBudget() {
 			break
 		}
 		r.filtered = outer && !strings.Contains(item.text, anyName)
@@ -268,7 +267,7 @@ func (r *runner) invoke(f *function, arguments []value, keywords map[string]valu
 			return value{}
 		}
 	}
-	if r.ran[f.node] && r.isThrifty() {
+	if r.ran[f.node] && r.isOverBudget() {
 		return value{}
 	}
 	r.ran[f.node] = true
@@ -311,7 +310,8 @@ func (r *runner) collection(n *node) value {
 		r.scope.variables["this"] = table
 		for _, item := range n.kids {
 			positional, keyed := r.items([]*node{item})
-			if maps.Copy(table.fields, keyed); len(positional) > 0 { // a variable, a method, or a spread table
+			maps.Copy(table.fields, keyed)
+			if len(positional) > 0 { // a variable, a method, or a spread table
 				table.fields[item.text] = positional[0]
 			}
 		}

@@ -6,8 +6,6 @@ package script
 import (
 	"errors"
 	"strings"
-
-	"grapnel/internal/base/text"
 )
 
 // Language is the language of a program.
@@ -28,7 +26,7 @@ const (
 	maxItems  = 1000     // in a list that the program builds
 	maxOutput = 1 << 20  // bytes of shell text
 	// After this many steps a loop runs only once, and a function only if it has not yet run.
-	generousSteps = 200_000
+	stepBudget = 200_000
 )
 
 var (
@@ -36,6 +34,7 @@ var (
 	errTooLong = errors.New("the program's commands are over the limit of 1 MB")
 )
 
+// hasBraces reports whether blocks stand in braces, and a statement may go on past the end of its line.
 func (l Language) hasBraces() bool { return l != Python && l != Ruby }
 
 func (l Language) isRubyOrPerl() bool { return l == Ruby || l == Perl }
@@ -43,9 +42,8 @@ func (l Language) isRubyOrPerl() bool { return l == Ruby || l == Perl }
 // Translate returns shell text with the same effects as a program that is written into a command.
 // The args are the program's own. What only a run can tell is "$UNKNOWN", and a file that is read counts as shown.
 func Translate(language Language, program string, args ...string) (string, error) {
-	r := newRunner(language, args)
-	body, tooDeep := parse(language, text.Normalize([]byte(program)))
-	if r.runProgram(body); tooDeep {
+	r := &runner{language: language}
+	if tooDeep := r.run(program, args); tooDeep {
 		return r.script(), errTooDeep
 	}
 	return r.script(), r.err
@@ -56,10 +54,8 @@ func Translate(language Language, program string, args ...string) (string, error
 // printed is given to sha256sum, which uses it without showing it.
 // It also leaves out a command with unknown words or in an unknown folder, if changesFiles holds for it.
 func TranslateFile(language Language, program string, changesFiles func(string) bool, args ...string) (string, error) {
-	r := newRunner(language, args)
-	r.wholeFile, r.changesFiles = true, changesFiles
-	body, _ := parse(language, text.Normalize([]byte(program)))
-	r.runProgram(body)
+	r := &runner{language: language, wholeFile: true, changesFiles: changesFiles}
+	r.run(program, args)
 	return r.script(), r.err
 }
 
@@ -72,7 +68,8 @@ func (r *runner) emit(command string, arguments ...string) *line {
 	for _, argument := range arguments {
 		l.arguments += " " + shellWord(argument)
 	}
-	if r.size += len(l.command) + len(l.arguments); r.size > maxOutput {
+	r.size += len(l.command) + len(l.arguments)
+	if r.size > maxOutput {
 		r.err = errTooLong
 	} else {
 		r.lines = append(r.lines, l)

@@ -12,23 +12,24 @@ func (r *runner) service(c *call) (value, bool) {
 		return c.result(), r.amazon(c)
 	}
 	const clients text.Words = "requests httpx axios got ky aiohttp superagent faraday httparty"
-	method, url := strings.ToUpper(c.name), c.argument(0, "url")
+	method, url := c.name, c.argument(0, "url")
 	switch c.name {
 	case "delete", "post", "put":
 		if !c.comesFrom(clients) && !strings.HasPrefix(url.text, "http") {
 			return value{}, false
 		}
 	case "fetch", "Request", "axios", "urlopen":
-		if method = strings.ToUpper(c.option("method").text); url.kind == tableValue {
+		method = c.option("method").text
+		if url.kind == tableValue {
 			url = c.option("url")
 		}
 	case "request":
-		method, url = strings.ToUpper(c.argument(0, "method").text), c.argument(1, "url")
+		method, url = c.argument(0, "method").text, c.argument(1, "url")
 	default:
 		return value{}, false
 	}
 	body := c.option("json data body content")
-	if body.kind == unknownValue && body.reads == nil {
+	if !body.isFollowed() {
 		body = c.argument(1, "")
 	}
 	content := body.text
@@ -36,7 +37,7 @@ func (r *runner) service(c *call) (value, bool) {
 		content = body.json(3)
 	}
 	switch {
-	case method == "DELETE":
+	case strings.EqualFold(method, "DELETE"):
 		r.emit("curl -X DELETE", url.String())
 	case strings.Contains(content, "mutation"):
 		r.emit("curl", url.String(), "-d", content)

@@ -10,7 +10,8 @@ func (p *parser) statements(isOver func() bool) *node {
 	block := &node{kind: blockNode}
 	for !p.atEnd() && !isOver() {
 		start := p.position
-		if statement := p.statement(); p.position == start {
+		statement := p.statement()
+		if p.position == start {
 			p.next()
 		} else {
 			block.kids = append(block.kids, statement)
@@ -53,14 +54,13 @@ func (p *parser) braces(inClass bool) *node {
 	outer := p.inClass
 	p.inClass = inClass
 	defer p.open()()
-	block := p.statements(never)
+	block := p.statements(p.atEnd)
 	p.inClass = outer
 	return block
 }
 
 func (p *parser) statement() *node {
-	p.nest()
-	defer p.unnest()
+	defer p.nest()()
 	if p.at("{") && p.inClass { // the body of a method whose name is computed
 		p.braces(false)
 		return nothing()
@@ -75,7 +75,7 @@ func (p *parser) statement() *node {
 	for p.language.isRubyOrPerl() {
 		switch keyword := p.peek(0); {
 		case p.acceptOnLine("if unless while until"):
-			statement = newNode(ifNode, "", p.condition(keyword), statement, nothing())
+			statement = newIf(p.condition(keyword), statement, nothing())
 		case p.acceptOnLine("for foreach"):
 			statement = newNode(forNode, "", newName("$_"), p.expressions(), statement)
 		default:
@@ -85,20 +85,18 @@ func (p *parser) statement() *node {
 	return statement
 }
 
-// keywords returns the words that start a construct.
-func (p *parser) keywords() text.Words {
-	return [...]text.Words{
-		Python:     "if for while with def class try except finally else import from async @ global",
-		JavaScript: "if for while switch class try catch finally else do case import export interface",
-		Ruby:       "if unless for while until def class module begin case",
-		Perl:       "if unless for foreach while until use",
-		Awk:        "if for while",
-	}[p.language]
+// keywords are the words that start a construct.
+var keywords = [...]text.Words{
+	Python:     "if for while with def class try except finally else import from async @ global",
+	JavaScript: "if for while switch class try catch finally else do case import export interface",
+	Ruby:       "if unless for while until def class module begin case",
+	Perl:       "if unless for foreach while until use",
+	Awk:        "if for while",
 }
 
 // construct reads a statement that starts with a keyword. It returns nil if none comes next.
 func (p *parser) construct() *node {
-	if !p.at(p.keywords()) || p.at("import") && text.Words("( .").Has(p.peek(1).text) {
+	if !p.at(keywords[p.language]) || p.at("import") && text.Words("( .").Has(p.peek(1).text) {
 		return nil
 	}
 	switch keyword := p.next(); keyword.text {
@@ -150,7 +148,8 @@ func (p *parser) construct() *node {
 
 func (p *parser) condition(keyword token) *node {
 	var test *node
-	if p.at("(") && p.language.hasBraces() && !p.isModifierCondition() {
+	goesOn := p.language == Perl && p.afterBrackets(0).text != "{" // as in die if ($a) or $b
+	if p.at("(") && p.language.hasBraces() && !goesOn {
 		test = p.primary()
 	} else {
 		p.inHeader = true
@@ -163,21 +162,8 @@ func (p *parser) condition(keyword token) *node {
 	return test
 }
 
-// isModifierCondition reports whether a condition of Perl goes on after the parentheses that come next.
-func (p *parser) isModifierCondition() bool {
-	return p.language == Perl && p.afterBrackets(0).text != "{"
-}
-
-// afterBrackets returns the token after the brackets that open that many places ahead.
-func (p *parser) afterBrackets(ahead int) token {
-	if mate := p.peek(ahead).mate; mate > 0 {
-		return p.peek(mate + 1 - p.position)
-	}
-	return token{}
-}
-
 func (p *parser) conditional(keyword token) *node {
-	first := newNode(ifNode, "", p.condition(keyword), p.body(keyword), nothing())
+	first := newIf(p.condition(keyword), p.body(keyword), nothing())
 	for last := first; p.language != Python || p.peek(0).indent == keyword.indent; last = last.kids[2] {
 		if p.at("else") && p.peek(1).text == "if" && p.language != Ruby {
 			p.next()
@@ -187,7 +173,7 @@ func (p *parser) conditional(keyword token) *node {
 			}
 			break
 		}
-		last.kids[2] = newNode(ifNode, "", p.condition(p.next()), p.body(keyword), nothing())
+		last.kids[2] = newIf(p.condition(p.next()), p.body(keyword), nothing())
 	}
 	if p.language == Ruby {
 		p.accept("end")
@@ -201,9 +187,10 @@ func (p *parser) switchCase() *node {
 	for p.accept(":") && p.accept("case") {
 		test = newNode(binaryNode, "||", test, newNode(binaryNode, "==", newName(switchSubject), p.expression()))
 	}
-	return newNode(ifNode, "", test, p.statements(func() bool { return p.at("case default }") }), nothing())
+	return newIf(test, p.statements(func() bool { return p.at("case default }") }), nothing())
 }
 
+// switchSubject names the variable that holds the value of a switch. No program can use the name.
 const switchSubject = "switch"
 
 func (p *parser) loop(keyword token) *node {
@@ -211,7 +198,8 @@ func (p *parser) loop(keyword token) *node {
 	p.accept("await")
 	switch {
 	case p.language == Perl:
-		if p.accept("my our"); !p.at("(") {
+		p.accept("my our")
+		if !p.at("(") {
 			variable = newName(p.next().text)
 		}
 		over = p.primary()
@@ -220,7 +208,8 @@ func (p *parser) loop(keyword token) *node {
 	case p.at("(") && p.peek(0).mate > 0:
 		end := p.next().mate
 		p.accept("const let var")
-		if variable = p.primary(); p.accept("of") {
+		variable = p.primary()
+		if p.accept("of") {
 			over = p.expression()
 		}
 		p.position = max(p.position, end+1)
@@ -230,14 +219,12 @@ func (p *parser) loop(keyword token) *node {
 
 // loopVariables reads up to and with "in".
 func (p *parser) loopVariables() *node {
-	list := newNode(listNode, "", p.primary())
+	variables := []*node{p.primary()}
 	for p.accept(",") {
-		list.kids = append(list.kids, p.primary())
+		variables = append(variables, p.primary())
 	}
-	if p.accept("in"); len(list.kids) == 1 {
-		return list.kids[0]
-	}
-	return list
+	p.accept("in")
+	return group(variables)
 }
 
 func (p *parser) with(keyword token) *node {

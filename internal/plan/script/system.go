@@ -24,12 +24,13 @@ func (r *runner) builtIn(c *call) (value, bool) {
 	case text.Words("exit die abort").Has(c.name) && (c.isBare() || text.Words("sys process").Has(c.owner())):
 		r.frame.left = c.name
 	case c.name == "chdir" && !slices.ContainsFunc(c.arguments, func(v value) bool { return v.function != nil }):
-		if r.lost = r.wholeFile && !isResolved(c.first().path()); !r.lost {
+		r.unknownDir = r.wholeFile && !isResolved(c.first().path())
+		if !r.unknownDir {
 			r.emit("cd", c.first().path())
 		}
 	case r.startsCommand(c):
 		r.start(c)
-	case isEval && c.first().isLiteral() && !r.isThrifty():
+	case isEval && c.first().isLiteral() && !r.isOverBudget():
 		r.steps += len(c.first().text)
 		body, _ := parse(r.language, c.first().text)
 		r.evaluate(body)
@@ -55,7 +56,7 @@ func (r *runner) print(c *call) {
 	var variables []string
 	for _, argument := range flatten(c.arguments) {
 		for _, read := range argument.reads {
-			read.command = "cat --"
+			read.command = readFile
 		}
 		if isEnvironment(argument.trail) {
 			r.emit("printenv")
@@ -89,7 +90,7 @@ func (r *runner) startsCommand(c *call) bool {
 
 // start follows a call that runs a command: a string for a shell, or a list of words.
 func (r *runner) start(c *call) {
-	arguments := slices.DeleteFunc(slices.Clone(c.arguments), func(v value) bool { return v.kind >= tableValue })
+	arguments := slices.DeleteFunc(slices.Clone(c.arguments), value.isOptionsOrCallback)
 	switch {
 	case strings.HasPrefix(c.name, "execv"):
 		arguments = arguments[min(1, len(arguments)):]
@@ -104,15 +105,14 @@ func (r *runner) start(c *call) {
 	}
 	folder := c.option("cwd chdir")
 	hasFolder := folder.kind == stringValue || folder.trail != ""
-	isLost := r.lost || hasFolder && !isResolved(folder.String())
-	if whole := strings.Join(words, " "); r.wholeFile && r.changesFiles(whole) {
-		if isLost || !isResolved(whole) {
-			return
-		}
+	whole := strings.Join(words, " ")
+	inUnknownDir := r.unknownDir || hasFolder && !isResolved(folder.String())
+	if r.wholeFile && r.changesFiles(whole) && (inUnknownDir || !isResolved(whole)) {
+		return
 	}
 	command := "command"
 	if len(words) == 1 || c.option("shell").isTrue() {
-		command, words = "sh -c", []string{strings.Join(words, " ")}
+		command, words = "sh -c", []string{whole}
 	}
 	if hasFolder {
 		r.emit("(cd "+shellWord(folder.String())+" && "+command, words...).arguments += ")"

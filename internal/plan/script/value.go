@@ -124,6 +124,12 @@ func (v value) isLiteral() bool {
 
 func (v value) isSure() bool { return v.isLiteral() && !v.unsure }
 
+// isFollowed reports whether anything is known of the value, if only the file that it comes from.
+func (v value) isFollowed() bool { return v.kind != unknownValue || v.reads != nil }
+
+// isOptionsOrCallback reports whether an argument says how a call works, and not what on.
+func (v value) isOptionsOrCallback() bool { return v.kind == tableValue || v.kind == functionValue }
+
 // truth returns whether the value counts as true, and whether that is certain.
 func (v value) truth() (holds, certain bool) {
 	if v.kind == stringValue {
@@ -175,7 +181,8 @@ func join(values []value, separator string) value {
 		if i > 0 {
 			whole.WriteString(separator)
 		}
-		if whole.WriteString(v.String()); whole.Len() > maxValue {
+		whole.WriteString(v.String())
+		if whole.Len() > maxValue {
 			break
 		}
 		unsure = unsure || v.unsure
