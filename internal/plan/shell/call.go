@@ -30,15 +30,17 @@ func (w *walker) redirected(f frame, s scope, stmt *syntax.Stmt) (out outcome) {
 	if target != nil {
 		f.stdout, f.Diverted = new(strings.Builder), true
 	}
-	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
+	readsFile := slices.ContainsFunc(redirects, func(r Redirect) bool { return r.Mode == Input })
+	switch call, isCall := stmt.Cmd.(*syntax.CallExpr); {
+	case isCall:
 		out = w.call(f, s, call, redirects)
-	} else {
+	case stmt.Cmd == nil && readsFile && f.stdout != nil: // the shell defines $(<file) as $(cat file)
+		out = w.run(f, s, []string{"cat"}, redirects)
+	default:
 		c := w.record(f, s, []string{""}, redirects)
-		switch {
-		case f.Stdin != "":
-		case stmt.Cmd == nil:
-			w.print(f, c.Output()) // as in $(<file)
-		case c.Inputs != nil:
+		if stmt.Cmd == nil {
+			w.print(f, c.Output()) // a file that >file empties is about to be filled by some program
+		} else if f.Stdin == "" && f.Inputs != nil {
 			f.Stdin = c.Output() + "\n" // as in done <file
 		}
 		out = w.compound(f, []scope{s}, stmt.Cmd)
