@@ -134,13 +134,8 @@ func Propose(root string, existing ...config.Check) []Proposal {
 }
 
 func (s sign) isAt(root string) bool {
-	content, found := readText(root + "/" + s.file)
-	return found && strings.Contains("\n"+content, s.holds)
-}
-
-func readText(file string) (string, bool) {
-	data, err := fspath.Read(file, 1<<20)
-	return text.Normalize(data), err == nil
+	file := root + "/" + s.file
+	return fspath.Exists(file) && strings.Contains("\n"+fspath.ReadSettings(file), s.holds)
 }
 
 func pythonRunner(root string) []string {
@@ -158,8 +153,7 @@ func packageScripts(root string) (found []sign) {
 		PackageManager string            `json:"packageManager"`
 		Scripts        map[string]string `json:"scripts"`
 	}
-	content, _ := readText(root + "/package.json")
-	if json.Unmarshal([]byte(content), &manifest) != nil {
+	if json.Unmarshal([]byte(fspath.ReadSettings(root+"/package.json")), &manifest) != nil {
 		return nil
 	}
 	manager := packageManager(root, manifest.PackageManager)

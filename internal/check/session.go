@@ -2,12 +2,12 @@ package check
 
 import (
 	"context"
-	"time"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/base/state"
 	"grapnel/internal/base/text"
 	"grapnel/internal/config"
+	"grapnel/internal/history"
 	"grapnel/internal/secret"
 	"grapnel/internal/workspace"
 )
@@ -20,39 +20,11 @@ type Session struct {
 	Event     *call.Event
 	Answer    *call.Answer
 	Secrets   func() *secret.Masker
-	Turn      func() Turn
+	Turn      func() history.Turn
 	// Changed returns the files that the turn has changed. With reverted, it includes those that it has put back.
 	Changed func(reverted bool) []string
 	// Record is given each check that was due.
-	Record func(Entry)
-}
-
-// Turn is the work on one prompt.
-type Turn struct {
-	Number int
-	Began  time.Time
-}
-
-// Status is how a check that was due came out.
-type Status string
-
-// The statuses.
-const (
-	Passed  Status = "passed"
-	Failed  Status = "failed"
-	Skipped Status = "skipped" // for lack of trust
-)
-
-// Entry is a check that was due, for the history. Outcome and Output are masked.
-type Entry struct {
-	Command string
-	On      string
-	Status  Status
-	Outcome string // of one that failed, such as "failed (exit status 1)"
-	Output  string // the useful end of one that failed, or why it was skipped
-	Took    time.Duration
-	// AlreadyFailing is set if it failed before the turn, and nothing more fails now.
-	AlreadyFailing bool
+	Record func(history.Entry)
 }
 
 func (s Session) dir() state.Dir { return s.Workspace.State.Session(s.Event.Session) }
@@ -64,9 +36,10 @@ func (s Session) usefulEnd(r Result) string { return UsefulEnd(s.Secrets().Mask(
 func (s Session) summary(r Result) string { return s.Secrets().Excerpt(r.Summary(), 300) }
 
 func (s Session) record(r Result) {
-	e := Entry{Command: r.Name(), On: r.On, Status: Passed, Took: r.Took, AlreadyFailing: r.AlreadyFailing}
+	e := history.Entry{Kind: history.CheckPassed, Subject: r.Name()}
+	e.Run = history.CheckRun{On: r.On, Took: r.Took, AlreadyFailing: r.AlreadyFailing}
 	if r.Err != nil {
-		e.Status, e.Outcome, e.Output = Failed, s.Secrets().Excerpt(r.Outcome(), 200), s.usefulEnd(r)
+		e.Kind, e.Detail, e.Run.Outcome = history.CheckFailed, s.usefulEnd(r), s.Secrets().Excerpt(r.Outcome(), 200)
 	}
 	s.Record(e)
 }
@@ -89,7 +62,7 @@ func (s Session) recordWithheld(due Due, on string) (why string) {
 	}
 	why = workspace.ProjectConfig + why
 	for _, name := range names {
-		s.Record(Entry{Command: name, On: on, Status: Skipped, Output: why})
+		s.Record(history.Entry{Kind: history.CheckSkipped, Subject: name, Detail: why, Run: history.CheckRun{On: on}})
 	}
 	return why
 }

@@ -72,7 +72,7 @@ func (j *job) rustEdition() string {
 	inherits := false
 	for _, dir := range j.Workspace.Above(fspath.Dir(j.file)) {
 		var m manifest
-		_ = toml.Unmarshal([]byte(readSettings(dir+"/Cargo.toml")), &m) // a broken manifest says nothing
+		_ = toml.Unmarshal([]byte(fspath.ReadSettings(dir+"/Cargo.toml")), &m) // a broken manifest says nothing
 		if m.Package != nil && !inherits {
 			edition, named := m.Package.Edition.(string)
 			inherits = !named && m.Package.Edition != nil

@@ -94,7 +94,7 @@ func (t tool) optionsIn(config string) (flags []string) {
 	if t.options == "" {
 		return nil
 	}
-	settings := strings.Join(strings.Fields(strings.ToLower(readSettings(config))), "")
+	settings := strings.Join(strings.Fields(strings.ToLower(fspath.ReadSettings(config))), "")
 	for option := range t.options.All() {
 		if flag, needle, _ := strings.Cut(option, "#"); strings.Contains(settings, needle) {
 			flags = append(flags, flag)
@@ -121,10 +121,4 @@ func (f Formatter) nearest(file string, names text.Words) string {
 		}
 	}
 	return ""
-}
-
-// readSettings returns the text of another tool's settings. A missing file says nothing.
-func readSettings(file string) string {
-	data, _ := fspath.Read(file, maxSize)
-	return text.Normalize(data)
 }

@@ -105,7 +105,7 @@ func golangciExcludes(j *job) bool {
 	if path.Ext(config) == ".toml" {
 		unmarshal = toml.Unmarshal
 	}
-	_ = unmarshal([]byte(readSettings(config)), &settings)
+	_ = unmarshal([]byte(fspath.ReadSettings(config)), &settings)
 	return slices.ContainsFunc(settings.Formatters.Exclusions.Paths, func(pattern string) bool {
 		matched, _ := regexp.MatchString(pattern, j.from(fspath.Dir(config)))
 		return matched
@@ -115,7 +115,7 @@ func golangciExcludes(j *job) bool {
 // rustfmtExcludes reads the ignore list, and looks for #[rustfmt::skip] on the modules that lead to the file.
 func rustfmtExcludes(j *job) bool {
 	var settings struct{ Ignore []string }
-	_ = toml.Unmarshal([]byte(readSettings(j.choice.config)), &settings)
+	_ = toml.Unmarshal([]byte(fspath.ReadSettings(j.choice.config)), &settings)
 	if git.Ignores(strings.Join(settings.Ignore, "\n"), j.from(j.choice.dir)) {
 		return true
 	}
@@ -123,7 +123,7 @@ func rustfmtExcludes(j *job) bool {
 	for _, dir := range j.Workspace.Above(fspath.Dir(j.file)) {
 		for _, parent := range []string{dir + "/lib.rs", dir + "/main.rs", dir + "/mod.rs", dir + ".rs"} {
 			const skipped = `#\[rustfmt::skip\]\s*(?:#\[.*\]\s*)*(?:pub\S*\s+)?mod\s+(\w+)\s*;`
-			if slices.Contains(captures(skipped, readSettings(parent)), module) {
+			if slices.Contains(captures(skipped, fspath.ReadSettings(parent)), module) {
 				return true
 			}
 		}
@@ -138,7 +138,7 @@ func yamlfmtExcludes(j *job) bool {
 		Include   []string
 		MatchType string `yaml:"match_type"`
 	}
-	_ = yaml.Unmarshal([]byte(readSettings(j.choice.config)), &settings)
+	_ = yaml.Unmarshal([]byte(fspath.ReadSettings(j.choice.config)), &settings)
 	restricts := len(settings.Include) > 0 && settings.MatchType != "gitignore"
 	return restricts && !matchesAny(settings.Include, j.from(fspath.Dir(j.choice.config)))
 }
@@ -146,7 +146,7 @@ func yamlfmtExcludes(j *job) bool {
 // spotlessExcludes reads the literal exclusions of Spotless, which runs these tools in Gradle and Maven.
 // Each is taken from the nearest module, and from the one that has the settings.
 func spotlessExcludes(j *job) bool {
-	settings := readSettings(j.choice.config)
+	settings := fspath.ReadSettings(j.choice.config)
 	globs := stringsIn(`targetExclude(\([^)]*\)|.*)`, settings)
 	for _, plugin := range captures(`(?s)spotless-maven-plugin(.*?)</plugin>`, settings) {
 		globs = append(globs, captures(`<exclude>\s*([^<\s]+)`, plugin)...)
@@ -158,7 +158,7 @@ func spotlessExcludes(j *job) bool {
 // mixExcludes reads the inputs and excludes of .formatter.exs, where they are literal lists.
 func mixExcludes(j *job) bool {
 	config := j.nearest(j.file, ".formatter.exs")
-	settings, rel := readSettings(config), j.from(fspath.Dir(config))
+	settings, rel := fspath.ReadSettings(config), j.from(fspath.Dir(config))
 	const list = `:\s*("[^"]*"|\[[^\]]*\])\s*(?:,|\]|#)`
 	inputs := stringsIn(`\binputs`+list, settings)
 	return len(inputs) > 0 && !matchesAny(inputs, rel) || matchesAny(stringsIn(`\bexcludes`+list, settings), rel)
@@ -168,7 +168,7 @@ func mixExcludes(j *job) bool {
 func pintExcludes(j *job) bool {
 	var settings struct{ Exclude, NotName, NotPath []string }
 	config := j.nearest(j.file, "pint.json")
-	_ = json.Unmarshal([]byte(readSettings(config)), &settings)
+	_ = json.Unmarshal([]byte(fspath.ReadSettings(config)), &settings)
 	anywhere := mapLines(slices.Concat(settings.Exclude, settings.NotName, settings.NotPath), func(glob string) string {
 		return "**/" + glob
 	})

@@ -22,7 +22,7 @@ func (j *job) preCommitExcludes() bool {
 			}
 		}
 	}
-	_ = yaml.Unmarshal([]byte(readSettings(config)), &settings) // what cannot be read excludes nothing
+	_ = yaml.Unmarshal([]byte(fspath.ReadSettings(config)), &settings) // what cannot be read excludes nothing
 	rel, runs := j.from(fspath.Dir(config)), false
 	for _, repo := range settings.Repos {
 		for _, hook := range repo.Hooks {

@@ -11,8 +11,7 @@ import (
 func (h *handler) checks() check.Session {
 	return check.Session{
 		Workspace: h.ws, Config: h.config, Event: h.Event, Answer: h.answer, Secrets: h.secrets,
-		Turn:    func() check.Turn { return check.Turn{Number: h.record.Turn().Number, Began: h.record.Turn().Began} },
-		Changed: h.undo().ChangedFiles, Record: h.recordCheck,
+		Turn: h.record.Turn, Changed: h.undo().ChangedFiles, Record: h.recordCheck,
 	}
 }
 
@@ -50,11 +49,7 @@ func (h *handler) checkTurn(ctx context.Context) {
 	}
 }
 
-func (h *handler) recordCheck(e check.Entry) {
-	kinds := map[check.Status]history.Kind{
-		check.Passed: history.CheckPassed, check.Failed: history.CheckFailed, check.Skipped: history.CheckSkipped,
-	}
+func (h *handler) recordCheck(e history.Entry) {
 	h.now = time.Now()
-	run := history.CheckRun{On: e.On, Outcome: e.Outcome, Took: e.Took, AlreadyFailing: e.AlreadyFailing}
-	h.record.Add(history.Entry{Kind: kinds[e.Status], Subject: e.Command, Detail: e.Output, Run: run})
+	h.record.Add(e)
 }

@@ -19,7 +19,7 @@ func (u *update) renamedSQLite(change *Change) (moves []Move) {
 	logs := map[checkpoint.Name]checkpoint.Version{}
 	for e := range change.Files {
 		file := change.Abs(e.Path)
-		switch main, isJournal := databaseOfJournal(string(e.Path)); {
+		switch main, isJournal := database.OfJournal(string(e.Path)); {
 		case isJournal && string(e.Path) == main+"-wal":
 			logs[checkpoint.Name(main)] = e.After
 		case e.After.Kind == checkpoint.Absent && canCompare(e.Before):

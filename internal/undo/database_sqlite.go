@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/undo/checkpoint"
@@ -178,7 +177,7 @@ func (p *planner) planSQLite() {
 	p.throughSQLite = map[string]bool{}
 	for _, path := range p.planned() {
 		step := p.steps[path]
-		if main, isJournal := databaseOfJournal(path); isJournal && database.IsSQLite(main) {
+		if main, isJournal := database.OfJournal(path); isJournal && database.IsSQLite(main) {
 			if _, isPlanned := p.steps[main]; !isPlanned {
 				p.leave(path, Collides)
 			}
@@ -200,15 +199,6 @@ func (p *planner) planSQLite() {
 			p.removeJournals(path)
 		}
 	}
-}
-
-func databaseOfJournal(path string) (string, bool) {
-	for _, suffix := range database.Journals {
-		if main, found := strings.CutSuffix(path, suffix); found {
-			return main, true
-		}
-	}
-	return "", false
 }
 
 // restoresJournal reports whether the plan has a journal's content, as when it reverses the removal of a database.

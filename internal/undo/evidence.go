@@ -11,6 +11,7 @@ import (
 	"grapnel/internal/plan/effect"
 	"grapnel/internal/undo/checkpoint"
 	"grapnel/internal/undo/content"
+	"grapnel/internal/undo/database"
 )
 
 // Evidence is what the disk showed of a change's files when it was recorded, and no longer shows later.
@@ -58,7 +59,7 @@ func (r *round) examine(call *openCall, start callStart, change *Change) Evidenc
 	}
 	evidence := Evidence{MovedIn: change.olderThan(start.Clock), RenamedSQLite: r.renamedSQLite(change)}
 	evidence.MovedIn = slices.DeleteFunc(evidence.MovedIn, func(name checkpoint.Name) bool {
-		owner, _ := databaseOfJournal(string(name))
+		owner, _ := database.OfJournal(string(name))
 		isPart := func(move Move) bool { return move.To == name || string(move.From) == owner }
 		return slices.ContainsFunc(evidence.RenamedSQLite, isPart)
 	})

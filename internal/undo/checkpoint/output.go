@@ -9,6 +9,7 @@ import (
 	"grapnel/internal/base/text"
 	"grapnel/internal/git/loss"
 	"grapnel/internal/secret"
+	"grapnel/internal/undo/database"
 )
 
 // skips reports whether a path is nobody's work: build output, a cache or Grapnel's own state.
@@ -58,7 +59,7 @@ func (s *scan) visitOutput(in place, n, old *node) {
 
 func isPrecious(name string) bool {
 	const databases text.Words = ".db .duckdb .sqlite .sqlite3"
-	owner, _ := databaseOf(name)
+	owner, _ := database.OfJournal(name)
 	return databases.Has(path.Ext(owner)) || secret.HoldsEnv(name)
 }
 

@@ -1,28 +1,16 @@
 package checkpoint
 
 import (
-	"strings"
-
 	"grapnel/internal/undo/database"
 )
 
 // A SQLite database and its journals are one file to a checkpoint. The journals
 // are absent from it, and a write to one of them counts as a write to the database.
 
-// databaseOf returns the name of the database that a file would be a journal of, and whether it is named like one.
-func databaseOf(name string) (string, bool) {
-	for _, suffix := range database.Journals {
-		if owner, isJournal := strings.CutSuffix(name, suffix); isJournal {
-			return owner, true
-		}
-	}
-	return name, false
-}
-
 // journaled returns the names of a folder's databases that have a journal. It is nil for most folders.
 func journaled(here place, children []node) (databases map[string]bool) {
 	for i := range children {
-		if owner, isJournal := databaseOf(children[i].name); isJournal && database.IsSQLite(here.join(owner)) {
+		if owner, isJournal := database.OfJournal(children[i].name); isJournal && database.IsSQLite(here.join(owner)) {
 			if databases == nil {
 				databases = map[string]bool{}
 			}
@@ -37,7 +25,7 @@ func amongDatabases(here place, name string, info status, databases map[string]b
 	if databases[name] {
 		return withJournals(here.join(name), info)
 	}
-	if owner, _ := databaseOf(name); databases[owner] {
+	if owner, _ := database.OfJournal(name); databases[owner] {
 		return status{}
 	}
 	return info

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"grapnel/internal/base/state"
@@ -16,6 +17,16 @@ import (
 
 // Journals lists what SQLite adds to a database's name for the files that belong to it.
 var Journals = [...]string{"-wal", "-shm", "-journal"}
+
+// OfJournal returns the database that a file would be a journal of, or else the file itself.
+func OfJournal(file string) (owner string, isJournal bool) {
+	for _, suffix := range Journals {
+		if owner, isJournal := strings.CutSuffix(file, suffix); isJournal {
+			return owner, true
+		}
+	}
+	return file, false
+}
 
 // HeaderSize is the length of the header of a SQLite database.
 const HeaderSize = 100

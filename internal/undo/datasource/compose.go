@@ -32,7 +32,7 @@ func readCompose(file string, around Variables) (sources []Source) {
 }
 
 func services(file string) map[string]tree {
-	for _, document := range documents(readText(file)) {
+	for _, document := range documents(fspath.ReadSettings(file)) {
 		return document.fields["services"].fields
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/proc"
-	"grapnel/internal/base/text"
 	"grapnel/internal/secret"
 )
 
@@ -80,12 +79,6 @@ func readEnv(file string, around Variables) []Source {
 	env, _ := secret.ReadDotenv(file) // masking reports the files that cannot be read
 	own := Variables(env.Values)
 	return own.over(around).sources(own)
-}
-
-func readText(file string) string {
-	const largest = 1 << 20
-	data, _ := fspath.Read(file, largest) // what cannot be read names no database
-	return text.Normalize(data)
 }
 
 // A tree is any value of YAML, with its scalars as they were written.

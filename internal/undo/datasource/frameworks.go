@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"grapnel/internal/base/fspath"
 )
 
 // fromSettings reads one database's settings, named DB_URL, DB_HOST and so on. A URL overrides the others.
@@ -27,7 +29,7 @@ func fromSettings(settings, around Variables) (Source, bool) {
 
 // readRails reads database.yml, which has a section for each stage. A section may hold several databases.
 func readRails(file string, around Variables) (sources []Source) {
-	for _, document := range documents(withoutERB(readText(file), around)) {
+	for _, document := range documents(withoutERB(fspath.ReadSettings(file), around)) {
 		for _, stage := range slices.Sorted(maps.Keys(document.fields)) {
 			section := document.fields[stage]
 			databases := []tree{section}
@@ -82,7 +84,7 @@ func evaluate(code string, v Variables) (string, bool) {
 
 // readDjango reads the entries of DATABASES in settings.py that are literals or come from variables.
 func readDjango(file string, around Variables) (sources []Source) {
-	_, source, found := strings.Cut(readText(file), "\nDATABASES")
+	_, source, found := strings.Cut(fspath.ReadSettings(file), "\nDATABASES")
 	if !found {
 		return nil
 	}
@@ -110,11 +112,11 @@ func readDjango(file string, around Variables) (sources []Source) {
 func readSpring(file string, around Variables) (sources []Source) {
 	var profiles []Variables
 	if strings.HasSuffix(file, ".properties") {
-		for part := range strings.SplitSeq(readText(file), "\n#---") {
+		for part := range strings.SplitSeq(fspath.ReadSettings(file), "\n#---") {
 			profiles = append(profiles, properties(part))
 		}
 	} else {
-		for _, document := range documents(readText(file)) {
+		for _, document := range documents(fspath.ReadSettings(file)) {
 			own := Variables{}
 			document.addTo(own, "")
 			profiles = append(profiles, own)
