@@ -33,19 +33,12 @@ func (c *storageCmd) Validate() error {
 }
 
 type storageReport struct {
-	Folder     string           `json:"folder"`
-	LimitBytes int64            `json:"limit_bytes"` // of this project
-	Projects   []projectStorage `json:"projects"`
-	Largest    []changeStorage  `json:"largest_changes"`
-	Uncovered  []exposedFiles   `json:"uncovered"`
-	Linked     []exposedFiles   `json:"linked"` // safe from deletion and replacement, but not from an edit in place
-}
-
-type projectStorage struct {
-	Root        string `json:"root"`
-	Changes     int    `json:"changes"`
-	Bytes       int64  `json:"bytes"`
-	SharedBytes int64  `json:"shared_bytes"`
+	Folder     string          `json:"folder"`
+	LimitBytes int64           `json:"limit_bytes"` // of this project
+	Projects   []undo.Storage  `json:"projects"`
+	Largest    []changeStorage `json:"largest_changes"`
+	Uncovered  []exposedFiles  `json:"uncovered"`
+	Linked     []exposedFiles  `json:"linked"` // safe from deletion and replacement, but not from an edit in place
 }
 
 type changeStorage struct {
@@ -79,7 +72,7 @@ func (c *storageCmd) Run(a *app) error {
 	}
 	r := storageReport{
 		Folder: string(a.ws.State), LimitBytes: int64(store.Limits.MaxMegabytes) << 20,
-		Projects: projectStorages(all), Largest: largestChanges(a, store, own),
+		Projects: all, Largest: largestChanges(a, store, own),
 		Uncovered: []exposedFiles{}, Linked: []exposedFiles{},
 	}
 	for _, e := range store.Exposures() {
@@ -91,14 +84,6 @@ func (c *storageCmd) Run(a *app) error {
 		}
 	}
 	return report(a, r, func() { r.show(a, own) })
-}
-
-func projectStorages(storages []undo.Storage) []projectStorage {
-	projects := []projectStorage{}
-	for _, s := range storages {
-		projects = append(projects, projectStorage{s.Root, s.Changes, s.Bytes, s.Shared})
-	}
-	return projects
 }
 
 func largestChanges(a *app, store undo.Store, storage undo.Storage) []changeStorage {
@@ -155,7 +140,7 @@ func exposedRows(a *app, all []exposedFiles) (rows [][]string) {
 	return rows
 }
 
-func projectRows(a *app, projects []projectStorage) (rows [][]string) {
+func projectRows(a *app, projects []undo.Storage) (rows [][]string) {
 	for _, p := range projects {
 		rows = append(rows, []string{"  " + a.ws.Show(p.Root), megabytes(p.Bytes), text.Count(p.Changes, "change")})
 	}
@@ -163,12 +148,12 @@ func projectRows(a *app, projects []projectStorage) (rows [][]string) {
 }
 
 type purgeReport struct {
-	Purged   bool             `json:"purged"`
-	Projects []projectStorage `json:"projects"`
+	Purged   bool           `json:"purged"`
+	Projects []undo.Storage `json:"projects"`
 }
 
 func (c *storageCmd) purge(a *app, store undo.Store, storages []undo.Storage) error {
-	r := purgeReport{Projects: projectStorages(storages)}
+	r := purgeReport{Projects: storages}
 	if len(storages) == 0 {
 		return report(a, r, func() { a.say("There is nothing to purge.") })
 	}

@@ -15,17 +15,18 @@ import (
 
 // Storage is the room that one project's state takes.
 type Storage struct {
-	Root    string
-	Changes int
-	Bytes   int64 // that the store alone keeps on disk, which is what the limit counts
-	Shared  int64 // of the files that it has in common with the project, by hard links
+	Root    string `json:"root"`
+	Changes int    `json:"changes"`
+	Bytes   int64  `json:"bytes"`        // that the store alone keeps on disk, which is what the limit counts
+	Shared  int64  `json:"shared_bytes"` // of the files that it has in common with the project, by hard links
 
 	dir       state.Dir
 	inventory *content.Inventory
 }
 
-// Storages measures the state of every project that has any, the largest first.
-func Storages(ctx context.Context, all state.Dir) (storages []Storage, err error) {
+// Storages measures the state of every project that has any, the largest first. Without an error it is never nil.
+func Storages(ctx context.Context, all state.Dir) ([]Storage, error) {
+	storages := []Storage{}
 	for _, visit := range all.AllVisits() {
 		if !slices.ContainsFunc(visit.Dir.Names(), isUndoState) {
 			continue

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/rogpeppe/go-internal/robustio"
 )
@@ -85,4 +86,13 @@ func Rewrite(p, content string) error {
 		return err
 	}
 	return Replace(p, strings.NewReader(content), mode)
+}
+
+// UntilTick returns how long a file that was changed at a time may still change again, and keep that time.
+func UntilTick(changed, now time.Time) time.Duration {
+	tick := 20 * time.Millisecond
+	if changed.Nanosecond() == 0 { // HFS+ counts whole seconds, and FAT pairs of them
+		tick = 2 * time.Second
+	}
+	return tick - min(tick, max(0, now.Sub(changed)))
 }

@@ -81,12 +81,7 @@ func list(dir string) []string {
 			return old.names
 		}
 	}
-	// A folder that changed within a tick of its clock may change again, and keep its time.
-	tick := 20 * time.Millisecond
-	if folder.ModTime().Nanosecond()%int(10*time.Millisecond) == 0 {
-		tick = 2 * time.Second // FAT and HFS+
-	}
-	isSettled := time.Since(folder.ModTime()) > tick
+	isSettled := UntilTick(folder.ModTime(), time.Now()) == 0
 	file, err := os.Open(dir)
 	if err != nil {
 		return nil

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"grapnel/internal/base/fspath"
 )
 
 // hold keeps bulk without reading it, as a clone or else by a hard link, and reports whether it could.
@@ -12,7 +14,7 @@ func (s *scan) hold(f *pendingFile) bool {
 	if !mayHold {
 		return false
 	}
-	time.Sleep(f.info.freshFor(time.Now())) // from then on, an edit changes the file's time
+	time.Sleep(fspath.UntilTick(f.info.changed, time.Now())) // from then on, an edit changes the file's time
 	if !s.cannotClone.Load() {
 		if saved, err := s.Content.HoldClone(s.ctx, f.path); err == nil {
 			s.copied.Add(saved.Added)

@@ -47,15 +47,7 @@ func mix(hash, value uint64) uint64 {
 }
 
 // isFresh reports whether the file system's clock may not have ticked since the path changed.
-func (s status) isFresh(now time.Time) bool { return s.freshFor(now) > 0 }
-
-func (s status) freshFor(now time.Time) time.Duration {
-	tick := 20 * time.Millisecond
-	if s.changed.Nanosecond() == 0 { // it counts whole seconds, or pairs of them
-		tick = 2 * time.Second
-	}
-	return tick - min(tick, max(0, now.Sub(s.changed)))
-}
+func (s status) isFresh(now time.Time) bool { return fspath.UntilTick(s.changed, now) > 0 }
 
 // LastChange returns the latest time at which a path under root can have been written, moved or removed.
 // That shows in the path itself or in a folder above it, and root counts only if the path is gone.
