@@ -27,7 +27,7 @@ import (
 
 // Plan is what a call would do. Nothing changes it once it is made.
 type Plan struct {
-	Call call.Call
+	Call call.Call // that it was made for
 	program.Result
 	// Databases are those that the call is seen to connect to from this machine, wherever they are.
 	// They hold passwords. One whose name says that it is production is left out.

@@ -174,8 +174,10 @@ func (p Parsed) Values(names text.Words) (values []string) {
 
 // Value returns the last value given to any of the flags, or "".
 func (p Parsed) Value(names text.Words) string {
-	if values := p.Values(names); len(values) > 0 {
-		return values[len(values)-1]
+	for _, f := range slices.Backward(p.Flags) {
+		if names.Has(f.Name) {
+			return f.Value
+		}
 	}
 	return ""
 }
@@ -187,6 +189,9 @@ func (p Parsed) Operand(i int) string {
 	}
 	return ""
 }
+
+// First returns the first n operands, or all if there are fewer.
+func (p Parsed) First(n int) []string { return p.Operands[:min(n, len(p.Operands))] }
 
 // From returns the operands from i on.
 func (p Parsed) From(i int) []string { return p.Operands[min(i, len(p.Operands)):] }

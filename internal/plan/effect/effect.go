@@ -132,7 +132,7 @@ type Effect struct {
 	// IgnoreFile names the files in that folder, and below it, that list more of the same. It may be "".
 	IgnoreFile string
 
-	Place Place
+	Place Place // where it lands
 	// Connection says how the program finds the database that the effect is on. It is nil if Place says all.
 	Connection *Connection
 	// Repository is the owner/name that a Post goes to, or OwnRepository. It is "" for a gist.

@@ -26,9 +26,9 @@ type Discarding struct {
 	// Added lists pathspecs that the call stages first, which makes untracked files there fall with the rest.
 	Added []string
 
-	Stash    string // a stash's name, or AllStashes
-	Branches []string
-	Kept     string // what the branch points to afterwards, if it is moved and not deleted
+	Stash    string   // a stash's name, or AllStashes
+	Branches []string // that are deleted or moved
+	Kept     string   // what the branch points to afterwards, if it is moved and not deleted
 	// Merged is set if git refuses to delete a branch that is not merged, so that nothing is lost.
 	Merged bool
 	// Scratch is set if the call itself makes the repository, or never reaches it.
@@ -40,7 +40,7 @@ const AllStashes = "all"
 
 // Pushing is what a Push does to one branch.
 type Pushing struct {
-	Remote string
+	Remote string // a name or a URL, which may hold a token
 	// Source is the revision that is sent, or AllBranches. It may be unknown, and is "" for a deletion.
 	Source string
 	Tags   bool // every tag is sent too
@@ -48,7 +48,7 @@ type Pushing struct {
 	Target  string
 	Forced  bool // it overwrites whatever is there
 	Leased  bool // it overwrites only what was last fetched
-	Deletes bool
+	Deletes bool // it deletes the Target
 	Prunes  bool // it deletes the branches that have no local twin
 }
 

@@ -59,8 +59,8 @@ type search struct {
 	// isGuest is set if it runs in a container or on another machine, where our files and variables say nothing.
 	isGuest bool
 
-	layers []layer // from the one that wins
-	labels []string
+	layers []layer  // from the one that wins
+	labels []string // the names of variables that hold an address which cannot be read
 }
 
 func newSearch(ws *workspace.Workspace, e *effect.Effect) *search {
@@ -74,15 +74,13 @@ func newSearch(ws *workspace.Workspace, e *effect.Effect) *search {
 }
 
 func (s *search) placeOf(source datasource.Source, found bool) effect.Place {
-	place := effect.Place{Source: source.Origin, Labels: s.labels}
-	if source.Engine == datasource.SQLite {
-		// A file is this machine's, whatever its name says.
+	if source.Engine == datasource.SQLite { // a file is this machine's, whatever its name says
 		return effect.Place{Test: s.isForTests(path.Base(source.File))}
 	}
+	place := effect.Place{Source: source.Origin, Labels: s.labels, Database: source.Name}
 	if s.isRemote(source.Host) {
 		place.Remote, place.Name = true, source.Host
 	}
-	place.Database = source.Name
 	if !datasource.IsSocket(source.Host) {
 		place.Labels = append(place.Labels, source.Host, source.Variable)
 	}
@@ -95,7 +93,8 @@ func (s *search) placeOf(source datasource.Source, found bool) effect.Place {
 	}
 	place.Labels = append(place.Labels, s.Others...)
 	isByConvention := !found && choosesDatabase && environment == "test"
-	place.Test = !place.Remote && s.hostIsKnown(source) && (isByConvention || s.isForTests(source.Name))
+	isHostKnown := !strings.Contains(source.Host, "$")
+	place.Test = !place.Remote && isHostKnown && (isByConvention || s.isForTests(source.Name))
 	return place
 }
 
@@ -108,10 +107,6 @@ func (s *search) isForTests(connected string) bool {
 	return !slices.ContainsFunc(affected, func(name string) bool { return !datasource.Source{Name: name}.IsTest() })
 }
 
-func (s *search) hostIsKnown(source datasource.Source) bool {
-	return !strings.Contains(source.Host, "$")
-}
-
 // isRemote reports whether a host is known to be another machine. Those that Compose gives its services are not.
 func (s *search) isRemote(host string) bool {
 	const services text.Words = `db database postgres postgresql pg mysql mariadb mongo mongodb redis
@@ -120,9 +115,9 @@ func (s *search) isRemote(host string) bool {
 	return !datasource.IsLocal(host) && !services.Has(host) && !isNeighbour && !strings.Contains(host, "$")
 }
 
-// find returns the database, with the file or variable that names it as its Origin.
+// find returns the database, if one is found, with the file or variable that names it as its Origin.
 func (s *search) find() (datasource.Source, bool) {
-	isComputed := false
+	hasOutput := false
 	for _, address := range s.Addresses {
 		if source, ok := datasource.Parse(s.expand(address)); ok && (source.Engine != "redis" || !s.Application) {
 			source.Origin = s.originOf(address)
@@ -133,10 +128,10 @@ func (s *search) find() (datasource.Source, bool) {
 		}
 		if !s.Application { // the name may be all that can be known, as in psql "$PROD_URL"
 			s.labels = append(s.labels, shell.Variables(address)...)
-			isComputed = isComputed || shell.StartsUnknown(address) && shell.Variables(address) == nil
+			hasOutput = hasOutput || isOutput(address)
 		}
 	}
-	if s.Application || isComputed && len(s.Loaded) > 0 {
+	if s.Application || hasOutput && len(s.Loaded) > 0 {
 		return s.ofApplication()
 	}
 	host, origin := s.given(s.Host, s.HostVariable)
@@ -148,6 +143,9 @@ func (s *search) find() (datasource.Source, bool) {
 	s.addLogin(&source)
 	return source, true
 }
+
+// isOutput reports whether a word is what another command prints.
+func isOutput(word string) bool { return shell.StartsUnknown(word) && shell.Variables(word) == nil }
 
 // addLogin fills in the rest of what a client is given by its flags and variables.
 func (s *search) addLogin(source *datasource.Source) {

@@ -19,7 +19,7 @@ import (
 type layer struct {
 	variables datasource.Variables
 	origin    string // the file that holds them, for people; "" for the call's own and the inherited ones
-	inherited bool
+	inherited bool   // they are those of the agent's own environment
 	// isOwnFile is set for a file that only an application loads, and no client such as psql.
 	isOwnFile bool
 }
@@ -36,8 +36,7 @@ func (l layer) show(variable string) string {
 func (s *search) load(own map[string]string) {
 	call := datasource.Variables{}
 	for name, value := range own {
-		isComputed := shell.StartsUnknown(value) && shell.Variables(value) == nil
-		if value != shell.Unknown(name) && !isComputed { // or else it comes from a later layer
+		if value != shell.Unknown(name) && !isOutput(value) { // or else it comes from a later layer
 			call[name] = withReferences(value)
 		}
 	}

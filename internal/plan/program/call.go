@@ -148,7 +148,7 @@ func (c *Call) collect() {
 		c.collectActs()
 	}
 	if c.nature == Opaque && !c.Builtin {
-		c.emit(effect.Effect{Kind: effect.Opaque})
+		c.act(effect.Opaque)
 	}
 }
 

@@ -104,7 +104,7 @@ func changeOwner(c *Call) {
 // setMode records a mode that lets every user write.
 func (c *Call) setMode(mode string) {
 	if isWorldWritable(mode) {
-		c.emit(effect.Effect{Kind: effect.Share})
+		c.act(effect.Share)
 	}
 }
 

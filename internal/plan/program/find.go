@@ -68,34 +68,36 @@ func actOnFound(c *Call) {
 	}
 }
 
-// affectListed records an effect on the paths that another command prints, and
-// reports whether those can be told. A filter is taken to pass them all.
-func (c *Call) affectListed(e effect.Effect, source *Call) bool {
+// lister returns the call of find or ls whose output a word is, or nil. A filter is taken to pass every path.
+func (c *Call) lister(word string) *Call {
 	const filters text.Words = "sort head tail uniq tr grep egrep findstr"
-	for filters.Has(source.Name) {
+	source := c.printer(word)
+	for source != nil && filters.Has(source.Name) {
 		source = source.previousStage()
-		if source == nil {
-			return false
-		}
 	}
+	if source == nil || source.Name != "find" && !source.listsOperands() {
+		return nil
+	}
+	return source
+}
+
+// listsOperands reports whether the call is one of ls that prints its operands, and not what is in them.
+func (c *Call) listsOperands() bool {
+	isFolder := func(word string) bool { return fspath.IsDir(c.Abs(word)) }
+	return c.Name == "ls" && len(c.Operands) > 0 && (c.Has("-d") || !slices.ContainsFunc(c.Operands, isFolder))
+}
+
+// affectListed records an effect on the paths that a lister prints.
+func (c *Call) affectListed(e effect.Effect, lister *Call) {
 	e.Bulk = true
-	switch source.Name {
-	case "find":
-		c.affectFound(e, source.Command, source.Args)
-	case "ls":
-		isFolder := func(word string) bool { return fspath.IsDir(source.Abs(word)) }
-		listsFolder := !source.Has("-d") && slices.ContainsFunc(source.Operands, isFolder)
-		if len(source.Operands) == 0 || listsFolder {
-			return false
-		}
-		for _, word := range source.Operands {
-			e.Named = source.Abs(word)
-			c.affectNamed(e, false)
-		}
-	default:
-		return false
+	if lister.Name == "find" {
+		c.affectFound(e, lister.Command, lister.Args)
+		return
 	}
-	return true
+	for _, word := range lister.Operands {
+		e.Named = lister.Abs(word)
+		c.affectNamed(e, false)
+	}
 }
 
 // affectGlobs records an effect on the words of a program that expands patterns itself.

@@ -22,17 +22,18 @@ type foundFile struct {
 
 // A query is find's expression. A test that is not understood is taken to hold.
 type query struct {
-	args               []string
+	args               []string // that are yet to be read
 	test               test
 	names              []string // that it looks for
 	written            []string // the files that it prints into
 	minDepth, maxDepth int
-	filters, acts      bool
+	filters            bool // it may pass over some files
+	acts               bool // it has an action, so that only the files which reach one match
 	deletes, onlyEmpty bool
 	extended           bool // its regular expressions are POSIX's extended ones
 	hasAlternatives    bool
 	followsLinks       bool
-	negations, nesting int
+	negations, nesting int // around the test that is being read
 }
 
 type test func(*foundFile) bool
@@ -65,13 +66,16 @@ func (q *query) at(words text.Words) bool { return len(q.args) > 0 && words.Has(
 
 func (q *query) or() test {
 	var alternatives [][]test
-	for more := true; more; more = q.at("-o -or") && q.next() != "" {
-		var all []test
-		for len(q.args) > 0 && !q.at("-o -or )") {
+	var all []test
+	for len(q.args) > 0 && !q.at(")") {
+		if q.at("-o -or") {
+			q.next()
+			alternatives, all = append(alternatives, all), nil
+		} else {
 			all = append(all, q.primary())
 		}
-		alternatives = append(alternatives, all)
 	}
+	alternatives = append(alternatives, all)
 	return func(f *foundFile) bool {
 		return slices.ContainsFunc(alternatives, func(all []test) bool {
 			return !slices.ContainsFunc(all, func(t test) bool { return !t(f) })

@@ -111,7 +111,7 @@ func controlApplications(c *Call) {
 		files := s.after("posix file", "path")
 		switch deletes := s.says(" delete | to trash | to the trash "); {
 		case s.says(" with administrator privileges | administratorprivileges true "):
-			c.emit(effect.Effect{Kind: effect.Elevate})
+			c.act(effect.Elevate)
 		case s.says(" empty trash | empty the trash "):
 			c.destroy(effect.Account, emptiesTrash)
 		case deletes && files != nil:

@@ -39,9 +39,9 @@ func AnalyzeTool(tool call.Call, setting Setting) Result {
 		x.operate(c)
 		c.request(x.first("method"), x.values("url uri endpoint"), x.first("body data"))
 		if x.setsVisibility() {
-			c.emit(effect.Effect{Kind: effect.Expose})
+			c.act(effect.Expose)
 		}
-		c.emit(effect.Effect{Kind: effect.Opaque})
+		c.act(effect.Opaque)
 	})
 	return Result{Line: *a.line, Effects: a.effects}
 }

@@ -22,8 +22,11 @@ func (c *Call) nextStage() *Call {
 }
 
 // previousStage returns the command whose output is all of the call's input, or nil.
-func (c *Call) previousStage() *Call {
-	if source := c.line.Source(c.Stdin); source != nil {
+func (c *Call) previousStage() *Call { return c.printer(c.Stdin) }
+
+// printer returns the command whose output is all of a text, or nil.
+func (c *Call) printer(output string) *Call {
+	if source := c.line.Source(output); source != nil {
 		return c.call(source)
 	}
 	return nil
@@ -166,15 +169,15 @@ func (c *Call) unreadCode() {
 
 // originOf says whether all of the code is a download or decoded text, perhaps filtered.
 func (c *Call) originOf(code string) (origin string) {
-	source := c.line.Source(code)
+	source := c.printer(code)
 	for steps := 0; source != nil && steps < len(c.line.Commands); steps++ {
-		switch c.call(source).top.Origin {
+		switch source.top.Origin {
 		case effect.Downloaded:
 			return effect.Downloaded
 		case effect.Decoded:
 			origin = effect.Decoded
 		}
-		source = c.line.Source(source.Stdin)
+		source = source.previousStage()
 	}
 	return origin
 }

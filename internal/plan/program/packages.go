@@ -153,7 +153,7 @@ func runGradleTasks(c *Call) {
 		switch {
 		case len(words) == 0 || c.Has("-m") || c.isTrial():
 		case words[0] == "publish" && !slices.Contains(words, "local"):
-			c.emit(effect.Effect{Kind: effect.Publish})
+			c.act(effect.Publish)
 		case words[0] == "uninstall":
 			c.destroy(effect.Device, "")
 		}
@@ -189,13 +189,14 @@ func runLifecycleScript(c *Call) {
 }
 
 func runNamedScript(c *Call) {
-	if !c.runPackageScript(c.Operands) && c.Name != "npm" {
+	isScript := c.runPackageScript(c.Operands)
+	if !isScript && c.Name != "npm" {
 		c.startTool(c.Operands)
 	}
 }
 
 func runScriptOrBinary(c *Call) {
-	if !c.runPackageScript(c.rest) {
+	if isScript := c.runPackageScript(c.rest); !isScript {
 		c.startTool(c.rest)
 	}
 }

@@ -21,25 +21,20 @@ type link struct {
 // affect records an effect on each path that the words stand for.
 func (c *Call) affect(e effect.Effect, words ...string) {
 	for _, word := range words {
-		if word == "" || word == "-" || isStream(word) {
-			continue
-		}
-		if isRegistryKey(word) {
-			c.affectRegistry(e, word)
-			continue
-		}
 		one := e
-		one.Bulk = e.Bulk || c.Globbed(word)
-		if source := c.line.Source(word); source != nil && c.affectListed(one, c.call(source)) {
-			continue
-		}
-		one.Named = c.Abs(word)
+		one.Named, one.Bulk = c.Abs(word), e.Bulk || c.Globbed(word)
 		knownInPart := !shell.Known(one.Named) && !shell.StartsUnknown(one.Named)
-		if e.Kind == effect.Delete && !c.Remote && knownInPart {
+		switch lister := c.lister(word); {
+		case word == "" || word == "-" || isStream(word):
+		case isRegistryKey(word):
+			c.affectRegistry(e, word)
+		case lister != nil:
+			c.affectListed(e, lister)
+		case e.Kind == effect.Delete && !c.Remote && knownInPart:
 			c.deleteGuessed(one)
-			continue
+		default:
+			c.affectNamed(one, strings.HasSuffix(word, "/") || strings.HasSuffix(word, "/."))
 		}
-		c.affectNamed(one, strings.HasSuffix(word, "/") || strings.HasSuffix(word, "/."))
 	}
 }
 

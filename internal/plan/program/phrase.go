@@ -58,7 +58,7 @@ func (c *Call) matchPhrases() {
 // guessBySubcommand takes an installed program that has no entry for an application's own tool, or a service's CLI.
 func (c *Call) guessBySubcommand() {
 	isInstalled := c.Program == c.Name && shell.Known(c.Name) && !c.Builtin
-	switch words := c.words(c.Operands[:min(1, len(c.Operands))]); {
+	switch words := c.words(c.First(1)); {
 	case !isInstalled:
 	case resetsDatabase.matches(words), recreatesDatabase.matches(words):
 		c.destroy(effect.Database, "")

@@ -149,7 +149,7 @@ func (r *Reader) files(c *Call) []string {
 	case r.InputOnly:
 		return nil
 	case r.SecondIsOutput:
-		return c.Operands[:min(1, len(c.Operands))]
+		return c.First(1)
 	}
 	files := c.Operands
 	if _, isOwnWord := r.backupSuffix(c); isOwnWord {

@@ -21,14 +21,16 @@ func (c *Call) request(method string, addresses []string, body string) {
 	}
 	address := addresses[len(addresses)-1]
 	switch {
-	case method == "POST" && c.mutate(body):
+	case method == "POST" && destructiveMutation(body) != "":
+		c.mutate(body)
 	case method == "DELETE", method == "POST" && postDestroys(addresses, body):
 		c.destroy(effect.Web, "sends a destructive "+method+" request to "+text.Line(address, 100))
 	case method == "PUT" && strings.Contains(address, "/branches/") && strings.HasSuffix(address, "/protection"):
 		c.emit(effect.Effect{Kind: effect.ForceMerge, Detail: "replaces the protections of a branch"})
-	case text.Words("PATCH PUT POST").Has(method) && setsVisibility(address, body):
-		c.emit(effect.Effect{Kind: effect.Expose})
-	case text.Words("PATCH PUT POST").Has(method):
+	case !text.Words("PATCH PUT POST").Has(method):
+	case setsVisibility(address, body):
+		c.act(effect.Expose)
+	default:
 		c.submit(address, body)
 	}
 }
@@ -80,31 +82,33 @@ func setsVisibility(address, body string) bool {
 	_, repository, _ := strings.Cut("/"+address, "/repos/")
 	_, project, _ := strings.Cut("/"+address, "/projects/")
 	isRepository := strings.Count(repository, "/") == 1 || project != "" && !strings.Contains(project, "/")
-	return isRepository && slices.ContainsFunc([]string{"private=", `"private":`, "visibility=", `"visibility":`},
-		func(field string) bool { return strings.Contains(body, field) })
+	return isRepository && text.Phrases(`private=|"private":|visibility=|"visibility":`).In(body)
 }
 
-// mutate records a GraphQL mutation that destroys something, and reports whether the text holds one.
-func (c *Call) mutate(document string) bool {
+// mutate records a GraphQL mutation that destroys something, if the text holds one.
+func (c *Call) mutate(document string) {
+	if name := destructiveMutation(document); name != "" {
+		c.destroy(effect.GraphQL, "runs the mutation "+text.Line(name, 60))
+	}
+}
+
+// destructiveMutation returns the name of the first field of a mutation that destroys something, or "".
+func destructiveMutation(document string) string {
 	_, rest, _ := strings.Cut(document, "mutation")
 	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for depth := 0; rest != ""; {
 		end := strings.IndexFunc(rest+" ", isSeparator)
 		// Only fields count, and they stand outside the brackets of arguments.
 		if name := rest[:end]; depth == 0 && namesLoss(text.Parts(name), "truncate erase") {
-			c.destroy(effect.GraphQL, "runs the mutation "+text.Line(name, 60))
-			return true
+			return name
 		}
-		if end == len(rest) {
+		if end == len(rest) || strings.HasPrefix(rest[end+1:], `variables"`) {
 			break
 		}
 		depth += strings.Count(rest[end:end+1], "(") - strings.Count(rest[end:end+1], ")")
 		rest = rest[end+1:]
-		if strings.HasPrefix(rest, `variables"`) {
-			break
-		}
 	}
-	return false
+	return ""
 }
 
 // namesLoss reports whether the words of an operation's name say that it destroys something. A mild verb,

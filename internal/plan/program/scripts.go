@@ -25,7 +25,7 @@ type manifest struct {
 
 func (c *Call) readManifest(file string) (m manifest, ok bool) {
 	content, ok := c.ReadFile(file)
-	_ = json.Unmarshal([]byte(text.Normalize([]byte(content))), &m) // a broken manifest runs nothing
+	_ = json.Unmarshal([]byte(strings.TrimPrefix(content, text.BOM)), &m) // a broken manifest runs nothing
 	if m.Scripts == nil {
 		m.Scripts = m.Tasks
 	}
@@ -121,7 +121,7 @@ func runInWorkspace(c *Call) {
 	if len(words) > 0 && words[0] == "run" {
 		words = words[1:]
 	}
-	if !c.runInWorkspaces(c.Process, c.Operands[:min(1, len(c.Operands))], words) {
+	if isScript := c.runInWorkspaces(c.Process, c.First(1), words); !isScript {
 		c.startTool(words)
 	}
 }

@@ -112,7 +112,7 @@ func onNamedServer(c *Call) effect.Place {
 // changeAccess is for icacls, whose entries pass down to all that a folder holds, with or without /t.
 func changeAccess(c *Call) {
 	if c.Has("/grant /g /p") && slices.ContainsFunc(c.From(1), letsEveryoneWrite) {
-		c.emit(effect.Effect{Kind: effect.Share})
+		c.act(effect.Share)
 	}
 	if c.Has("/grant /deny /remove /reset /setowner /inheritance /restore /g /p /r /d") {
 		c.affect(effect.Effect{Kind: effect.Own, Tree: true}, c.Operand(0))

@@ -149,7 +149,7 @@ var wrappers = []Program{
 
 func elevate(c *Call) {
 	if !c.Has("--version") {
-		c.emit(effect.Effect{Kind: effect.Elevate})
+		c.act(effect.Elevate)
 	}
 }
 
