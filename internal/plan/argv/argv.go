@@ -145,6 +145,9 @@ func Complete(short string, names text.Words) string {
 }
 
 // Has reports whether any of the flags was given.
+// Like Values and Value, it has hundreds of callers: inlined, the three add 85 KB to the hook.
+//
+//go:noinline
 func (p Parsed) Has(names text.Words) bool {
 	return slices.ContainsFunc(p.Flags, func(f Flag) bool { return names.Has(f.Name) })
 }
@@ -163,6 +166,8 @@ func (p Parsed) MayHave(names text.Words) bool {
 }
 
 // Values returns the value of each use of the flags.
+//
+//go:noinline
 func (p Parsed) Values(names text.Words) (values []string) {
 	for _, f := range p.Flags {
 		if names.Has(f.Name) {
@@ -173,6 +178,8 @@ func (p Parsed) Values(names text.Words) (values []string) {
 }
 
 // Value returns the last value given to any of the flags, or "".
+//
+//go:noinline
 func (p Parsed) Value(names text.Words) string {
 	for _, f := range slices.Backward(p.Flags) {
 		if names.Has(f.Name) {
