@@ -128,7 +128,7 @@ func (c *Call) isDatabaseClient(program string) bool {
 // inputEffect returns the effect on a file that is redirected into the call.
 func (c *Call) inputEffect() effect.Effect {
 	const lineReaders text.Words = "read mapfile readarray"
-	isBare := c.Name == "" // a loop, a block or $(<file)
+	isBare := c.Name == "" // a loop or a block
 	switch {
 	case c.entry.Sends:
 		return effect.Effect{Kind: effect.Read, Sent: c.nature != Modelled} // tee and dd only write files

@@ -198,24 +198,30 @@ func (c *Call) editInPlace(files []string, suffix string) {
 }
 
 func printWrittenFile(c *Call) {
+	files := c.Operands
 	if len(c.Operands) == 0 || c.Operand(0) == "-" {
 		if c.Stdin != "" {
 			c.say(c.Stdin)
+			return
 		}
-	} else if content, ok := c.Written(c.Abs(c.Operand(0))); ok && len(c.Operands) == 1 {
+		files = c.Inputs
+	}
+	if len(files) != 1 {
+		return
+	}
+	if content, ok := c.Written(c.Abs(files[0])); ok {
 		c.say(content)
-	} else if content, ok := c.scriptForShell(); ok {
+	} else if content, ok := c.scriptForShell(c.Abs(files[0])); ok {
 		c.say(content)
 	}
 }
 
 // scriptForShell returns the text of a script that is printed for a shell to run, as in eval "$(cat setup.sh)".
 // Other files are not read, since a message could show a secret from them.
-func (c *Call) scriptForShell() (string, bool) {
-	file := c.Abs(c.Operand(0))
+func (c *Call) scriptForShell(file string) (string, bool) {
 	isScript := shells.Has(strings.TrimPrefix(path.Ext(file), ".")) && !strings.Contains(path.Base(file), ".env")
 	isRun := (shells + " eval source .").Has(c.CapturedBy)
-	if len(c.Operands) != 1 || !isScript || !isRun || c.IsInstalled(file) {
+	if !isScript || !isRun || c.IsInstalled(file) {
 		return "", false
 	}
 	return c.ReadFile(file)
