@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/text"
+	"grapnel/internal/plan/program"
 )
 
 // How many lines of a failed check are kept.
@@ -67,8 +68,8 @@ func failuresOf(r Result) map[string]int {
 		`^\s*(?:not ok )?\d+[) ]|\s+`)
 	all := slices.DeleteFunc(screenLines(r.Output), reportsSuccess)
 	lines := slices.DeleteFunc(slices.Clone(all), func(line string) bool {
-		const runners text.Phrases = "make|npm |error: Recipe|task: " // which say only that their command failed
-		return runners.Start(line) || !reportsFailure(line) && !position.matches(line)
+		isRunners := program.RunnerPrefixes.Start(line) // it says only that its command failed
+		return isRunners || !reportsFailure(line) && !position.matches(line)
 	})
 	if len(lines) == 0 {
 		lines = all
