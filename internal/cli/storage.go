@@ -9,7 +9,6 @@ import (
 
 	"grapnel/internal/base/text"
 	"grapnel/internal/undo"
-	"grapnel/internal/undo/checkpoint"
 )
 
 type storageCmd struct {
@@ -37,8 +36,8 @@ type storageReport struct {
 	LimitBytes int64           `json:"limit_bytes"` // of this project
 	Projects   []undo.Storage  `json:"projects"`
 	Largest    []changeStorage `json:"largest_changes"`
-	Uncovered  []exposedFiles  `json:"uncovered"`
-	Linked     []exposedFiles  `json:"linked"` // safe from deletion and replacement, but not from an edit in place
+	Uncovered  []undo.Exposure `json:"uncovered"`
+	Linked     []undo.Exposure `json:"linked"` // safe from deletion and replacement, but not from an edit in place
 }
 
 type changeStorage struct {
@@ -47,13 +46,6 @@ type changeStorage struct {
 	Bytes   int64     `json:"bytes"`
 	Summary string    `json:"summary"`
 	Command string    `json:"command"`
-}
-
-type exposedFiles struct {
-	Path   string `json:"path"`
-	Count  int    `json:"count"`
-	Bytes  int64  `json:"bytes"`
-	Reason string `json:"reason,omitempty"`
 }
 
 func (c *storageCmd) Run(a *app) error {
@@ -73,14 +65,13 @@ func (c *storageCmd) Run(a *app) error {
 	r := storageReport{
 		Folder: string(a.ws.State), LimitBytes: int64(store.Limits.MaxMegabytes) << 20,
 		Projects: all, Largest: largestChanges(a, store, own),
-		Uncovered: []exposedFiles{}, Linked: []exposedFiles{},
+		Uncovered: []undo.Exposure{}, Linked: []undo.Exposure{},
 	}
 	for _, e := range store.Exposures() {
-		if files := (exposedFiles{Path: e.Path, Count: e.Count, Bytes: e.Bytes}); e.Cause == checkpoint.EditedInPlace {
-			r.Linked = append(r.Linked, files)
+		if e.Reason == "" {
+			r.Linked = append(r.Linked, e)
 		} else {
-			files.Reason = store.Explain(e.Cause)
-			r.Uncovered = append(r.Uncovered, files)
+			r.Uncovered = append(r.Uncovered, e)
 		}
 	}
 	return report(a, r, func() { r.show(a, own) })
@@ -122,17 +113,14 @@ func (r storageReport) show(a *app, own undo.Storage) {
 	section("All projects", projectRows(a, r.Projects))
 }
 
-func exposedRows(a *app, all []exposedFiles) (rows [][]string) {
+func exposedRows(a *app, all []undo.Exposure) (rows [][]string) {
 	const most = 20
 	for _, files := range all[:min(most, len(all))] {
-		name, size := a.ws.Show(files.Path), ""
-		if files.Count > 1 {
-			name = text.Count(files.Count, "path") + " in " + name
-		}
+		size := ""
 		if files.Bytes > 0 {
 			size = megabytes(files.Bytes)
 		}
-		rows = append(rows, []string{"  " + name, size, files.Reason})
+		rows = append(rows, []string{"  " + files.Title(a.ws), size, files.Reason})
 	}
 	if len(all) > most {
 		rows = append(rows, []string{fmt.Sprintf("  and %d more (--json lists all)", len(all)-most)})

@@ -6,7 +6,6 @@ import (
 
 	"grapnel/internal/base/text"
 	"grapnel/internal/undo"
-	"grapnel/internal/undo/checkpoint"
 )
 
 func (e *exam) undo(context.Context) {
@@ -14,14 +13,9 @@ func (e *exam) undo(context.Context) {
 	e.stateFolder(store)
 	var uncovered []string
 	for _, left := range store.Exposures() {
-		if left.Cause == checkpoint.EditedInPlace {
-			continue // it is saved, and a copy is on its way
+		if left.Reason != "" { // a linked file is saved, and its copy is on its way
+			uncovered = append(uncovered, left.Title(e.ws)+" ("+left.Reason+")")
 		}
-		name := e.ws.Show(left.Path)
-		if left.Count > 1 {
-			name = text.Count(left.Count, "path") + " in " + name
-		}
-		uncovered = append(uncovered, name+" ("+store.Explain(left.Cause)+")")
 	}
 	switch {
 	case !store.IsWhole():

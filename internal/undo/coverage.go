@@ -12,6 +12,7 @@ import (
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/text"
 	"grapnel/internal/undo/checkpoint"
+	"grapnel/internal/workspace"
 )
 
 // Explain says in a few words why something is not saved, and names the limit if there is one.
@@ -73,14 +74,22 @@ func outsideGitDir(path string) string {
 	return path
 }
 
-// An Exposure is some files of one folder that a call could destroy for good, all for one cause.
+// An Exposure is some files of one folder that a call could destroy for good, all for one reason.
 type Exposure struct {
 	// Path is absolute. It is the file or folder itself if there is one, and otherwise the folder that holds them all.
-	Path string
-	// Cause is EditedInPlace for files that are safe from all but that.
-	Cause checkpoint.Cause
-	Count int
-	Bytes int64 // without the folders that are not listed
+	Path  string `json:"path"`
+	Count int    `json:"count"`
+	Bytes int64  `json:"bytes"` // without the folders that are not listed
+	// Reason says why they are not saved. It is "" if they are linked, and so safe from all but an edit in place.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Title names the files for people.
+func (e Exposure) Title(ws *workspace.Workspace) string {
+	if e.Count > 1 {
+		return text.Count(e.Count, "path") + " in " + ws.Show(e.Path)
+	}
+	return ws.Show(e.Path)
 }
 
 // Exposures returns what the latest checkpoint of this checkout does not fully cover, the largest first.
@@ -100,7 +109,11 @@ func (s Store) Exposures() (exposures []Exposure) {
 		key, path := group{top, exposed.Cause}, outsideGitDir(fspath.Abs(root, exposed.Path))
 		if _, known := places[key]; !known {
 			places[key] = len(exposures)
-			exposures = append(exposures, Exposure{Path: path, Cause: exposed.Cause})
+			first := Exposure{Path: path}
+			if exposed.Cause != checkpoint.EditedInPlace {
+				first.Reason = s.Explain(exposed.Cause)
+			}
+			exposures = append(exposures, first)
 		}
 		e := &exposures[places[key]]
 		for !fspath.Within(e.Path, path) {

@@ -208,7 +208,7 @@ func TestWhatIsTooLargeIsNeverPassedOffAsSaved(t *testing.T) {
 	if got := p.open("rm", p.naming("large")); !slices.Equal(got.Gaps, want) || !slices.Equal(got.Unprotected, want) {
 		t.Errorf("the outcome is %+v", got)
 	}
-	exposure := undo.Exposure{Path: p.Path("large"), Cause: checkpoint.TooLarge, Count: 1, Bytes: 2 * megabyte}
+	exposure := undo.Exposure{Path: p.Path("large"), Reason: p.store().Explain(checkpoint.TooLarge), Count: 1, Bytes: 2 * megabyte}
 	if got := p.store().Exposures(); !slices.Equal(got, []undo.Exposure{exposure}) {
 		t.Errorf("exposed: %v", got)
 	}

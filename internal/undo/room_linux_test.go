@@ -56,7 +56,7 @@ func TestLinksAreReplacedOnceThereIsRoom(t *testing.T) {
 	p.onDisk("-t", "tmpfs", "-o", "size=80m", "tmpfs")
 	p.Write("data", noise(1, 20*megabyte), "../filler", noise(2, 30*megabyte))
 	p.writing("a", "")
-	if got := p.store().Exposures(); len(got) != 1 || got[0].Cause != checkpoint.EditedInPlace {
+	if got := p.store().Exposures(); len(got) != 1 || got[0].Reason != "" {
 		t.Fatalf("exposed: %v", got)
 	}
 	p.Must(os.Remove(p.Path("../filler")))

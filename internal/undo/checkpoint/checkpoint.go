@@ -84,7 +84,7 @@ func (s Scanner) Take(ctx context.Context, root string, previous *Checkpoint) (*
 	if next.Changed {
 		next.Copied += max(0, previous.root.sharedBytes()+scan.shared.Load()-next.root.sharedBytes())
 	}
-	return next, scan.workers.wait()
+	return next, scan.workers.Wait()
 }
 
 // Find returns the files and links whose names match, as paths from the root. It leaves out .git and build output.

@@ -142,8 +142,8 @@ func (r *repo) saveRefs(state *repoState) {
 	if r.failed.Load() {
 		return
 	}
-	if id, err := r.scan.Content.Put([]byte(list), ""); err == nil {
-		state.Head, state.Refs, state.RefsStamp = head, id, stamp
+	if saved, err := r.scan.Content.Put([]byte(list), ""); err == nil {
+		state.Head, state.Refs, state.RefsStamp = head, saved.ID, stamp
 	}
 	if isFresh {
 		state.RefsStamp = 0

@@ -16,7 +16,7 @@ func (s *scan) compareStamps() error {
 	}
 	s.matching = map[*node]bool{}
 	s.compareStampsIn(unopened, s.root, &s.previous.root)
-	return s.workers.wait()
+	return s.workers.Wait()
 }
 
 func (s *scan) hasNewIndex(old repoState) bool {

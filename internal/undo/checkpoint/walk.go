@@ -75,7 +75,7 @@ func (s *scan) walk(root *node) error {
 		info = withJournals(s.root, info)
 	}
 	s.visit(above, root, &s.previous.root, info)
-	return s.workers.wait()
+	return s.workers.Wait()
 }
 
 // thoroughAt reports whether the previous checkpoint is not to be taken on trust for a path.

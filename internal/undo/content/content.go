@@ -66,13 +66,8 @@ func (s Store) Holds(id ID, size int64) bool {
 	return s.IsLinked(id) || s.holdsChunks(id, size)
 }
 
-// Put stores bytes, and returns their id in the family of like. It replaces a damaged copy.
-func (s Store) Put(data []byte, like ID) (ID, error) {
-	saved, err := s.put(data, like)
-	return saved.ID, err
-}
-
-func (s Store) put(data []byte, like ID) (Saved, error) {
+// Put stores bytes under an id in the family of like. It replaces a damaged copy.
+func (s Store) Put(data []byte, like ID) (Saved, error) {
 	saved := Saved{ID: Of(data, like), Size: int64(len(data))}
 	if kept, err := fspath.ReadAll(s.path(saved.ID)); err == nil && bytes.Equal(kept, data) {
 		return saved, nil

@@ -66,7 +66,7 @@ func (s Store) copySmall(source *source, like ID) (Saved, error) {
 	if _, err := io.ReadFull(source, data); err != nil {
 		return Saved{}, err
 	}
-	return s.put(data, like)
+	return s.Put(data, like)
 }
 
 // copyLarge clones the first version of a file, and cuts later ones into chunks. A clone costs no
