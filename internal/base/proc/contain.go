@@ -1,6 +1,10 @@
 package proc
 
-import "fmt"
+import (
+	"fmt"
+
+	"grapnel/internal/base/stack"
+)
 
 // Contain turns a panic into an error. Each goroutine of a hook runs in it: a
 // panic exits with 2, which drops the user's prompt or loops Stop.
@@ -10,6 +14,6 @@ func Contain(work func() error) (err error) {
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
-	reserveStack(false)
+	stack.Reserve()
 	return work()
 }
