@@ -118,7 +118,6 @@ func TestTranslate(t *testing.T) {
 	}
 }
 
-
 func TestLimits(t *testing.T) {
 	var doubling strings.Builder
 	for c := 'a'; c < 'z'; c++ {
