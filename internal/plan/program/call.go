@@ -117,9 +117,7 @@ func leading(g argv.Grammar) argv.Grammar {
 
 // extended returns a subcommand's grammar, with the flags that it inherits.
 func extended(inherited, own argv.Grammar) argv.Grammar {
-	if inherited.Valued != "" {
-		own.Valued += " " + inherited.Valued
-	}
+	own.Valued += " " + inherited.Valued
 	own.Whole = own.Whole || inherited.Whole
 	return own
 }

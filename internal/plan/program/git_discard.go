@@ -26,19 +26,12 @@ func (c *Call) collectDiscarded() {
 	c.discard(g)
 }
 
-func discardsAnything(g *effect.Git) bool {
-	changes := g.Unstaged || g.Untracked || g.Ignored
-	return changes || g.Stash != "" || g.Branches != nil
-}
-
 // discard records what is thrown away, given what the line has done before.
 func (c *Call) discard(g *effect.Git) {
-	if !discardsAnything(g) {
-		return
-	}
 	c.addEndangered(g)
 	c.spareSaved(g)
-	if discardsAnything(g) {
+	losesChanges := g.Unstaged || g.Untracked || g.Ignored
+	if losesChanges || g.Stash != "" || g.Branches != nil {
 		g.Scratch = c.isScratch(g.Dir)
 		c.emit(effect.Effect{Kind: effect.Discard, Git: g})
 	}
