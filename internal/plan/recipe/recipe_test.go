@@ -123,6 +123,18 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestStepsBeforeALimitAreKeptWhole(t *testing.T) {
+	want := []Step{{"b", "rm x"}}
+	steps, err := runMake("a: b\n\trm /$(eval include self.mk)y\nb:\n\trm x\n", "")
+	if !slices.Equal(steps, want) || !errors.Is(err, ErrTooLarge) {
+		t.Errorf("make: got %q, %v", steps, err)
+	}
+	steps, err = runJust("a: b\n  rm /{{"+strings.Repeat("(", 2*maxDepth)+"}}y\nb:\n  rm x\n", "")
+	if !slices.Equal(steps, want) || !errors.Is(err, ErrTooLarge) {
+		t.Errorf("just: got %q, %v", steps, err)
+	}
+}
+
 func TestBrokenFilesGiveWholeSteps(t *testing.T) {
 	var pieces []string
 	for _, c := range slices.Concat(makeCases, justCases) {
