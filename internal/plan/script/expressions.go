@@ -1,10 +1,6 @@
 package script
 
-import (
-	"slices"
-
-	"grapnel/internal/base/text"
-)
+import "grapnel/internal/base/text"
 
 func (p *parser) expression() *node {
 	defer p.nest()()
@@ -26,18 +22,13 @@ func (p *parser) expression() *node {
 	return left
 }
 
-// binaryOperators are listed by how tightly they bind, from level 1.
-var binaryOperators = []text.Words{
-	"or", "and", "|| ?? && //", "== != === !== < > <= >= =~ !~ <=> in instanceof", "| & ^ << >> ..", "+ - .", "* / % **",
-}
-
-// Two of those levels.
+// Two levels of precedence.
 const (
 	logical    = 3
 	comparison = 4
 )
 
-// precedence returns the level of the next token as a binary operator, or 0 if it is none.
+// precedence returns how tightly the next token binds as a binary operator, or 0 if it is none.
 func (p *parser) precedence() int {
 	switch {
 	case p.peek(0).first && !p.language.hasBraces():
@@ -45,7 +36,23 @@ func (p *parser) precedence() int {
 	case p.language == Python && p.at("is not"), p.language == Perl && p.at("eq ne"):
 		return comparison
 	}
-	return slices.IndexFunc(binaryOperators, p.at) + 1
+	switch p.peek(0).text {
+	case "or":
+		return 1
+	case "and":
+		return 2
+	case "||", "??", "&&", "//":
+		return logical
+	case "==", "!=", "===", "!==", "<", ">", "<=", ">=", "=~", "!~", "<=>", "in", "instanceof":
+		return comparison
+	case "|", "&", "^", "<<", ">>", "..":
+		return 5
+	case "+", "-", ".":
+		return 6
+	case "*", "/", "%", "**":
+		return 7
+	}
+	return 0
 }
 
 func (p *parser) binary(least int) *node {

@@ -202,9 +202,9 @@ func (l *lexer) quoteLike(operator string) *node {
 		l.delimited(raw)
 		return l.patternEnd()
 	case "s", "tr", "y":
-		delimiter := l.rest[:1]
+		delimiter, isBracket := l.rest[:1], l.at("([{<")
 		l.delimited(raw)
-		if strings.Contains("([{<", delimiter) { // as in s{a} {b}
+		if isBracket { // as in s{a} {b}
 			l.rest = strings.TrimLeft(l.rest, " \t\n")
 			return l.quoteLike("m")
 		}
