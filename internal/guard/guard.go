@@ -30,6 +30,8 @@ type Rule struct {
 	Undoable bool
 	// Costly is set if it asks git, and so runs after the rules that do not.
 	Costly bool
+	// advice is a safer way that fits every call that the rule stops, or "". A diagnostic may give its own.
+	advice string
 	// run is nil for a rule that a later step of the hook decides.
 	run func(*pass)
 }

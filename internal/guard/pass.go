@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +74,7 @@ func (p *pass) report(cause effect.Effect, d diagnostic) {
 	if isApproved || p.isExempt(cause) {
 		return
 	}
-	f := Finding{Rule: p.rule.ID, Verdict: p.verdict(), Safer: d.safer, lead: d.lead, tail: d.tail}
+	f := Finding{Rule: p.rule.ID, Verdict: p.verdict(), Safer: cmp.Or(d.safer, p.rule.advice), lead: d.lead, tail: d.tail}
 	if f.Verdict == rule.Deny && p.isComputedPath(cause) {
 		f.Verdict = rule.Ask
 	}
@@ -96,8 +97,8 @@ func (p *pass) reportPath(e effect.Effect, lead, tail string) {
 }
 
 // reportAction reports an effect in the effect's own words, or else in the rule's.
-func (p *pass) reportAction(e effect.Effect, safer string) {
-	d := diagnostic{lead: "this " + e.Detail, tail: ".", safer: safer}
+func (p *pass) reportAction(e effect.Effect) {
+	d := diagnostic{lead: "this " + e.Detail, tail: "."}
 	if e.Detail == "" {
 		d.lead, d.target = "", p.actor(e)
 		d.tail = " " + strings.ToLower(p.rule.Reason[:1]) + p.rule.Reason[1:]
@@ -111,7 +112,7 @@ func (p *pass) reportAction(e effect.Effect, safer string) {
 // reportEach reports every effect of a kind.
 func (p *pass) reportEach(kind effect.Kind) {
 	for e := range p.effects(kind) {
-		p.reportAction(e, "")
+		p.reportAction(e)
 	}
 }
 
@@ -119,7 +120,7 @@ func (p *pass) reportEach(kind effect.Kind) {
 func (p *pass) reportDestroyed(realms ...effect.Realm) {
 	for e := range p.effects(effect.Destroy) {
 		if slices.Contains(realms, e.Realm) && !p.isThrowaway(e) {
-			p.reportAction(e, "")
+			p.reportAction(e)
 		}
 	}
 }

@@ -69,7 +69,7 @@ func (p *pass) reportProblems() {
 func changeOwnConfig(p *pass) {
 	for e := range p.effects(effect.Reconfigure) {
 		if p.IsAdvice == nil || !p.IsAdvice(e.Lesson) {
-			p.reportAction(e, "")
+			p.reportAction(e)
 		}
 	}
 	for e := range p.effects(effect.Permit) {

@@ -47,7 +47,7 @@ var secretRules = []Rule{
 		Safer:  "hand it straight to what needs it, as in `GH_TOKEN=$(gh auth token) ./release.sh`",
 		Stops:  []string{"gh auth token", "op read op://dev/shop/password", "vault kv get secret/shop", "heroku config"},
 		Passes: []string{"gh auth token | docker login ghcr.io --password-stdin", "vault kv list secret/"},
-	}, run: revealCredential},
+	}, advice: "capture it in a variable, or pipe it to the program that needs it", run: revealCredential},
 	leakRule,
 	envRule,
 }
@@ -182,7 +182,7 @@ func writeMarker(p *pass) {
 func revealCredential(p *pass) {
 	for e := range p.effects(effect.Reveal) {
 		if e.Text == "" || secret.IsName(e.Text) || strings.HasSuffix(e.Text, "_URL") { // an address may hold a password
-			p.reportAction(e, "capture it in a variable, or pipe it to the program that needs it")
+			p.reportAction(e)
 		}
 	}
 }

@@ -39,7 +39,8 @@ var systemRules = []Rule{
 		Safer:  "grant only what is needed, as in `chmod u+x script.sh`",
 		Stops:  []string{"chmod 777 run.sh", "chmod -R o+w src", "mkdir -m 0777 uploads"},
 		Passes: []string{"chmod 755 run.sh", "chmod +x run.sh", "chmod o-w run.sh"},
-	}, run: makeWorldWritable},
+	}, advice: "leave out the right of others to write, as the mode 755 does",
+		run: func(p *pass) { p.reportEach(effect.Share) }},
 	{Rule: rule.Rule{
 		ID: "system-config", Verdict: rule.Ask,
 		Reason: "Overwrites a shell profile, a crontab, a system file or a system setting, " +
@@ -61,7 +62,8 @@ var systemRules = []Rule{
 		Safer:  "name the one process, as in `pkill -f 'node server.js'`",
 		Stops:  []string{"pkill node", "killall -9 python3", "kill $(pgrep -f java)", "taskkill /F /IM node.exe"},
 		Passes: []string{"kill 4242", "pkill -f 'vite --port 5173'", "kill $(lsof -ti :3000)"},
-	}, run: killByName},
+	}, advice: "end the one process by its id, or match its whole command line",
+		run: func(p *pass) { p.reportDestroyed(effect.Processes) }},
 	{Rule: rule.Rule{
 		ID: "device-wipe", Verdict: rule.Ask,
 		Reason: "Wipes the data of an app, a simulator or a device.",
@@ -134,12 +136,6 @@ func elevate(p *pass) {
 	}
 }
 
-func makeWorldWritable(p *pass) {
-	for e := range p.effects(effect.Share) {
-		p.reportAction(e, "leave out the right of others to write, as the mode 755 does")
-	}
-}
-
 func changeSystem(p *pass) {
 	p.reportDestroyed(effect.Schedule, effect.Settings)
 	for e := range p.effects(effect.Replace, effect.Edit) {
@@ -168,14 +164,6 @@ func (p *pass) overwritesSystem(e effect.Effect) bool {
 		return p.isProfile(e.Named)
 	}
 	return e.Remote || p.zone(e.Path) == workspace.Outside
-}
-
-func killByName(p *pass) {
-	for e := range p.effects(effect.Destroy) {
-		if e.Realm == effect.Processes {
-			p.reportAction(e, "end the one process by its id, or match its whole command line")
-		}
-	}
 }
 
 func runDownload(p *pass) {
