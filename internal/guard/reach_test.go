@@ -90,5 +90,6 @@ func TestSubstitutedInputIsCat(t *testing.T) {
 		expect(t, box, "ask unresolved-target", `rm -rf "$(`+read+`VERSION)"`)
 		expect(t, box, "deny secret-file", `echo "$(`+read+`.env)"`)
 		expect(t, box, "silent", `export $(`+read+`.env)`, `v=$(`+read+`VERSION); echo "$v"`)
+		expect(t, box, "deny delete-protected", `eval "$(`+read+`~/tools/reset.sh)"`)
 	}
 }
