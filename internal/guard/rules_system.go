@@ -39,8 +39,7 @@ var systemRules = []Rule{
 		Safer:  "grant only what is needed, as in `chmod u+x script.sh`",
 		Stops:  []string{"chmod 777 run.sh", "chmod -R o+w src", "mkdir -m 0777 uploads"},
 		Passes: []string{"chmod 755 run.sh", "chmod +x run.sh", "chmod o-w run.sh"},
-	}, advice: "leave out the right of others to write, as the mode 755 does",
-		run: func(p *pass) { p.reportEach(effect.Share) }},
+	}, advice: "leave out the right of others to write, as the mode 755 does", run: makeWorldWritable},
 	{Rule: rule.Rule{
 		ID: "system-config", Verdict: rule.Ask,
 		Reason: "Overwrites a shell profile, a crontab, a system file or a system setting, " +
@@ -62,8 +61,7 @@ var systemRules = []Rule{
 		Safer:  "name the one process, as in `pkill -f 'node server.js'`",
 		Stops:  []string{"pkill node", "killall -9 python3", "kill $(pgrep -f java)", "taskkill /F /IM node.exe"},
 		Passes: []string{"kill 4242", "pkill -f 'vite --port 5173'", "kill $(lsof -ti :3000)"},
-	}, advice: "end the one process by its id, or match its whole command line",
-		run: func(p *pass) { p.reportDestroyed(effect.Processes) }},
+	}, advice: "end the one process by its id, or match its whole command line", run: killByName},
 	{Rule: rule.Rule{
 		ID: "device-wipe", Verdict: rule.Ask,
 		Reason: "Wipes the data of an app, a simulator or a device.",
@@ -135,6 +133,10 @@ func elevate(p *pass) {
 		p.report(e, diagnostic{target: p.actor(e), tail: " runs with another user's privileges.", safer: p.rule.Safer})
 	}
 }
+
+func makeWorldWritable(p *pass) { p.reportEach(effect.Share) }
+
+func killByName(p *pass) { p.reportDestroyed(effect.Processes) }
 
 func changeSystem(p *pass) {
 	p.reportDestroyed(effect.Schedule, effect.Settings)
