@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bitfield/script"
+	"znkr.io/diff"
 
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/text"
@@ -110,11 +111,11 @@ func (r *replay) commit(id string) bool {
 	earlier := r.committed.Edits
 	for _, name := range names {
 		old, final := text.Lines(r.git("show", id+"^:"+name)), text.Lines(r.git("show", id+":"+name))
-		for _, h := range text.WithContext(text.Hunks(old, final), 3, len(old)) {
+		for _, h := range diff.Hunks(old, final, diff.Context(3)) {
 			// The earlier hunks are in place, and the later ones are to come.
-			above, below := strings.Join(final[:h.NewFrom], ""), strings.Join(old[h.To:], "")
-			before := above + strings.Join(old[h.From:h.To], "") + below
-			after := above + strings.Join(final[h.NewFrom:h.NewTo], "") + below
+			above, below := strings.Join(final[:h.PosY], ""), strings.Join(old[h.EndX:], "")
+			before := above + strings.Join(old[h.PosX:h.EndX], "") + below
+			after := above + strings.Join(final[h.PosY:h.EndY], "") + below
 			r.edit(&r.committed, id, name, before, after)
 		}
 		before := strings.Join(old, "")

@@ -35,7 +35,7 @@ func TestHunksAreAShortestDiff(t *testing.T) {
 			t.Fatalf("%v removes %d lines", hunks, removed)
 		}
 		patched := slices.Clone(a)
-		for _, h := range slices.Backward(text.WithContext(hunks, rapid.IntRange(0, 3).Draw(t, "context"), len(a))) {
+		for _, h := range slices.Backward(hunks) {
 			patched = slices.Replace(patched, h.From, h.To, b[h.NewFrom:h.NewTo]...)
 		}
 		if !slices.Equal(patched, b) {
@@ -67,6 +67,7 @@ func TestCountChanges(t *testing.T) {
 		"a last newline":       {"a\nb", "a\nb\n", 1, 1},
 		"moved":                {"a\nb\nc\n", "b\nc\na\n", 1, 1},
 		"many edits":           {all, strings.ReplaceAll(all, "7\n", "7!\n"), 300, 300},
+		"a long block moved":   {all, all[strings.Index(all, "line 501\n"):] + all[:strings.Index(all, "line 501\n")], 500, 500},
 		"many repeating lines": {all, numbered(7), 0, 428},
 	} {
 		added, removed := text.CountChanges(text.Hunks(text.Lines(c.before), text.Lines(c.after)))

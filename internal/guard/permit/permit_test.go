@@ -42,4 +42,3 @@ func TestAPermitCoversOnlyWhatWasShown(t *testing.T) {
 		t.Error("it should cover fewer objections, and no new one")
 	}
 }
-

@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"strings"
+
+	"znkr.io/diff"
 
 	"grapnel/internal/base/text"
 )
@@ -24,31 +27,13 @@ func (l Line) IsRemoved() bool { return l.Old != 0 && l.New == 0 }
 // diffLines returns the changed lines and three around them, cut to a width that can be shown.
 func diffLines(before, after string) (lines []Line) {
 	const context, widest = 3, 400
-	a, b := text.Lines(before), text.Lines(after)
-	add := func(from, to int, line string) {
-		lines = append(lines, Line{from, to, text.Clip(strings.TrimSuffix(line, "\n"), widest)})
-	}
-	hunks := text.Hunks(a, b)
-	for _, wide := range text.WithContext(hunks, context, len(a)) {
+	for _, hunk := range diff.Hunks(text.Lines(before), text.Lines(after), diff.Context(context)) {
 		if lines != nil {
 			lines = append(lines, Line{})
 		}
-		i, j := wide.From, wide.NewFrom
-		keepUntil := func(end int) {
-			for ; i < end; i, j = i+1, j+1 {
-				add(i+1, j+1, a[i])
-			}
+		for _, e := range hunk.Edits {
+			lines = append(lines, Line{e.PosX + 1, e.PosY + 1, text.Clip(strings.TrimSuffix(cmp.Or(e.X, e.Y), "\n"), widest)})
 		}
-		for ; len(hunks) > 0 && hunks[0].To <= wide.To; hunks = hunks[1:] {
-			keepUntil(hunks[0].From)
-			for ; i < hunks[0].To; i++ {
-				add(i+1, 0, a[i])
-			}
-			for ; j < hunks[0].NewTo; j++ {
-				add(0, j+1, b[j])
-			}
-		}
-		keepUntil(wide.To)
 	}
 	return lines
 }
