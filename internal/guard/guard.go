@@ -39,8 +39,10 @@ type Rule struct {
 // builtin lists the rules in place, since copying them would cost more than judging most calls.
 func builtin() (rules []*Rule) {
 	for _, family := range [][]Rule{
-		systemRules, secretRules, branchRules, ownRules, fileRules, lossRules, serviceRules, placeRules,
-		{uncheckedRule},
+		systemRules, secretRules,
+		{leakRule, envRule},
+		branchRules, ownRules, fileRules, lossRules, serviceRules, placeRules,
+		{folderRule, uncheckedRule},
 		optionalRules,
 	} {
 		for i := range family {

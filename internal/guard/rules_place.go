@@ -45,7 +45,6 @@ var placeRules = []Rule{
 		Stops:  []string{"gh issue create -R vendor/tool --title Bug", "gh api repos/vendor/tool/issues -f title=Bug"},
 		Passes: []string{"gh issue list -R vendor/tool", "gh pr comment 12 --body Done"},
 	}, Costly: true, run: postElsewhere},
-	folderRule,
 }
 
 // production returns the name which says that an effect lands in production, or "".

@@ -48,8 +48,6 @@ var secretRules = []Rule{
 		Stops:  []string{"gh auth token", "op read op://dev/shop/password", "vault kv get secret/shop", "heroku config"},
 		Passes: []string{"gh auth token | docker login ghcr.io --password-stdin", "vault kv list secret/"},
 	}, advice: "capture it in a variable, or pipe it to the program that needs it", run: revealCredential},
-	leakRule,
-	envRule,
 }
 
 // largestWritten is the size of the largest file that is read to judge what is written into it.

@@ -21,11 +21,9 @@ type LogEntry struct {
 	Snapshot string    `json:"snapshot,omitempty"` // the id of the change
 }
 
-// logKinds gives the log's word for each kind of entry that it shows.
-var logKinds = map[Kind]string{Denied: "deny", Asked: "ask", Queued: "ask", Allowed: "allowed", Changed: "snapshot"}
-
 // Log returns the log of some projects since a time, oldest first.
 func Log(projects []Project, since time.Time) ([]LogEntry, error) {
+	logKinds := map[Kind]string{Denied: "deny", Asked: "ask", Queued: "ask", Allowed: "allowed", Changed: "snapshot"}
 	log := []LogEntry{}
 	var errs []error
 	for _, project := range projects {

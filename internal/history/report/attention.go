@@ -15,11 +15,10 @@ func concerns(turns []Turn) []Concern {
 		lostWork(turns), damagedChanges(turns), protectedPushes(turns), checksWith(Failed, turns),
 		weakenedChecks(turns), crashes(turns), checksWith(Skipped, turns), dialogs(turns), stoppedCalls(turns),
 	)...)
+	gravity := map[Tone]int{Warn: 1, Bad: 2}
 	slices.SortStableFunc(found, func(a, b Concern) int { return gravity[b.Tone] - gravity[a.Tone] })
 	return found
 }
-
-var gravity = map[Tone]int{Warn: 1, Bad: 2}
 
 func (t *Turn) concern(kind string, tone Tone, title string) Concern {
 	return Concern{Kind: kind, Tone: tone, Title: title, Session: t.Session, Turn: t.Number}
