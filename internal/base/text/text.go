@@ -153,6 +153,15 @@ func AppendNew[T comparable](list []T, items ...T) []T {
 	return list
 }
 
+// Map returns what each item turns into, or nil if there are none.
+func Map[From, To any](items []From, turn func(From) To) []To {
+	results := slices.Grow([]To(nil), len(items))
+	for _, item := range items {
+		results = append(results, turn(item))
+	}
+	return results
+}
+
 // List names the first n items and counts the rest.
 func List(items []string, n int) string {
 	shown := make([]string, min(n, len(items)))
