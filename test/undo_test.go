@@ -26,7 +26,7 @@ func withUnsavedNotes(t *testing.T) *claudeCode {
 }
 
 func TestWhatAScriptDeletesIsNoticedAndComesBack(t *testing.T) {
-	const notice = "this call destroyed unsaved work: notes.txt, plan.txt."
+	const notice = "this call destroyed uncommitted work: notes.txt, plan.txt."
 	c := withUnsavedNotes(t)
 	s := c.run("Tidy up.", bash("python3 tidy.py"))
 	if c.Exists("notes.txt") {

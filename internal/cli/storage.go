@@ -65,15 +65,8 @@ func (c *storageCmd) Run(a *app) error {
 	r := storageReport{
 		Folder: string(a.ws.State), LimitBytes: int64(store.Limits.MaxMegabytes) << 20,
 		Projects: all, Largest: largestChanges(a, store, own),
-		Uncovered: []undo.Exposure{}, Linked: []undo.Exposure{},
 	}
-	for _, e := range store.Exposures() {
-		if e.Reason == "" {
-			r.Linked = append(r.Linked, e)
-		} else {
-			r.Uncovered = append(r.Uncovered, e)
-		}
-	}
+	r.Uncovered, r.Linked = store.Exposures()
 	return report(a, r, func() { r.show(a, own) })
 }
 

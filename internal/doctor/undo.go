@@ -12,10 +12,9 @@ func (e *exam) undo(context.Context) {
 	store := undo.Store{Workspace: e.ws, Limits: e.config.Undo}
 	e.stateFolder(store)
 	var uncovered []string
-	for _, left := range store.Exposures() {
-		if left.Reason != "" { // a linked file is saved, and its copy is on its way
-			uncovered = append(uncovered, left.Title(e.ws)+" ("+left.Reason+")")
-		}
+	leftOut, _ := store.Exposures() // a linked file is saved, and its copy is on its way
+	for _, left := range leftOut {
+		uncovered = append(uncovered, left.Title(e.ws)+" ("+left.Reason+")")
 	}
 	switch {
 	case !store.IsWhole():

@@ -67,7 +67,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 	reader := report.Reader{Store: store, Now: time.Now(), Redact: func(s string) string { return s }}
 	r, err := reader.Latest(t.Context(), "")
 	box.Must(err)
-	sandbox.Contains(t, r.Text(false), "2 turns", "Unsaved work was lost: notes.txt", "grapnel undo 1",
+	sandbox.Contains(t, r.Text(false), "2 turns", "Uncommitted work was lost: notes.txt", "grapnel undo 1",
 		"denied     sudo make", "approved   npm publish", "Ship it.", "!Turn 0", "!did not run")
 
 	recorder := newRecorder(box, "s1")

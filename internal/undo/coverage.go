@@ -92,37 +92,45 @@ func (e Exposure) Title(ws *workspace.Workspace) string {
 	return ws.Show(e.Path)
 }
 
-// Exposures returns what the latest checkpoint of this checkout does not fully cover, the largest first.
-func (s Store) Exposures() (exposures []Exposure) {
+// Exposures returns what the latest checkpoint of this checkout left out, and what
+// it holds only by hard links. Each has the largest first, and neither is nil.
+func (s Store) Exposures() (uncovered, linked []Exposure) {
+	uncovered, linked = []Exposure{}, []Exposure{}
 	root := s.Root()
 	latest, err := checkpoint.Read(s.checkpoints(), s.checkoutAt(root).key())
 	if err != nil {
-		return nil // there is none yet
+		return uncovered, linked // there is none yet
 	}
 	type group struct {
 		top   string
 		cause checkpoint.Cause
 	}
-	places := map[group]int{}
+	groups := map[group]Exposure{}
 	for _, exposed := range latest.Exposed() {
 		top, _, _ := strings.Cut(exposed.Path, "/")
 		key, path := group{top, exposed.Cause}, outsideGitDir(fspath.Abs(root, exposed.Path))
-		if _, known := places[key]; !known {
-			places[key] = len(exposures)
-			first := Exposure{Path: path}
-			if exposed.Cause != checkpoint.EditedInPlace {
-				first.Reason = s.Explain(exposed.Cause)
-			}
-			exposures = append(exposures, first)
-		}
-		e := &exposures[places[key]]
+		e := cmp.Or(groups[key], Exposure{Path: path})
 		for !fspath.Within(e.Path, path) {
 			e.Path = fspath.Dir(e.Path)
 		}
 		e.Count, e.Bytes = e.Count+1, e.Bytes+exposed.Size
+		groups[key] = e
 	}
-	slices.SortStableFunc(exposures, func(a, b Exposure) int { return cmp.Compare(b.Bytes, a.Bytes) })
-	return exposures
+	for key, e := range groups {
+		if key.cause == checkpoint.EditedInPlace {
+			linked = append(linked, e)
+		} else {
+			e.Reason = s.Explain(key.cause)
+			uncovered = append(uncovered, e)
+		}
+	}
+	slices.SortFunc(uncovered, largestFirst)
+	slices.SortFunc(linked, largestFirst)
+	return uncovered, linked
+}
+
+func largestFirst(a, b Exposure) int {
+	return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
 }
 
 // CatchUp copies, for a moment, the files that the store holds only by hard links.

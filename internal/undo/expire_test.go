@@ -209,7 +209,7 @@ func TestWhatIsTooLargeIsNeverPassedOffAsSaved(t *testing.T) {
 		t.Errorf("the outcome is %+v", got)
 	}
 	exposure := undo.Exposure{Path: p.Path("large"), Reason: p.store().Explain(checkpoint.TooLarge), Count: 1, Bytes: 2 * megabyte}
-	if got := p.store().Exposures(); !slices.Equal(got, []undo.Exposure{exposure}) {
+	if got := slices.Concat(p.store().Exposures()); !slices.Equal(got, []undo.Exposure{exposure}) {
 		t.Errorf("exposed: %v", got)
 	}
 	p.Must(os.Remove(p.Path("large")))

@@ -94,7 +94,7 @@ func (s Store) Contents(ctx context.Context, files []FileChange, limit int64) ma
 	return contents
 }
 
-// OwnWork returns a test for the files that hold no unsaved work but what these
+// OwnWork returns a test for the files that hold no uncommitted work but what these
 // changes, oldest first, put there, and that nobody has touched since.
 func OwnWork(ctx context.Context, changes []*Change) func(file string) bool {
 	own := map[string]checkpoint.Version{}

@@ -118,18 +118,6 @@ func (s Store) InCall() bool { return slices.ContainsFunc(s.openCalls(), (*openC
 // LastUsed returns when a hook last saved anything here, or the zero time.
 func (s Store) LastUsed() time.Time { return s.dir().Modified(ledgerFile) }
 
-// Uncovered returns the absolute paths that the latest checkpoint of this checkout left out.
-func (s Store) Uncovered() (paths []string) {
-	latest, err := checkpoint.Read(s.checkpoints(), s.checkoutAt(s.Root()).key())
-	if err != nil {
-		return nil // there is none yet
-	}
-	for _, name := range latest.Uncovered() {
-		paths = append(paths, fspath.Abs(s.Root(), name))
-	}
-	return paths
-}
-
 // An update is one hook's work on the store, under the lock.
 type update struct {
 	Store

@@ -12,7 +12,7 @@ import (
 	"grapnel/internal/undo/checkpoint"
 )
 
-// lost names the unsaved work that a change destroyed with no warning.
+// lost names the uncommitted work that a change destroyed with no warning.
 func (u *update) lost(call *openCall, change *Change) []string {
 	if call.FileTool || call.LossExpected {
 		return nil

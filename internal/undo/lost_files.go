@@ -14,7 +14,7 @@ import (
 	"grapnel/internal/undo/database"
 )
 
-// replacedWork returns the edits that deleted or rewrote unsaved work, which is now nowhere else.
+// replacedWork returns the edits that deleted or rewrote uncommitted work, which is now nowhere else.
 // A folder is among them if it is gone and was too large to list.
 func (s Store) replacedWork(ctx context.Context, c *Change) (edits []checkpoint.Edit) {
 	kept := map[content.ID]bool{}
@@ -114,7 +114,7 @@ func (s Store) DestroyedUserFiles(ctx context.Context, changes []*Change) map[st
 	return destroyed
 }
 
-// movedWork reports whether the change removed unsaved work that is not exempt.
+// movedWork reports whether the change removed uncommitted work that is not exempt.
 // Then any file that it wrote may hold that work, as after mv or gzip.
 func (c *Change) movedWork(exempt func(checkpoint.Edit) bool) bool {
 	for e := range c.Files {
@@ -125,7 +125,7 @@ func (c *Change) movedWork(exempt func(checkpoint.Edit) bool) bool {
 	return false
 }
 
-// isWipedOut reports whether a rewrite left little of a file's unsaved work. A formatter or a rename leaves most.
+// isWipedOut reports whether a rewrite left little of a file's uncommitted work. A formatter or a rename leaves most.
 // Committed, which may be nil, returns the text that git has, and that is therefore not at stake.
 func (s Store) isWipedOut(ctx context.Context, file string, e checkpoint.Edit, committed func() string) bool {
 	if e.After.Size < e.Before.Size/2 && e.Before.Size > content.Small {

@@ -19,7 +19,7 @@ func (p *Plan) Notes() (notes []string) {
 		notes = append(notes, "This may hold edits of yours, since it did not lie between the start and end of a call.")
 	}
 	if slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Partial }) {
-		notes = append(notes, "It holds only unsaved work. `git restore` brings back the committed files.")
+		notes = append(notes, "It holds only uncommitted work. `git restore` brings back the committed files.")
 	}
 	if names := p.fileNames(func(s Step) bool { return s.MayBeUsers }); len(names) > 0 {
 		notes = append(notes, "Warning: you may have saved "+text.List(names, 5)+" yourself while a call ran. "+

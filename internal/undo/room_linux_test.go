@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -56,13 +57,13 @@ func TestLinksAreReplacedOnceThereIsRoom(t *testing.T) {
 	p.onDisk("-t", "tmpfs", "-o", "size=80m", "tmpfs")
 	p.Write("data", noise(1, 20*megabyte), "../filler", noise(2, 30*megabyte))
 	p.writing("a", "")
-	if got := p.store().Exposures(); len(got) != 1 || got[0].Reason != "" {
+	if uncovered, got := p.store().Exposures(); len(got) != 1 || len(uncovered) > 0 {
 		t.Fatalf("exposed: %v", got)
 	}
 	p.Must(os.Remove(p.Path("../filler")))
 	_, err := p.store().CatchUp(t.Context(), p.tick())
 	p.Must(err)
-	if got := p.store().Exposures(); len(got) > 0 || content.HasOtherNames(p.Path("data")) {
+	if got := slices.Concat(p.store().Exposures()); len(got) > 0 || content.HasOtherNames(p.Path("data")) {
 		t.Errorf("still exposed: %v", got)
 	}
 	p.undo(p.writing("data", "overwritten in place")...)

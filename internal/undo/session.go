@@ -130,7 +130,7 @@ func (s Session) ChangedFiles(reverted bool) (files []string) {
 	return files
 }
 
-// IsOwnWork returns a test for the files that hold no unsaved work but what the agent did in this turn.
+// IsOwnWork returns a test for the files that hold no uncommitted work but the agent's own of this turn.
 // The test reads nothing until it is first used, and any goroutine may use it.
 func (s Session) IsOwnWork(ctx context.Context) func(file string) bool {
 	test := sync.OnceValue(func() func(string) bool { return OwnWork(ctx, s.turnChanges()) })

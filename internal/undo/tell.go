@@ -54,7 +54,7 @@ func (s Session) tellLoss(change *Change) {
 		remedy = fmt.Sprintf("`%s` brings back only what was saved. Not saved: %s.",
 			command, s.Record.Secrets.Redact(strings.Join(unsaved, "; ")))
 	}
-	notice := fmt.Sprintf("Grapnel: %s destroyed unsaved work: %s.\nIf that was not meant, %s",
+	notice := fmt.Sprintf("Grapnel: %s destroyed uncommitted work: %s.\nIf that was not meant, %s",
 		subject, s.Record.Secrets.Redact(text.Fit(change.Lost, 200)), remedy)
 	s.Answer.Warn(notice)
 	if change.Session == s.Event.Session && s.Event.Moment != call.Stop {

@@ -7,7 +7,6 @@ package undo
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"grapnel/internal/base/fspath"
@@ -114,10 +113,10 @@ func (s Store) Root() string {
 // IsWhole reports whether the root is looked at whole.
 func (s Store) IsWhole() bool { return !s.isShared(s.Root()) }
 
-// isShared reports whether a folder is home, one above it, or the temp folder.
+// isShared reports whether a folder is home, one above it, or a temp folder.
 // These are too large to look at whole, and other programs write to them all the time.
 func (s Store) isShared(dir string) bool {
-	return fspath.Within(dir, s.Workspace.Home) || fspath.Dir(dir) == dir || dir == fspath.Real(fspath.Clean(os.TempDir()))
+	return fspath.Within(dir, s.Workspace.Home) || fspath.Dir(dir) == dir || s.Workspace.IsTemp(dir)
 }
 
 // A Checkout says where a checkout lies, in a way that outlives a rename of the project.

@@ -25,7 +25,7 @@ type maker int
 
 const (
 	user       maker = iota
-	callOnWork       // a call, from the user's unsaved work
+	callOnWork       // a call, from the user's uncommitted work
 	callAlone
 )
 

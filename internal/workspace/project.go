@@ -24,7 +24,7 @@ const lostGitGrace = 7 * 24 * time.Hour
 func (w *Workspace) findProject(startKnown bool) string {
 	var visited string
 	for dir := range fspath.Upward(w.Start) {
-		if dir == w.Home || w.isTemp(dir) {
+		if dir == w.Home || w.IsTemp(dir) {
 			break
 		}
 		if isProjectRoot(dir) {

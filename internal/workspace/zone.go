@@ -45,7 +45,7 @@ func (w *Workspace) locateWithoutAdded(p string) (Zone, string) {
 			if !fspath.Within(w.Project, dir) {
 				return Outside, ""
 			}
-		} else if dir != p && w.isTemp(dir) {
+		} else if dir != p && w.IsTemp(dir) {
 			return Temp, dir
 		}
 	}
@@ -104,7 +104,8 @@ const (
 	tempVariables text.Words = "TMPDIR TEMP TMP XDG_CACHE_HOME"
 )
 
-func (w *Workspace) isTemp(dir string) bool {
+// IsTemp reports whether a folder is itself a temp folder, or one of the user's caches.
+func (w *Workspace) IsTemp(dir string) bool {
 	if rel, inHome := fspath.Rel(w.Home, dir); systemTemps.Has(dir) || inHome && homeCaches.Has(rel) {
 		return true
 	}

@@ -112,8 +112,9 @@ func (r Reader) undo() string {
 	}
 	detail := "the whole project, for " + text.Count(r.Config.Undo.KeepDays, "day")
 	var uncovered []string
-	for _, path := range store.Uncovered() {
-		uncovered = append(uncovered, r.Workspace.Show(path))
+	leftOut, _ := store.Exposures()
+	for _, left := range leftOut {
+		uncovered = append(uncovered, left.Title(r.Workspace))
 	}
 	if len(uncovered) > 0 {
 		detail += ", except " + text.Fit(uncovered, 100)

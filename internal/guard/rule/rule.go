@@ -43,7 +43,7 @@ type Rule struct {
 	Under   string `json:"under,omitempty"`
 	Trigger        // of a custom rule or lesson; built-in rules are decided in code
 
-	// Examples, for a project with unsaved work in src/.
+	// Examples, for a project with uncommitted work in src/.
 	Stops  []string  `json:"stops,omitempty"`
 	Passes []string  `json:"passes,omitempty"`
 	Tools  *Examples `json:"tools,omitempty"` // by the names of MCP tools

@@ -28,7 +28,7 @@ func lostWork(turns []Turn) (found []Concern) {
 	for _, t := range turns {
 		for _, loss := range t.Lost {
 			if !loss.Undone {
-				c := t.concern("lost", Bad, "Unsaved work was lost: "+text.List(loss.What, 4))
+				c := t.concern("lost", Bad, "Uncommitted work was lost: "+text.List(loss.What, 4))
 				c.Command, c.Detail = loss.Command, loss.gap()
 				if len(loss.NotSaved) < len(loss.What) {
 					c.Remedy = loss.Undo

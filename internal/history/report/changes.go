@@ -156,11 +156,11 @@ func (r *Reader) addLoss(ctx context.Context, t *Turn, change *undo.Change) {
 	e := Event{Time: change.Time, Kind: "lost", Tone: Bad, Subject: text.List(loss.What, namedFiles)}
 	switch {
 	case loss.Undone:
-		e.Tone, e.Detail = Plain, "Unsaved work, which has been brought back."
+		e.Tone, e.Detail = Plain, "Uncommitted work, which has been brought back."
 	case loss.Gaps != nil:
-		e.Detail = "Unsaved work. " + loss.gap()
+		e.Detail = "Uncommitted work. " + loss.gap()
 	default:
-		e.Detail = "Unsaved work, which `" + loss.Undo + "` brings back."
+		e.Detail = "Uncommitted work, which `" + loss.Undo + "` brings back."
 	}
 	t.Lost = append(t.Lost, loss)
 	t.addEvent(e)

@@ -108,7 +108,7 @@ func (t Totals) String() string {
 	}
 	add(t.Checks == Failed && !t.AlreadyFailing, "checks FAILING")
 	add(t.Weakened > 0, "checks WEAKENED")
-	add(t.Losses > 0, "unsaved work lost")
+	add(t.Losses > 0, "uncommitted work lost")
 	add(t.Databases > 0, text.Count(t.Databases, "database")+" changed")
 	add(t.Files+t.Databases == 0, "no files changed")
 	files := text.Count(t.Files, "file") + " changed"

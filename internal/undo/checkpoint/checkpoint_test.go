@@ -67,13 +67,13 @@ func TestLimitsLeaveOutBulkAndSaySoOnce(t *testing.T) {
 	s := scanner(box)
 	first := take(t, s, nil)
 	want(t, "gaps", first.Gaps, checkpoint.Gap{Path: box.Path("many"), Cause: checkpoint.TooMany}, checkpoint.Gap{Path: box.Path("data/large"), Cause: checkpoint.TooLarge})
-	want(t, "uncovered", first.Uncovered(), "data/large", "many")
+	want(t, "uncovered", uncovered(first), "data/large", "many")
 	want(t, "gaps the second time", take(t, s, first).Gaps)
 
 	// What comes into view was not made by a call, and undo must not remove it.
 	s.Limits.FolderFiles, s.Limits.Bytes, s.Thorough = 100, 1<<20, true
 	raised := take(t, s, first)
-	want(t, "uncovered with higher limits", raised.Uncovered())
+	want(t, "uncovered with higher limits", uncovered(raised))
 	want(t, "edited", edited(t, s, first, raised))
 }
 
@@ -85,7 +85,7 @@ func TestCheckpointGoesOnWhereTimeRanOut(t *testing.T) {
 	first := take(t, hurried, nil)
 	want(t, "gaps", first.Gaps, checkpoint.Gap{Path: box.Project, Cause: checkpoint.TooSlow})
 	second := take(t, s, first)
-	want(t, "uncovered", second.Uncovered())
+	want(t, "uncovered", uncovered(second))
 	want(t, "edited", edited(t, s, first, second))
 }
 
@@ -96,7 +96,7 @@ func TestFilesAreSavedThoughGitHangs(t *testing.T) {
 	s.Limits.Time = 2 * time.Second
 	taken := take(t, s, nil)
 	want(t, "gaps", taken.Gaps, checkpoint.Gap{Path: box.Project, Cause: checkpoint.NoGit})
-	want(t, "uncovered", taken.Uncovered())
+	want(t, "uncovered", uncovered(taken))
 	if runs := box.Read("~/runs"); runs != "\n" {
 		t.Errorf("git was waited for %d times", len(runs))
 	}
@@ -185,4 +185,14 @@ func TestWorktreeNamedLikeACacheOfGitIsSaved(t *testing.T) {
 			t.Errorf("%s is saved", cache)
 		}
 	}
+}
+
+// uncovered returns the files that are not saved and the folders that are not listed whole.
+func uncovered(c *checkpoint.Checkpoint) (paths []string) {
+	for _, exposed := range c.Exposed() {
+		if exposed.Cause != checkpoint.EditedInPlace {
+			paths = append(paths, exposed.Path)
+		}
+	}
+	return paths
 }

@@ -117,13 +117,3 @@ func (n *node) exposed(name string, found []Exposed) []Exposed {
 	}
 	return found
 }
-
-// Uncovered returns the files that are not saved and the folders that are not listed whole, from the root.
-func (c *Checkpoint) Uncovered() (paths []string) {
-	for _, exposed := range c.Exposed() {
-		if exposed.Cause != EditedInPlace {
-			paths = append(paths, exposed.Path)
-		}
-	}
-	return paths
-}

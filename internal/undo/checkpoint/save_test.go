@@ -80,7 +80,7 @@ func TestLinkedFileIsSafeFromRemovalAndReplacement(t *testing.T) {
 	box := sandbox.New(t).Write("removed", large("r"), "replaced", large("p"), "moved", large("m"), "source", "work")
 	s := hurried(t, box)
 	before := take(t, s, nil)
-	want(t, "uncovered", before.Uncovered())
+	want(t, "uncovered", uncovered(before))
 	if before.Copied > megabyte || content.HasOtherNames(box.Path("source")) {
 		t.Errorf("%d bytes were copied, or a small file was linked", before.Copied)
 	}
@@ -156,7 +156,7 @@ func TestSmallWorkIsSavedBeforeBulk(t *testing.T) {
 	s := scanner(box.Write("data/app.db", large("d")))
 	s.Limits.FolderFiles, s.Limits.Bytes = 100, 4*megabyte
 	first := take(t, s, nil)
-	want(t, "uncovered", first.Uncovered(), "data/images/4", "data/images/5", "data/images/6", "data/images/7")
+	want(t, "uncovered", uncovered(first), "data/images/4", "data/images/5", "data/images/6", "data/images/7")
 	box.Write("feature/new.py", "work")
 	if !take(t, s, first).Covers("feature") {
 		t.Error("bulk has crowded out a new source file")
