@@ -161,7 +161,7 @@ func (s Session) takeBaseline(ctx context.Context, job Job) {
 		s.setBaseline(job, run)
 	}
 	if run.Failed {
-		s.tell("the check `" + s.Secrets().Excerpt(job.Name(), 120) + "` was already failing before this turn. " +
+		s.tell("the check `" + s.Secrets.Excerpt(job.Name(), 120) + "` was already failing before this turn. " +
 			"Only new failures will send you back.")
 	}
 }

@@ -19,7 +19,7 @@ type Session struct {
 	Config    *config.Config
 	Event     *call.Event
 	Answer    *call.Answer
-	Secrets   func() *secret.Masker
+	Secrets   *secret.Masker
 	Turn      func() history.Turn
 	// Changed returns the files that the turn has changed. With reverted, it includes those that it has put back.
 	Changed func(reverted bool) []string
@@ -31,15 +31,15 @@ func (s Session) dir() state.Dir { return s.Workspace.State.Session(s.Event.Sess
 
 func (s Session) tell(news string) { s.Answer.Tell("Grapnel: " + text.Printable(news)) }
 
-func (s Session) usefulEnd(r Result) string { return UsefulEnd(s.Secrets().Mask(r.Output)) }
+func (s Session) usefulEnd(r Result) string { return UsefulEnd(s.Secrets.Mask(r.Output)) }
 
-func (s Session) summary(r Result) string { return s.Secrets().Excerpt(r.Summary(), 300) }
+func (s Session) summary(r Result) string { return s.Secrets.Excerpt(r.Summary(), 300) }
 
 func (s Session) record(r Result) {
 	e := history.Entry{Kind: history.CheckPassed, Subject: r.Name()}
 	e.Run = history.CheckRun{On: r.On, Took: r.Took, AlreadyFailing: r.AlreadyFailing}
 	if r.Err != nil {
-		e.Kind, e.Detail, e.Run.Outcome = history.CheckFailed, s.usefulEnd(r), s.Secrets().Excerpt(r.Outcome(), 200)
+		e.Kind, e.Detail, e.Run.Outcome = history.CheckFailed, s.usefulEnd(r), s.Secrets.Excerpt(r.Outcome(), 200)
 	}
 	s.Record(e)
 }
@@ -83,7 +83,7 @@ func (s Session) afterEdit(ctx context.Context, file string) {
 		s.record(result)
 		if result.Err != nil {
 			s.tell("the check " + s.summary(result) + ":")
-			s.Answer.Tell(text.Head(s.Secrets().Mask(result.Output), 30))
+			s.Answer.Tell(text.Head(s.Secrets.Mask(result.Output), 30))
 		}
 	}
 	withheld := ForEdit(s.Workspace, s.Config.WithheldChecks, file)

@@ -5,7 +5,6 @@ import (
 
 	"grapnel/internal/config"
 	"grapnel/internal/format"
-	"grapnel/internal/secret"
 )
 
 // formatWritten formats what the call wrote, and lists in h.reformatted the files that this changed.
@@ -19,7 +18,6 @@ func (h *handler) formatWritten(ctx context.Context) {
 	}
 	h.reformatted = format.Call{
 		Formatter: format.Formatter{Workspace: h.ws, Config: &h.config.Format},
-		Session:   h.session(), Tell: h.tell, Warn: h.warnOnce,
-		IsSecret: secret.Files{Workspace: h.ws, Config: &h.config.Guard}.IsFile,
+		Session:   h.session(), Tell: h.tell, Warn: h.warnOnce, IsSecret: h.secretFiles().IsFile,
 	}.Run(ctx, edits)
 }

@@ -10,7 +10,7 @@ import (
 
 func (h *handler) guardSession() guard.Session {
 	return guard.Session{
-		Workspace: h.ws, Config: &h.config.Guard, Event: h.Event, Record: h.record, Secrets: h.secrets(), Now: h.now,
+		Workspace: h.ws, Config: &h.config.Guard, Event: h.Event, Record: h.record, Secrets: h.secrets, Now: h.now,
 	}
 }
 
@@ -18,7 +18,7 @@ func (h *handler) guardSession() guard.Session {
 func (h *handler) judge(ctx context.Context) {
 	g := guard.Guard{
 		Workspace: h.ws, Config: &h.config.Guard, AgentFiles: agent.OwnFiles, IsOwnWork: h.undo().IsOwnWork(ctx),
-		Lessons: h.lessons().Enforced(h.plan), IsAdvice: h.lessons().IsAdvice,
+		Lessons: h.lessons.Enforced(h.plan), IsAdvice: h.lessons.IsAdvice,
 	}
 	h.decision = h.guardSession().Decide(ctx, g, h.plan)
 	h.decision.Answer(h.answer)

@@ -26,15 +26,13 @@ import (
 // A handler is the work on one event.
 type handler struct {
 	*call.Event
-	answer *call.Answer
-	ws     *workspace.Workspace
-	config *config.Config
-	record *history.Recorder
-	now    time.Time
-
-	// Made when first needed.
-	masker   *secret.Masker
-	learning *lesson.Session
+	answer  *call.Answer
+	ws      *workspace.Workspace
+	config  *config.Config
+	secrets *secret.Masker
+	record  *history.Recorder
+	lessons *lesson.Session
+	now     time.Time
 
 	// Set by the steps before a call.
 	plan     *plan.Plan
@@ -65,10 +63,10 @@ func (h *handler) steps() []step {
 			{"undo", h.undo().Start},
 			{"away", h.noteReturn},
 			{"config", h.warnOfConfig},
-			{"lessons", h.lessons().OnStart},
+			{"lessons", h.lessons.OnStart},
 		}
 	case call.SubagentStart:
-		return []step{{"lessons", h.lessons().OnStart}}
+		return []step{{"lessons", h.lessons.OnStart}}
 	case call.Prompt:
 		return []step{
 			{"migration", h.migrate},
@@ -77,7 +75,7 @@ func (h *handler) steps() []step {
 			{"secrets", h.noteModule},
 			{"undo", h.undo().Pause},
 			{"config", h.warnOfConfig},
-			{"lessons", h.lessons().OnPrompt},
+			{"lessons", h.lessons.OnPrompt},
 		}
 	case call.Before:
 		return []step{
@@ -108,7 +106,7 @@ func (h *handler) steps() []step {
 			{"undo", h.undo().Pause},
 			{"stop checks", h.checkTurn},
 			{"turn", h.endTurn},
-			{"lessons", h.lessons().OnStop},
+			{"lessons", h.lessons.OnStop},
 		}
 	case call.Crash:
 		// On its way out, `claude -p` gives this hook only a moment. What it leaves undone, the session's end does.
@@ -146,7 +144,9 @@ func handle(ctx context.Context, event *call.Event, answer *call.Answer, env pro
 	}
 	h.ws = agent.OpenWorkspace(event, env, h.now)
 	h.config = config.Load(h.ws, guard.Builtin)
-	h.record = &history.Recorder{Workspace: h.ws, Session: h.Session, Client: h.Client, Secrets: h.secrets()}
+	h.secrets = secret.NewMasker(h.secretFiles(), h.Call.Subject()+" "+string(h.Result.Output))
+	h.record = &history.Recorder{Workspace: h.ws, Session: h.Session, Client: h.Client, Secrets: h.secrets}
+	h.lessons = h.newLessons()
 	trace := newTrace(h)
 	defer trace.write(ctx)
 	trace.step("start", nil)

@@ -7,19 +7,16 @@ import (
 	"grapnel/internal/lesson"
 )
 
-func (h *handler) lessons() *lesson.Session {
-	if h.learning == nil {
-		h.learning = &lesson.Session{
-			Workspace: h.ws, Config: h.config, Event: h.Event, Answer: h.answer, Now: h.now, WarnOnce: h.warnOnce,
-			Redact: func(s string) string { return h.secrets().Redact(s) }, // the masker is made only if it is used
-			Fired: func(l *lesson.Lesson) {
-				h.record.Add(history.Entry{Kind: history.Lesson, Subject: l.ID, Detail: l.Text})
-			},
-		}
+func (h *handler) newLessons() *lesson.Session {
+	return &lesson.Session{
+		Workspace: h.ws, Config: h.config, Event: h.Event, Answer: h.answer, Now: h.now,
+		WarnOnce: h.warnOnce, Redact: h.secrets.Redact,
+		Fired: func(l *lesson.Lesson) {
+			h.record.Add(history.Entry{Kind: history.Lesson, Subject: l.ID, Detail: l.Text})
+		},
 	}
-	return h.learning
 }
 
-func (h *handler) lessonsOnCall(ctx context.Context) { h.lessons().OnCall(ctx, h.plan, h.decision.Has) }
+func (h *handler) lessonsOnCall(ctx context.Context) { h.lessons.OnCall(ctx, h.plan, h.decision.Has) }
 
-func (h *handler) lessonsOnResult(ctx context.Context) { h.lessons().OnResult(ctx, h.written) }
+func (h *handler) lessonsOnResult(ctx context.Context) { h.lessons.OnResult(ctx, h.written) }

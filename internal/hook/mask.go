@@ -11,12 +11,8 @@ import (
 	"grapnel/internal/secret"
 )
 
-func (h *handler) secrets() *secret.Masker {
-	if h.masker == nil {
-		files := secret.Files{Workspace: h.ws, Config: &h.config.Guard}
-		h.masker = secret.NewMasker(files, h.Call.Subject()+" "+string(h.Result.Output))
-	}
-	return h.masker
+func (h *handler) secretFiles() secret.Files {
+	return secret.Files{Workspace: h.ws, Config: &h.config.Guard}
 }
 
 func (h *handler) prepareMasking(ctx context.Context) {
@@ -30,7 +26,7 @@ func (h *handler) prepareMasking(ctx context.Context) {
 func (h *handler) maskOutput(context.Context) {
 	switch {
 	case h.Result.Output != nil && h.Result.Original == nil: // the model is not shown the result of an edit
-		h.answer.Output = h.secrets().MaskJSON(h.Result.Output)
+		h.answer.Output = h.secrets.MaskJSON(h.Result.Output)
 		h.reportMasked(string(h.answer.Output))
 		h.warnOfUnread()
 	case h.Result.Failed && h.Call.IsShell():
@@ -50,7 +46,7 @@ func (h *handler) maskMessage(ctx context.Context) {
 	if isFailedCommand && !h.config.Secrets.MaskFailures {
 		return
 	}
-	h.secrets().Exempt(h.Prompt)
+	h.secrets.Exempt(h.Prompt)
 	h.maskOutput(ctx)
 }
 
@@ -69,7 +65,7 @@ func (h *handler) reportMasked(output string) {
 }
 
 func (h *handler) warnOfUnread() {
-	for _, notice := range h.secrets().Unread() {
+	for _, notice := range h.secrets.Unread() {
 		h.warnOnce(notice + ".")
 	}
 }

@@ -23,7 +23,7 @@ func (h *handler) briefing() brief.Session {
 func (h *handler) briefSession(ctx context.Context) {
 	h.undo().RecordLimits()
 	repository, journal := h.briefing().AtStart(ctx)
-	h.answer.Tell(h.secrets().Mask(repository), journal)
+	h.answer.Tell(h.secrets.Mask(repository), journal)
 }
 
 func (h *handler) beginTurn(ctx context.Context) {

@@ -13,7 +13,7 @@ func (h *handler) session() state.Dir { return h.ws.State.Session(h.Session) }
 func (h *handler) tell(lead, output string, lines int) {
 	h.answer.Tell("Grapnel: " + text.Printable(lead))
 	if output != "" {
-		h.answer.Tell(text.Head(h.secrets().Mask(output), lines))
+		h.answer.Tell(text.Head(h.secrets.Mask(output), lines))
 	}
 }
 

@@ -50,7 +50,7 @@ func (t *trace) step(name string, err error) {
 	}
 	s := timedStep{Name: name, Microseconds: time.Since(t.last).Microseconds()}
 	if err != nil {
-		s.Error = t.h.secrets().Excerpt(err.Error(), 300)
+		s.Error = t.h.secrets.Excerpt(err.Error(), 300)
 	}
 	t.Steps, t.last = append(t.Steps, s), time.Now()
 }
@@ -60,7 +60,7 @@ func (t *trace) write(ctx context.Context) {
 		return
 	}
 	h := t.h
-	t.Tool, t.Subject, t.Decision = h.Call.Tool, h.secrets().Excerpt(h.Call.Subject(), 500), h.answer.Decision
+	t.Tool, t.Subject, t.Decision = h.Call.Tool, h.secrets.Excerpt(h.Call.Subject(), 500), h.answer.Decision
 	t.ReadOnly = h.plan != nil && h.plan.ReadOnly
 	ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
 	defer cancel()

@@ -7,7 +7,7 @@ import (
 )
 
 func (h *handler) store() undo.Store {
-	return undo.Store{Workspace: h.ws, Limits: h.config.Undo, Config: h.config, Redact: h.secrets().Redact}
+	return undo.Store{Workspace: h.ws, Limits: h.config.Undo, Config: h.config, Redact: h.secrets.Redact}
 }
 
 func (h *handler) undo() undo.Session {
