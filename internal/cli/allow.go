@@ -94,7 +94,7 @@ func (c *allowCmd) confirm(a *app) bool {
 func (a *app) canAsk() bool { return !a.json && term.IsTerminal(int(os.Stdin.Fd())) }
 
 func (c *allowCmd) rows(a *app, stopped history.Stopped) [][]string {
-	rows := [][]string{{stopped.Verdict, stopped.Command}, {"when", a.when(stopped.Time)}}
+	rows := [][]string{{stopped.Verdict, stopped.Title()}, {"when", a.when(stopped.Time)}}
 	for i, reason := range stopped.Reasons {
 		rows = append(rows, []string{"why", reason + " (" + stopped.Rules[i] + ")"})
 	}
@@ -121,7 +121,7 @@ func listQueue(a *app) error {
 	return report(a, queue, func() {
 		var rows [][]string
 		for _, stopped := range queue {
-			rows = append(rows, []string{strconv.Itoa(stopped.Number), a.when(stopped.Time), stopped.Command})
+			rows = append(rows, []string{strconv.Itoa(stopped.Number), a.when(stopped.Time), stopped.Title()})
 			for i, reason := range stopped.Reasons {
 				rows = append(rows, []string{"", "  " + stopped.Rules[i], reason})
 			}

@@ -176,6 +176,9 @@ func (d *Decision) asksForPermit() bool {
 func (d *Decision) stop(kind history.Kind) *history.Stop {
 	secrets := d.session.Secrets
 	s := &history.Stop{Verdict: string(d.all.Verdict()), Queued: d.isQueued(kind)}
+	if ws := d.session.Workspace; ws.Cwd != ws.Project {
+		s.Folder = secrets.Excerpt(ws.Show(ws.Cwd), 200)
+	}
 	var objections []string
 	isCovered := true
 	for _, f := range d.all.Findings {

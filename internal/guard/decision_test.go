@@ -82,3 +82,16 @@ func TestAsksWaitWhileTheUserIsAway(t *testing.T) {
 	s.Ran(t.Context())
 	wantOutcome(t, s, history.Called)
 }
+
+func TestTheSameWordsInAnotherFolderAreAnotherCall(t *testing.T) {
+	box := sandbox.New(t).Write("web/package.json", "{}")
+	s := sessionFor(box, "npm publish")
+	box.Must(permit.Leave(s.Workspace.ProjectState(), s.Now))
+	wantOutcome(t, s, history.Queued)
+	s.Workspace.Cwd = box.Path("web")
+	wantOutcome(t, s, history.Queued)
+	queue := history.Of(s.Workspace).Stops(s.Now).Queue()
+	if len(queue) != 2 || queue[0].Title() != "npm publish" || queue[1].Title() != "npm publish (in web)" {
+		t.Errorf("the queue is %+v", queue)
+	}
+}

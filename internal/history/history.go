@@ -93,7 +93,7 @@ func (e Entry) TurnID() TurnID { return TurnID{e.Session, e.Turn} }
 func Prompts(entries []Entry) map[TurnID]string {
 	prompts := map[TurnID]string{}
 	for _, e := range entries {
-		if e.Kind == Prompted {
+		if e.Kind == Prompted && e.Turn > 0 { // an earlier format's journal knew no turns
 			prompts[e.TurnID()] = e.Subject
 		}
 	}

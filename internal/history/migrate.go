@@ -21,6 +21,7 @@ const (
 	oldTurns   = "turns.jsonl"
 	oldNotes   = "notes.jsonl"
 	oldJournal = "journal"
+	oldStopped = "stopped.json" // the latest stopped call, which the log has too
 )
 
 // Migrate moves the stores of format 1 into the history. Session is the id of the running one, or "".
@@ -167,7 +168,7 @@ func (m *migration) readJournals() error {
 		dirs = append(dirs, visit.Dir)
 	}
 	for _, dir := range dirs {
-		m.sources = append(m.sources, source{dir, oldJournal})
+		m.sources = append(m.sources, source{dir, oldJournal}, source{dir, oldStopped})
 		for _, name := range dir.Sub(oldJournal).Names() {
 			old, err := state.Read[oldEntry](dir.Sub(oldJournal), name)
 			if errors.Is(err, state.ErrNewer) {

@@ -70,6 +70,11 @@ func TestFormat1OpensWhole(t *testing.T) {
 	sandbox.Contains(t, r.Text(false), "2 turns", "Uncommitted work was lost: notes.txt", "grapnel undo 1",
 		"denied     sudo make", "approved   npm publish", "Ship it.", "!Turn 0", "!did not run")
 
+	entries, _ := history.Of(ws).Entries(time.Time{})
+	if prompt := history.Prompts(entries)[history.TurnID{}]; prompt != "" {
+		t.Errorf("an undo would be listed under the prompt %q", prompt)
+	}
+
 	recorder := newRecorder(box, "s1")
 	recorder.BeginTurn("Go on.", time.Now())
 	if number := recorder.Turn().Number; number != 3 {

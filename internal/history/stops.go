@@ -17,6 +17,8 @@ type Stop struct {
 	// It never comes to stand for another call, or for more objections.
 	Number  int    `json:"number"`
 	Verdict string `json:"verdict"`
+	// Folder is where the call would run, as it is shown, or "" for the project's root.
+	Folder string `json:"folder,omitempty"`
 	// Queued is set while the call needs an approval for which nobody could be asked.
 	Queued  bool     `json:"queued"`
 	Rules   []string `json:"rules"`
@@ -36,6 +38,14 @@ type Stopped struct {
 	Tool        string    `json:"tool"`
 	Command     string    `json:"command"` // or the paths or arguments of another tool
 	Fingerprint string    `json:"fingerprint"`
+}
+
+// Title returns the command, with its folder if that is not the project's root.
+func (s Stopped) Title() string {
+	if s.Folder == "" {
+		return s.Command
+	}
+	return s.Command + " (in " + s.Folder + ")"
 }
 
 // Stops is the calls that can still be let through, oldest first.

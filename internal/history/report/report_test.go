@@ -123,3 +123,13 @@ func TestOutsideTextCannotSteerTheTerminalOrForgeALine(t *testing.T) {
 	}})
 	sandbox.Contains(t, r.Text(false), "Codex", "Needs nothing", "!\nNeeds nothing", "!\x1b", "!\a", "!\u202e", "!\r")
 }
+
+func TestEachQueuedCallHasItsOwnNumber(t *testing.T) {
+	queued := func(fingerprint string) history.Entry {
+		return history.Entry{Kind: history.Queued, Subject: "npm publish", Fingerprint: fingerprint, Stop: &history.Stop{Queued: true}}
+	}
+	r := record(t, [][]history.Entry{{queued("in web"), queued("in api"), queued("in web")}})
+	if len(r.Attention) != 2 || r.Attention[0].Remedy != "grapnel allow 1" || r.Attention[1].Remedy != "grapnel allow 2" {
+		t.Errorf("got %+v", r.Attention)
+	}
+}
