@@ -261,3 +261,22 @@ func TestAnyTextCanBeJudged(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyAShellsNameIsDroppedFromAMessage(t *testing.T) {
+	for message, want := range map[string]string{
+		"/bin/bash: line 1: jq: command not found": "jq: command not found",
+		"-zsh: no matches found: *.go":             "no matches found: *.go",
+		"(eval):1: parse error near `)'":           "parse error near `)'",
+		"fish: unknown command: jq":                "unknown command: jq",
+		"push: not found":                          "push: not found",
+		"hash: 3 of 4 do not match":                "hash: 3 of 4 do not match",
+		"bin/publish: failed":                      "bin/publish: failed",
+	} {
+		if got := withoutShell(message); got != want {
+			t.Errorf("%q gave %q", message, got)
+		}
+	}
+	if f := of("./report | tail ⇒ hash: not found"); f != nil {
+		t.Errorf("a line of a report gave %+v", f)
+	}
+}
