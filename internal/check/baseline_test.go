@@ -28,6 +28,8 @@ func TestWhatCountsAsTheSameFailure(t *testing.T) {
 		"eslint, mended":   {"  3:1  error  x  no-undef\n  9:1  error  y  no-undef\n✖ 2 problems (2 errors, 0 warnings)\n", "  14:1  error  x  no-undef\n✖ 1 problem (1 error, 0 warnings)\n", true},
 		"tsc, twice":       {"a.ts(1,7): error TS2322: x\n", "a.ts(1,7): error TS2322: x\na.ts(5,7): error TS2322: x\n", false},
 		"a temporary path": {"FAIL: open /tmp/t1/a\n", "FAIL: open /tmp/t2/a\n", true},
+		"a file like make": {"a.py:1: error: x\n", "a.py:1: error: x\nmake_report.py:3: error: y\n", false},
+		"in the makefile":  {"a.c:1: error: x\nmakefile:2: recipe for target 'a' failed\n", "a.c:1: error: x\nmakefile:9: recipe for target 'a' failed\nmake[1]: *** [Makefile:2: b] Error 1\n", true},
 		"unknown output":   {"a.css is not formatted\n", "a.css is not formatted\nb.css is not formatted\n", false},
 		"and under make":   {"a.css is not formatted\nmake: *** [Makefile:2: lint] Error 1\n", "a.css is not formatted\nb.css is not formatted\nmake: *** [Makefile:2: lint] Error 1\n", false},
 	} {

@@ -15,7 +15,7 @@ const (
 	// TaskFailures say that a task has failed.
 	TaskFailures text.Phrases = "make: ***|elifecycle|error: script |error: recipe "
 	// RunnerPrefixes start the lines of a task runner itself, in their own letter case.
-	RunnerPrefixes text.Phrases = "make|npm |error: Recipe|task: "
+	RunnerPrefixes text.Phrases = "make: |make[|makefile:|npm |error: Recipe|task: "
 	// Trailers follow the real error, and add nothing to it.
 	Trailers = ErrorCodes + "|elifecycle|npm error code|npm err! path|npm error path|npm err! errno|" +
 		"failed to push some refs"
