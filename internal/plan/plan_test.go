@@ -5,12 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"grapnel/internal/agent/call"
 	"grapnel/internal/guard/rule"
 	"grapnel/internal/plan"
+	"grapnel/internal/plan/effect"
 	"grapnel/internal/sandbox"
 )
 
@@ -152,6 +154,38 @@ func TestDatabases(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s: got %s, want %s", command, got, want)
+		}
+	}
+}
+
+// These are only planned: none is ever run.
+func TestServerIsKnownByItsHostAlone(t *testing.T) {
+	box := sandbox.New(t)
+	box.Write(".env", "LOCAL=localhost:9000\nSHARED=https://trino.example.com:8443\n")
+	const sql = " --execute 'DELETE FROM a WHERE b'"
+	for command, remote := range map[string]string{
+		"trino --server localhost:8080":                     "",
+		"trino --server http://localhost:8080":              "",
+		"trino --server http://127.0.0.1:8080/hive/default": "",
+		"trino --server '[::1]:8080'":                       "",
+		"source .env; trino --server $LOCAL":                "",
+		"cqlsh ::1":                                         "",
+		"trino --server trino.example.com:8443":             "trino.example.com",
+		"trino --server trino.example.com:$PORT":            "trino.example.com",
+		"trino --server https://me:pw@trino.example.com/a":  "trino.example.com",
+		"source .env; trino --server $SHARED":               "trino.example.com",
+		"cqlsh 2001:db8::1":                                 "2001:db8::1",
+		"trino --server localhost:1,b.example.com:2":        "localhost:1,b.example.com:2",
+		"trino --server localhost:1,b.example.com":          "localhost:1,b.example.com",
+		"usql postgres://localhost:1,b.example.com/shop":    "localhost:1,b.example.com",
+		"trino --server '[::1]:1,b.example.com:2'":          "[::1]:1,b.example.com:2",
+	} {
+		effects := planOf(t, box, command+sql).Effects
+		i := slices.IndexFunc(effects, func(e effect.Effect) bool { return e.Kind == effect.Update })
+		if i < 0 {
+			t.Errorf("%s changes no rows", command)
+		} else if got := effects[i].Place; got.Name != remote || got.Remote != (remote != "") {
+			t.Errorf("%s: got %+v", command, got)
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"grapnel/internal/base/text"
@@ -136,7 +135,7 @@ func (s *search) find() (datasource.Source, bool) {
 	}
 	host, origin := s.given(s.Host, s.HostVariable)
 	name, _ := s.given(s.Database, s.DatabaseVariable)
-	source := datasource.Source{Engine: s.Engine, Host: host, Name: name, Origin: origin}
+	source := datasource.Source{Engine: s.Engine, Host: datasource.HostOf(host), Name: name, Origin: origin}
 	if s.DropsOnly && name == "" {
 		source.Name = s.Others[0]
 	}
@@ -155,13 +154,8 @@ func (s *search) addLogin(source *datasource.Source) {
 	}
 	source.User, _ = s.given(s.User, userVariable)
 	source.Password, _ = s.given(s.Password, passwordVariable)
-	if port, _ := s.given(s.Port, portVariable); port != "" {
-		number, err := strconv.Atoi(port)
-		source.Port = number
-		if err != nil {
-			source.Port = datasource.UnknownPort
-		}
-	}
+	port, _ := s.given(s.Port, portVariable)
+	source.SetPort(port)
 }
 
 // given returns the value of a flag, or else of the variable that stands in for it, and where that comes from.

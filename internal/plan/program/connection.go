@@ -38,7 +38,7 @@ var (
 		Engine: "mysql", Port: "-P --port", User: "-u --user", Password: "-p --password",
 	}
 	// plainClient has the usual flags, and reads no settings.
-	plainClient  = &Client{FindHost: hostWithoutPort, Database: "-d --db --database"}
+	plainClient  = &Client{Host: "-h --host -S --server", Database: "-d --db --database"}
 	layeredTool  = &Client{Application: true, Layered: true}
 	ordinaryTool = &Client{Application: true}
 )
@@ -90,17 +90,6 @@ func mayBeAddress(word string) bool {
 	return isDSN || isDotNet || text.Phrases("://|@tcp(").In(first) || shell.StartsUnknown(word)
 }
 
-// hostWithoutPort reads the usual flags, whose value may be host:port.
-func hostWithoutPort(c *Call) string { return withoutPort(c.Value("-h --host -S --server")) }
-
-func withoutPort(server string) string {
-	host, port, _ := strings.Cut(server, ":")
-	if strings.Trim(port, "0123456789") != "" { // a URL, a list or an IPv6 address
-		return server
-	}
-	return host
-}
-
 // mongoHost also reads an operand such as host:port/database.
 func mongoHost(c *Call) string {
 	address := c.Operand(0)
@@ -108,7 +97,7 @@ func mongoHost(c *Call) string {
 	if !hasServer || strings.Contains(address, "://") || strings.HasSuffix(address, ".js") {
 		server = ""
 	}
-	return withoutPort(cmp.Or(c.Value("--host"), server))
+	return cmp.Or(c.Value("--host"), server)
 }
 
 // sqlServerHost reads [protocol:]host[\instance][,port], alone or in a connection string.
@@ -134,7 +123,7 @@ func sqlServerHost(c *Call) string {
 	return host
 }
 
-func cassandraHost(c *Call) string { return withoutPort(c.Operand(0)) }
+func cassandraHost(c *Call) string { return c.Operand(0) }
 
 // program returns the text of the program in another language that the call runs, or stands for a part of.
 func (c *Call) program() string {

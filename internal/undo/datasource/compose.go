@@ -94,14 +94,14 @@ func (c *container) published(target int) (host string, port int) {
 	for _, mapping := range c.ports {
 		outside, inside := Source{}, Source{}
 		colon := strings.LastIndexByte(mapping, ':')
-		inside.setPort(mapping[colon+1:])
+		inside.SetPort(mapping[colon+1:])
 		if colon < 0 || inside.Port != target {
 			continue
 		}
 		if strings.Contains(mapping[:colon], ":") {
 			outside.setHost(mapping[:colon])
 		} else {
-			outside.setPort(mapping[:colon])
+			outside.SetPort(mapping[:colon])
 		}
 		return cmp.Or(outside.Host, "localhost"), outside.Port
 	}

@@ -84,18 +84,32 @@ func unescape(s string) string {
 	return s
 }
 
-// setHost takes a host that may end in a port.
+// HostOf returns the host of a server as a client is told it: alone, before a port, or in a URL of any scheme.
+func HostOf(server string) string {
+	if _, rest, isURL := strings.Cut(server, "://"); isURL {
+		return parseURL("", rest).Host
+	}
+	var s Source
+	s.setHost(server)
+	return s.Host
+}
+
+// setHost takes a host that may end in a port. A list of hosts stays whole.
 func (s *Source) setHost(host string) {
-	colon := strings.LastIndexByte(host, ':')
-	hasPort := strings.Count(host, ":") == 1 || strings.Contains(host, "]:")
-	if hasPort && !IsSocket(host) {
-		s.setPort(host[colon+1:])
+	if IsSocket(host) || strings.Contains(host, ",") {
+		s.Host = host
+		return
+	}
+	if hasPort := strings.Count(host, ":") == 1 || strings.Contains(host, "]:"); hasPort {
+		colon := strings.LastIndexByte(host, ':')
+		s.SetPort(host[colon+1:])
 		host = host[:colon]
 	}
 	s.Host = strings.Trim(host, "[]")
 }
 
-func (s *Source) setPort(port string) {
+// SetPort takes a port as it is written. An empty one changes nothing.
+func (s *Source) SetPort(port string) {
 	if number, err := strconv.ParseUint(port, 10, 16); err == nil {
 		s.Port = int(number)
 	} else if port != "" {
@@ -111,7 +125,7 @@ func (s *Source) set(key, value string) {
 			s.setHost(cmp.Or(value, s.Host))
 		}
 	case "port":
-		s.setPort(value)
+		s.SetPort(value)
 	case "user", "username", "user id", "uid":
 		s.User = value
 	case "password", "pwd":

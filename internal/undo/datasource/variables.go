@@ -182,7 +182,7 @@ func (v Variables) family(prefix string) (Source, bool) {
 	_, driver := v.first(prefix, engineEndings)
 	s := Source{Name: name, Variable: cmp.Or(hostVariable, nameVariable)}
 	s.setHost(host)
-	s.setPort(port)
+	s.SetPort(port)
 	v.addLogin(&s, prefix)
 	byPort := map[int]string{5432: Postgres, 3306: MySQL}
 	s.Engine = cmp.Or(engineIn(driver), engineIn(prefix), strings.ToLower(driver), byPort[s.Port])
