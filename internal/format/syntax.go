@@ -7,6 +7,8 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"grapnel/internal/base/lex"
 )
 
 // checkWithBuf has buf compile the text, since its formatter takes broken text and drops what it cannot read.
@@ -53,6 +55,7 @@ func checkBrackets(_ context.Context, j *job, source string) error {
 // unmatchedBracket returns the line of a bracket or double quote without a partner in C-like text, or 0.
 func unmatchedBracket(source string) (line int, bracket byte) {
 	const opening, closing = "([{", ")]}"
+	source = strings.ReplaceAll(source, "\r\n", "\n")
 	at := func(i int) (int, byte) { return strings.Count(source[:i], "\n") + 1, source[i] }
 	var open []int
 	for i := 0; i < len(source); i += tokenLength(source[i:]) {
@@ -87,13 +90,14 @@ func tokenLength(s string) int {
 		}
 		return len(s)
 	}
+	throughUnescaped := func(ends ...string) int { return min(len(s), 2+lex.Unescaped(s[1:], ends...)) }
 	switch {
 	case strings.HasPrefix(s, "/*"):
 		return through(2, "*/")
 	case strings.HasPrefix(s, "//"):
-		return unescaped(s, "\n")
+		return throughUnescaped("\n")
 	case s[0] == '#':
-		n := unescaped(s, "\n")
+		n := throughUnescaped("\n")
 		if comment := strings.LastIndex(s[:n], "/*"); comment > 0 && !strings.ContainsAny(s[:comment], `"<`) {
 			return max(n, through(comment+2, "*/"))
 		}
@@ -102,24 +106,9 @@ func tokenLength(s string) int {
 		delimiter, _, _ := strings.Cut(s[2:], "(")
 		return through(2, ")"+delimiter+`"`)
 	case s[0] == '"', s[0] == '\'':
-		return unescaped(s, s[:1]+"\n")
+		return throughUnescaped(s[:1], "\n")
 	case '0' <= s[0] && s[0] <= '9' && !strings.HasPrefix(s, "8'"): // as in 1'000, but not u8'x'
 		return len(s) - len(strings.TrimLeft(s, "0123456789abcdefxABCDEFX'"))
 	}
 	return 1
-}
-
-// unescaped returns the length of s through the first of the ends that follows no backslash.
-func unescaped(s, ends string) int {
-	for i := 1; i < len(s); i++ {
-		switch {
-		case strings.HasPrefix(s[i:], "\\\r\n"):
-			i += 2
-		case s[i] == '\\':
-			i++
-		case strings.IndexByte(ends, s[i]) >= 0:
-			return i + 1
-		}
-	}
-	return len(s)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -48,7 +49,7 @@ func (s *scanner) readGap(i int) gap {
 
 // quoteAt returns the quote that starts s, with the backslashes that escape it.
 func quoteAt(s string) string {
-	escapes := span(s[:min(len(s), 4)], func(c byte) bool { return c == '\\' })
+	escapes := lex.Span(s[:min(len(s), 4)], func(c byte) bool { return c == '\\' })
 	if escapes < len(s) && strings.IndexByte("\"'`", s[escapes]) >= 0 {
 		return s[:escapes+1]
 	}
@@ -59,21 +60,9 @@ func quoteAt(s string) string {
 func (s *scanner) valueAfter(g gap) string {
 	rest := s.text[g.end:]
 	if g.quote != "" {
-		return rest[:quotedLength(rest, g.quote)]
+		return rest[:lex.Unescaped(rest, g.quote, "\n")]
 	}
 	return strings.TrimRight(rest[:bareLength(rest)], ".,;:)]}&")
-}
-
-func quotedLength(s, quote string) int {
-	for i := 0; i < len(s); i++ {
-		switch {
-		case s[i] == '\n', strings.HasPrefix(s[i:], quote):
-			return i
-		case s[i] == '\\':
-			i++
-		}
-	}
-	return len(s)
 }
 
 func bareLength(s string) int {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/plan/program"
 )
 
@@ -32,11 +33,11 @@ func (s *scanner) wordsAt(i int) (words []word, rest string) {
 		case quote != "":
 			glued := line[i-1] > ' '
 			i += len(quote)
-			n := quotedLength(line[i:], quote)
+			n := lex.Unescaped(line[i:], quote, "\n")
 			words = append(words, word{line[i : i+n], i, glued})
 			i = min(len(line), i+n+len(quote))
 		default:
-			n := max(1, span(line[i:], func(c byte) bool { return c > ' ' && strings.IndexByte("\"'`;|\\", c) < 0 }))
+			n := max(1, lex.Span(line[i:], func(c byte) bool { return c > ' ' && strings.IndexByte("\"'`;|\\", c) < 0 }))
 			words = append(words, word{text: line[i : i+n], start: i})
 			i += n
 		}
@@ -117,7 +118,7 @@ func (p *passwordOption) flagValue(words []word) (word, bool) {
 		return word{text: value, start: w.start + len(flag) + 1}, true
 	}
 	short := w.text[:2]
-	isLongFlag := span(w.text[1:], isLower) == len(w.text)-1 // as -keyout is, beside -k
+	isLongFlag := lex.Span(w.text[1:], isLower) == len(w.text)-1 // as -keyout is, beside -k
 	isAttached := short == p.Attached || p.Flags.Has(short) && !isLongFlag
 	return word{text: w.text[2:], start: w.start + 2}, isAttached && len(w.text) > 2
 }

@@ -3,6 +3,7 @@ package secret
 import (
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -10,7 +11,7 @@ import (
 func (s *scanner) authorization(g gap, isBearer bool) {
 	const schemes text.Words = "basic bearer token bot apikey api-key key oauth negotiate ntlm"
 	rest := s.text[g.end:]
-	scheme := rest[:span(rest, func(c byte) bool { return text.IsLetter(c) || c == '-' })]
+	scheme := rest[:lex.Span(rest, func(c byte) bool { return text.IsLetter(c) || c == '-' })]
 	hasScheme := schemes.Has(strings.ToLower(scheme)) && strings.HasPrefix(rest[len(scheme):], " ")
 	if hasScheme {
 		g.end += len(scheme) + 1
@@ -36,7 +37,7 @@ func (s *scanner) cookies(g gap) {
 		return
 	}
 	rest := s.text[g.end:]
-	header := rest[:span(rest, func(c byte) bool { return c >= ' ' && strings.IndexByte(`"'\`, c) < 0 })]
+	header := rest[:lex.Span(rest, func(c byte) bool { return c >= ' ' && strings.IndexByte(`"'\`, c) < 0 })]
 	s.skipIfLong(header, g.end)
 	at := g.end
 	for cookie := range strings.SplitSeq(header, ";") {

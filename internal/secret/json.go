@@ -1,9 +1,10 @@
 package secret
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
+
+	"grapnel/internal/base/lex"
 )
 
 // MaskJSON masks every string in a valid JSON value, and keeps all else byte for byte. It
@@ -11,23 +12,22 @@ import (
 func (m *Masker) MaskJSON(raw []byte) json.RawMessage {
 	var out []byte
 	copied := 0
-	field, fieldEnd := "", 0 // the string before this one
-	for start := 0; ; {
-		next := bytes.IndexByte(raw[start:], '"')
-		if next < 0 {
-			break
-		}
-		start += next
-		end := start + stringLength(raw[start:])
-		s := unquote(raw[start:end])
-		if string(bytes.TrimSpace(raw[fieldEnd:start])) != ":" {
+	field := "" // the string before this one
+	for c := (lex.Cursor{Rest: string(raw)}); ; {
+		if between := c.Until(`"`); strings.TrimSpace(between) != ":" {
 			field = ""
 		}
-		if masked := m.maskField(field, s); masked != s {
-			quoted, _ := json.Marshal(masked) // a string always encodes
-			out, copied = append(append(out, raw[copied:start]...), quoted...), end
+		start := len(raw) - len(c.Rest)
+		if c.Rest == "" {
+			break
 		}
-		field, fieldEnd, start = s, end, end
+		quoted := c.Take(len(`""`) + lex.Unescaped(c.Rest[1:], `"`))
+		s := unquote(quoted)
+		if masked := m.maskField(field, s); masked != s {
+			encoded, _ := json.Marshal(masked) // a string always encodes
+			out, copied = append(append(out, raw[copied:start]...), encoded...), start+len(quoted)
+		}
+		field = s
 	}
 	if out == nil {
 		return nil
@@ -35,24 +35,11 @@ func (m *Masker) MaskJSON(raw []byte) json.RawMessage {
 	return append(out, raw[copied:]...)
 }
 
-// stringLength returns the length of the JSON string that starts raw, with its quotes.
-func stringLength(raw []byte) int {
-	for i := 1; i < len(raw); i++ {
-		switch raw[i] {
-		case '\\':
-			i++
-		case '"':
-			return i + 1
-		}
+func unquote(quoted string) (s string) {
+	if !strings.Contains(quoted, `\`) {
+		return strings.Trim(quoted, `"`)
 	}
-	return len(raw)
-}
-
-func unquote(quoted []byte) (s string) {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return string(bytes.Trim(quoted, `"`))
-	}
-	_ = json.Unmarshal(quoted, &s) // it is part of a valid value
+	_ = json.Unmarshal([]byte(quoted), &s) // it is part of a valid value
 	return s
 }
 

@@ -3,6 +3,7 @@ package secret
 import (
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -71,20 +72,20 @@ func isCode(value string) bool {
 	name := value[:runOf(value, "_.:-")]
 	if len(name) < len(value) {
 		isCalled := strings.IndexByte("([{<", value[len(name)]) >= 0
-		isPlain := len(name) < 4 || span(name, isLower) == len(name) || name == strings.ToUpper(name)
+		isPlain := len(name) < 4 || lex.Span(name, isLower) == len(name) || name == strings.ToUpper(name)
 		return isCalled && (isPlain || wordShare(name) > 30)
 	}
 	first, _, isField := strings.Cut(name, ".")
 	if !isField {
 		return isCamelCase(name)
 	}
-	isName := span(first, text.IsLetter) == len(first) || wordShare(first) == 100
+	isName := lex.Span(first, text.IsLetter) == len(first) || wordShare(first) == 100
 	return isName && !strings.Contains(name, "-") && longestPiece(value) < 20
 }
 
 // isCamelCase reports whether a value is letters that change case as seldom as a name's do.
 func isCamelCase(value string) bool {
-	if value == "" || span(value, text.IsLetter) < len(value) || !isLower(value[0]) {
+	if value == "" || lex.Span(value, text.IsLetter) < len(value) || !isLower(value[0]) {
 		return false
 	}
 	parts := len(text.Parts(value))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -12,19 +13,9 @@ func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 func isAlnum(c byte) bool { return text.IsLetter(c) || text.IsDigit(c) }
 func isHex(c byte) bool   { return text.IsDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
 
-// span returns the length of the longest start of s that has only bytes of a class.
-func span(s string, class func(byte) bool) int {
-	for i := range len(s) {
-		if !class(s[i]) {
-			return i
-		}
-	}
-	return len(s)
-}
-
 // runOf returns the length of the longest start of s that has only letters, digits and the extra bytes.
 func runOf(s, extra string) int {
-	return span(s, func(c byte) bool { return isAlnum(c) || strings.IndexByte(extra, c) >= 0 })
+	return lex.Span(s, func(c byte) bool { return isAlnum(c) || strings.IndexByte(extra, c) >= 0 })
 }
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
@@ -50,15 +41,15 @@ func readsAsWord(letters string) bool {
 
 // nextPart returns the length of the number, the word or the one other byte that starts s.
 func nextPart(s string) int {
-	capitals := span(s, isUpper)
-	small := span(s[capitals:], isLower)
+	capitals := lex.Span(s, isUpper)
+	small := lex.Span(s[capitals:], isLower)
 	switch {
 	case capitals > 1 && small > 0:
 		return capitals - 1 // the last one starts the next word
 	case capitals+small > 0:
 		return capitals + small
 	}
-	return max(1, span(s, text.IsDigit))
+	return max(1, lex.Span(s, text.IsDigit))
 }
 
 // wordShare returns the percentage of a value's letters that stand in words. Without letters it is 100.
@@ -86,10 +77,10 @@ func isRandom(value string) bool {
 	if len(value) < shortest || strings.ContainsAny(value, " \t") || isMadeUp(value) {
 		return false
 	}
-	if digits := strings.ReplaceAll(value, "-", ""); len(digits) >= 16 && span(digits, isHex) == len(digits) {
+	if digits := strings.ReplaceAll(value, "-", ""); len(digits) >= 16 && lex.Span(digits, isHex) == len(digits) {
 		return strings.ContainsAny(digits, "abcdefABCDEF")
 	}
-	if tail := value[strings.LastIndexAny(value, "_-:")+1:]; len(tail) >= 24 && span(tail, isHex) == len(tail) {
+	if tail := value[strings.LastIndexAny(value, "_-:")+1:]; len(tail) >= 24 && lex.Span(tail, isHex) == len(tail) {
 		return true // after a prefix, whose letters would count as a word
 	}
 	if hasDigit(value) {
@@ -101,7 +92,7 @@ func isRandom(value string) bool {
 // longestPiece returns the length of the longest piece between the separators of names, dates and paths.
 func longestPiece(value string) (longest int) {
 	for piece := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("_-./:", r) }) {
-		if span(piece, text.IsDigit) < len(piece) {
+		if lex.Span(piece, text.IsDigit) < len(piece) {
 			longest = max(longest, len(piece))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/state"
 	"grapnel/internal/base/text"
 	"grapnel/internal/guard/rule"
@@ -166,7 +167,7 @@ func hasRandomWord(s string) bool {
 	const commitHash = 40
 	divides := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=:/,`, r) }
 	for word := range strings.FieldsFuncSeq(s, divides) {
-		isHash := len(word) == commitHash && span(word, isHex) == commitHash
+		isHash := len(word) == commitHash && lex.Span(word, isHex) == commitHash
 		mayBeKey := len(word) >= 10 && !isHash && hasDigit(word)
 		if mayBeKey && isRandom(word) {
 			return true

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 	"grapnel/internal/plan/program"
 )
@@ -122,7 +123,7 @@ func scan(input string, eager bool) []Finding {
 			i += escapeLength(input[i:])
 			continue
 		}
-		end := i + span(input[i:], isAlnum)
+		end := i + lex.Span(input[i:], isAlnum)
 		if !joined {
 			name, hinted = i, false
 		}
@@ -157,7 +158,7 @@ func escapeLength(s string) int {
 	case s[0] == '%' && isHex(s[1]) && isHex(s[2]):
 		return 3
 	case s[0] == '\x1b' && s[1] == '[':
-		return min(len(s), 3+span(s[2:], func(c byte) bool { return text.IsDigit(c) || c == ';' }))
+		return min(len(s), 3+lex.Span(s[2:], func(c byte) bool { return text.IsDigit(c) || c == ';' }))
 	}
 	return 1
 }
@@ -235,7 +236,7 @@ func urlPassword(rest string) (start, end int) {
 	if at < colon {
 		return 0, 0
 	}
-	if port := rest[colon+1 : at]; strings.IndexAny(port, "/?,;)") == span(port, text.IsDigit) {
+	if port := rest[colon+1 : at]; strings.IndexAny(port, "/?,;)") == lex.Span(port, text.IsDigit) {
 		return 0, 0
 	}
 	host := rest[at:]

@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"grapnel/internal/base/fspath"
@@ -155,7 +154,7 @@ func filesInHome(home string) (files []string) {
 // namesIn lists a folder, unless that is so large that the listing would cost more than it saves.
 func namesIn(dir string) (names []string, isComplete bool) {
 	const most = 128
-	folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_NONBLOCK, 0) // see fspath.ReadAll
+	folder, err := fspath.Open(dir)
 	if err != nil {
 		return nil, false
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"grapnel/internal/agent"
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -37,7 +38,7 @@ func (l *linter) toolMatcher(at spot, matcher string) {
 	switch {
 	case matches(`[=!]=|&&|\btool_(name|input)\b`, matcher):
 		l.report(expressionMatcher, at, matcher)
-	case slices.ContainsFunc(alternatives(matcher), looksAtInput):
+	case slices.ContainsFunc(lex.SplitOutside(matcher, "|"), looksAtInput):
 		l.report(inputMatcher, at, matcher)
 	case err != nil, strings.HasPrefix(matcher, "(?i)"): // JavaScript has no such flag
 		l.report(deadMatcher, at, matcher)
@@ -58,22 +59,6 @@ func (l *linter) toolNames(at spot, names []string) {
 			l.report(deadMatcher, at, name)
 		}
 	}
-}
-
-// alternatives splits a regular expression at each | outside parentheses.
-func alternatives(pattern string) (parts []string) {
-	depth, start := 0, 0
-	for i, r := range pattern {
-		switch {
-		case r == '(':
-			depth++
-		case r == ')':
-			depth--
-		case r == '|' && depth == 0:
-			parts, start = append(parts, pattern[start:i]), i+1
-		}
-	}
-	return append(parts, pattern[start:])
 }
 
 // looksAtInput reports whether a pattern wants more than a tool's name holds, as Bash(git *) and \.py$ do.

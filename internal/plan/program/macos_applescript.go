@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 	"grapnel/internal/plan/argv"
 	"grapnel/internal/plan/effect"
@@ -40,39 +41,22 @@ func (c *Call) appleScript() (sentences []sentence) {
 }
 
 func cutSentence(line, quotes string, comments []string) (s sentence) {
-	for {
-		code, rest := line, ""
-		if i := strings.IndexAny(line, quotes); i >= 0 {
-			code, rest = line[:i], line[i:]
-		}
+	unescape := strings.NewReplacer(`\\`, `\`, `\`, "").Replace
+	for c := (lex.Cursor{Rest: line}); ; {
+		code := c.Until(quotes)
 		for _, comment := range comments {
 			if before, _, found := strings.Cut(code, comment); found {
-				code, rest = before, ""
+				code, c.Rest = before, ""
 			}
 		}
 		s.code = append(s.code, strings.ToLower(strings.TrimSpace(code)))
-		if rest == "" {
+		if c.Rest == "" {
 			return s
 		}
-		var value string
-		value, line = cutString(rest)
-		s.strings = append(s.strings, value)
+		quote := c.Take(1)
+		s.strings = append(s.strings, unescape(c.Take(lex.Unescaped(c.Rest, quote))))
+		c.Skip(quote)
 	}
-}
-
-// cutString returns the value of the string that starts s, and what follows it.
-func cutString(s string) (value, rest string) {
-	var content strings.Builder
-	for i := 1; i < len(s); i++ {
-		if s[i] == s[0] {
-			return content.String(), s[i+1:]
-		}
-		if s[i] == '\\' && i+1 < len(s) {
-			i++
-		}
-		content.WriteByte(s[i])
-	}
-	return content.String(), ""
 }
 
 // says reports whether the code holds one of some phrases, each with a space at both ends.

@@ -3,10 +3,10 @@ package program
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/binary"
 	"slices"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"grapnel/internal/base/text"
 	"grapnel/internal/plan/argv"
@@ -87,11 +87,8 @@ func powerShellMode(args []string) (option string, rest []string) {
 // decodeCommand reads UTF-16 in base64.
 func decodeCommand(encoded string) string {
 	data, _ := base64.StdEncoding.DecodeString(encoded) // PowerShell refuses a bad one too
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = binary.LittleEndian.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
+	code, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Bytes(data)
+	return string(code)
 }
 
 // runWindows analyses the text of cmd or PowerShell. A translation is never exact.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"grapnel/internal/base/lex"
 )
 
 // expand replaces the variables and functions of make in s.
@@ -18,8 +20,8 @@ func (m *maker) expand(s string) string {
 			return out.String()
 		}
 		value := "$"
-		switch end := closing(rest); {
-		case end > 0:
+		switch end := lex.Closing(rest); {
+		case end > 0 && rest[0] != '[':
 			value, s = m.reference(rest[1:end]), rest[end+1:]
 		case rest[0] == '$':
 			s = rest[1:]
@@ -29,48 +31,6 @@ func (m *maker) expand(s string) string {
 		m.spend(len(value))
 		out.WriteString(value)
 	}
-}
-
-// closing returns the index of the bracket that closes the one that s starts with, or -1.
-func closing(s string) int {
-	kind := strings.IndexByte("({", s[0])
-	for i, open := 0, 0; kind >= 0 && i < len(s); i++ {
-		switch s[i] {
-		case s[0]:
-			open++
-		case ")}"[kind]:
-			open--
-			if open == 0 {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
-// cutOutside is strings.Cut at the first of the characters that is in no brackets.
-func cutOutside(s, characters string) (before, after string, found bool) {
-	open := 0
-	for i := range len(s) {
-		switch c := s[i]; {
-		case c == '(' || c == '{':
-			open++
-		case c == ')' || c == '}':
-			open--
-		case open <= 0 && strings.IndexByte(characters, c) >= 0:
-			return s[:i], s[i+1:], true
-		}
-	}
-	return s, "", false
-}
-
-func splitArguments(s string) (arguments []string) {
-	for more := true; more; {
-		var argument string
-		argument, s, more = cutOutside(s, ",")
-		arguments = append(arguments, argument)
-	}
-	return arguments
 }
 
 // lookup returns the value of a variable. One that the file does not set is left to the shell.
@@ -96,12 +56,12 @@ func (m *maker) lookup(name string) string {
 // reference returns the value of what stands in $(…).
 func (m *maker) reference(inside string) string {
 	m.spend(len(inside))
-	name, rest, hasMore := cutOutside(inside, " \t:")
+	name, rest, hasMore := lex.CutOutside(inside, " \t:")
 	if !hasMore {
 		return m.lookup(m.expand(name))
 	}
 	if inside[len(name)] != ':' {
-		return m.control(name, splitArguments(strings.TrimSpace(rest)))
+		return m.control(name, lex.SplitOutside(strings.TrimSpace(rest), ","))
 	}
 	from, to, _ := strings.Cut(m.expand(rest), "=")
 	if !strings.Contains(from, "%") {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -107,11 +108,7 @@ func tokenLength(s string) int {
 		}
 		return len(s)
 	}
-	n := 0
-	for n < len(s) && (text.IsNameByte(s[n]) || s[n] == '-') {
-		n++
-	}
-	return max(1, n)
+	return max(1, lex.Span(s, func(c byte) bool { return text.IsNameByte(c) || c == '-' }))
 }
 
 func isQuoted(token string) bool { return strings.IndexAny(token, "'\"`") == 0 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -143,7 +144,7 @@ func (m *maker) test(directive, operands string) (holds, certain bool) {
 	case "ifeq", "ifneq":
 		sides := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(operands))
 		if strings.HasPrefix(operands, "(") {
-			sides = splitArguments(strings.TrimSuffix(operands[1:], ")"))
+			sides = lex.SplitOutside(strings.TrimSuffix(operands[1:], ")"), ",")
 		}
 		if len(sides) != 2 {
 			return false, false
@@ -194,9 +195,9 @@ func isAssignment(line string) bool {
 
 // splitAssignment returns the whole line as the name, and no operator, if it is not an assignment.
 func splitAssignment(line string) (name, operator, value string) {
-	left, value, hasSign := cutOutside(line, "=")
+	left, value, hasSign := lex.CutOutside(line, "=")
 	name = strings.TrimRight(left, ":+?!")
-	if _, _, isRule := cutOutside(name, ":"); isRule || !hasSign {
+	if _, _, isRule := lex.CutOutside(name, ":"); isRule || !hasSign {
 		return line, "", ""
 	}
 	return strings.TrimSpace(name), left[len(name):] + "=", strings.TrimSpace(value)
@@ -204,18 +205,18 @@ func splitAssignment(line string) (name, operator, value string) {
 
 // addRule takes in a line that names targets, and returns their rules.
 func (m *maker) addRule(line string) (rules []*rule) {
-	targets, rest, isRule := cutOutside(line, ":")
+	targets, rest, isRule := lex.CutOutside(line, ":")
 	if !isRule {
 		m.expand(line) // it may call eval
 		return nil
 	}
-	rest, command, _ := cutOutside(strings.TrimLeft(rest, ":"), ";")
+	rest, command, _ := lex.CutOutside(strings.TrimLeft(rest, ":"), ";")
 	var pattern string // as in "a.o b.o: %.o: %.c"
 	var assignments, prerequisites []string
 	if isAssignment(rest) {
 		assignments = []string{strings.TrimSpace(rest)}
 	} else {
-		if before, after, isStatic := cutOutside(rest, ":"); isStatic {
+		if before, after, isStatic := lex.CutOutside(rest, ":"); isStatic {
 			pattern, rest = strings.TrimSpace(m.expand(before)), after
 		}
 		prerequisites = strings.Fields(strings.ReplaceAll(m.expand(rest), "|", " "))

@@ -3,6 +3,7 @@ package script
 import (
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -26,8 +27,8 @@ type token struct {
 }
 
 type lexer struct {
+	lex.Cursor
 	language Language
-	rest     string
 	depth    int // how many strings the source is inside of
 	tokens   []token
 	open     []int     // the brackets that are not closed yet
@@ -37,17 +38,17 @@ type lexer struct {
 // scan splits source into tokens. Inside a string it stops after the brace that closes the interpolation.
 func (l *lexer) scan() {
 	for first, indent := true, 0; ; first = false {
-		before := l.rest
+		before := l.Rest
 		newLine := l.skipSpace()
 		if newLine && (l.language != Python || len(l.open) == 0) {
-			skipped := before[:len(before)-len(l.rest)]
+			skipped := before[:len(before)-len(l.Rest)]
 			first, indent = true, len(skipped)-strings.LastIndexByte(skipped, '\n')-1
 		}
 		mayClose := l.depth > 0 && len(l.open) == 0
-		if l.rest == "" || mayClose && l.skip("}") {
+		if l.Rest == "" || mayClose && l.Skip("}") {
 			return
 		}
-		spaced := len(before) != len(l.rest)
+		spaced := len(before) != len(l.Rest)
 		t := l.token(first, spaced)
 		t.spaced, t.first, t.indent = spaced, first, indent
 		l.add(t)
@@ -67,39 +68,10 @@ func (l *lexer) add(t token) {
 	l.tokens = append(l.tokens, t)
 }
 
-func (l *lexer) skip(prefix string) (ok bool) {
-	l.rest, ok = strings.CutPrefix(l.rest, prefix)
-	return ok
-}
-
-func (l *lexer) at(characters string) bool {
-	return l.rest != "" && strings.IndexByte(characters, l.rest[0]) >= 0
-}
-
-// thenAt reports whether one of the characters comes after the next.
-func (l *lexer) thenAt(characters string) bool {
-	return len(l.rest) > 1 && strings.ContainsAny(l.rest[1:2], characters)
-}
-
-func (l *lexer) thenAtName() bool { return len(l.rest) > 1 && isNameByte(l.rest[1]) }
-
-func (l *lexer) take(n int) (taken string) {
-	n = min(n, len(l.rest))
-	taken, l.rest = l.rest[:n], l.rest[n:]
-	return taken
-}
-
-func (l *lexer) takeLine() string {
-	line, _, _ := strings.Cut(l.rest, "\n")
-	return l.take(len(line))
-}
+func (l *lexer) thenAtName() bool { return len(l.Rest) > 1 && isNameByte(l.Rest[1]) }
 
 func (l *lexer) takeName() string {
-	n := 0
-	for n < len(l.rest) && (isNameByte(l.rest[n]) || l.rest[n] == '$' && l.language == JavaScript) {
-		n++
-	}
-	return l.take(n)
+	return l.While(func(c byte) bool { return isNameByte(c) || c == '$' && l.language == JavaScript })
 }
 
 // isNameByte takes any character beyond ASCII for a letter.
@@ -110,15 +82,15 @@ func (l *lexer) skipSpace() (newLine bool) {
 	isJavaScript := l.language == JavaScript
 	for {
 		switch {
-		case l.skip(" ") || l.skip("\t") || l.skip("\\\n"):
-		case l.skip("\n"):
+		case l.Skip(" ") || l.Skip("\t") || l.Skip("\\\n"):
+		case l.Skip("\n"):
 			newLine = true
 			l.readHeredocs()
 			l.skipDocumentation()
-		case isJavaScript && l.skip("/*"):
-			_, l.rest, _ = strings.Cut(l.rest, "*/")
-		case isJavaScript && (l.skip("//") || l.skip("#!")), !isJavaScript && l.at("#"):
-			l.takeLine()
+		case isJavaScript && l.Skip("/*"):
+			_, l.Rest, _ = strings.Cut(l.Rest, "*/")
+		case isJavaScript && (l.Skip("//") || l.Skip("#!")), !isJavaScript && l.At("#"):
+			l.Until("\n")
 		default:
 			return newLine
 		}
@@ -128,14 +100,14 @@ func (l *lexer) skipSpace() (newLine bool) {
 func (l *lexer) skipDocumentation() {
 	switch {
 	case !l.language.isRubyOrPerl():
-	case l.skip("__END__") || l.skip("__DATA__"):
-		l.rest = ""
-	case l.at("=") && len(l.rest) > 1 && text.IsLetter(l.rest[1]):
+	case l.Skip("__END__") || l.Skip("__DATA__"):
+		l.Rest = ""
+	case l.At("=") && len(l.Rest) > 1 && text.IsLetter(l.Rest[1]):
 		end := "\n=cut"
 		if l.language == Ruby {
 			end = "\n=end"
 		}
-		_, l.rest, _ = strings.Cut(l.rest, end)
+		_, l.Rest, _ = strings.Cut(l.Rest, end)
 	}
 }
 
@@ -148,14 +120,14 @@ func (l *lexer) token(first, spaced bool) token {
 	}
 	const operators = `=== !== ... ||= &&= ??= <=> == != <= >= => -> && || ?? ?. &. :: //
 		:= += -= .= *= ++ -- =~ !~ ** .. << >>`
-	if l.thenAt("=.|&?>:+-~*</") {
+	if l.ThenAt("=.|&?>:+-~*</") {
 		for operator := range strings.FieldsSeq(operators) {
-			if l.skip(operator) {
+			if l.Skip(operator) {
 				return token{kind: markToken, text: operator}
 			}
 		}
 	}
-	return token{kind: markToken, text: l.take(1)}
+	return token{kind: markToken, text: l.Take(1)}
 }
 
 func (l *lexer) last() token {
@@ -171,7 +143,7 @@ func (l *lexer) expectsValue(first, spaced bool) bool {
 	case first && l.language != JavaScript || last.kind == endToken:
 		return true
 	case last.kind == wordToken:
-		hugsNext := spaced && !l.thenAt(" =")
+		hugsNext := spaced && !l.ThenAt(" =")
 		isArgument := l.language.isRubyOrPerl() && hugsNext && last.text[0] != '$'
 		return isArgument || text.Words("return case when if unless and or not split typeof in").Has(last.text)
 	default:
@@ -182,23 +154,23 @@ func (l *lexer) expectsValue(first, spaced bool) bool {
 // word takes a name. Whatever its sigil, a variable of Perl starts with $.
 func (l *lexer) word() string {
 	switch {
-	case l.language == Perl && l.at("$@%") && l.thenAtName():
-		l.take(1)
+	case l.language == Perl && l.At("$@%") && l.thenAtName():
+		l.Take(1)
 		name := l.takeName()
-		for l.skip("::") {
+		for l.Skip("::") {
 			name += "." + l.takeName()
 		}
 		return "$" + name
-	case l.language.isRubyOrPerl() && l.at("$") && l.thenAt("#'\"`/,.&!@?"):
-		return l.take(2)
-	case l.language == Ruby && l.at("$@") && l.thenAtName(), l.language == Awk && l.at("$"),
-		l.language == JavaScript && l.at("#"):
-		return l.take(1) + l.takeName()
+	case l.language.isRubyOrPerl() && l.At("$") && l.ThenAt("#'\"`/,.&!@?"):
+		return l.Take(2)
+	case l.language == Ruby && l.At("$@") && l.thenAtName(), l.language == Awk && l.At("$"),
+		l.language == JavaScript && l.At("#"):
+		return l.Take(1) + l.takeName()
 	}
 	name := l.takeName()
-	isSuffix := l.at("?!") && !l.thenAt("=")
+	isSuffix := l.At("?!") && !l.ThenAt("=")
 	if l.language == Ruby && name != "" && isSuffix {
-		name += l.take(1)
+		name += l.Take(1)
 	}
 	return name
 }

@@ -3,6 +3,7 @@ package script
 import (
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -24,18 +25,18 @@ type heredoc struct {
 // literal takes a number, string, pattern or list of words. It returns nil if none comes next.
 func (l *lexer) literal(expectsValue bool) *node {
 	switch {
-	case text.IsDigit(l.rest[0]):
+	case text.IsDigit(l.Rest[0]):
 		return &node{kind: numberNode, text: l.takeName()}
-	case l.at("'\"`"):
+	case l.At("'\"`"):
 		return l.stringLiteral("")
 	case l.language == Python:
-		prefix := l.rest[:min(len(l.rest), 3)]
+		prefix := l.Rest[:min(len(l.Rest), 3)]
 		if n := strings.IndexAny(prefix, `'"`); n > 0 && strings.Trim(prefix[:n], "rbfuRBFU") == "" {
-			return l.stringLiteral(strings.ToLower(l.take(n)))
+			return l.stringLiteral(strings.ToLower(l.Take(n)))
 		}
-	case l.at("/") && expectsValue:
+	case l.At("/") && expectsValue:
 		return l.pattern()
-	case l.language.isRubyOrPerl() && strings.HasPrefix(l.rest, "<<"):
+	case l.language.isRubyOrPerl() && strings.HasPrefix(l.Rest, "<<"):
 		return l.heredocStart()
 	case l.language == Ruby:
 		return l.rubyLiteral(expectsValue)
@@ -46,8 +47,8 @@ func (l *lexer) literal(expectsValue bool) *node {
 }
 
 func (l *lexer) stringLiteral(prefix string) *node {
-	quote := l.take(1)
-	if l.language == Python && l.skip(quote+quote) {
+	quote := l.Take(1)
+	if l.language == Python && l.Skip(quote+quote) {
 		quote += quote + quote
 	}
 	how := plain
@@ -70,14 +71,14 @@ func (l *lexer) stringLiteral(prefix string) *node {
 func (l *lexer) inside(opener, closer string, how quoting, oneLine bool) *node {
 	s := &node{kind: templateNode}
 	var piece strings.Builder
-	for open := 0; l.rest != "" && (!oneLine || !l.at("\n")); {
-		if closer != "" && strings.HasPrefix(l.rest, closer) {
+	for open := 0; l.Rest != "" && (!oneLine || !l.At("\n")); {
+		if closer != "" && strings.HasPrefix(l.Rest, closer) {
 			if open == 0 {
-				l.skip(closer)
+				l.Skip(closer)
 				break
 			}
 			open--
-		} else if opener != "" && l.at(opener) {
+		} else if opener != "" && l.At(opener) {
 			open++
 		}
 		if how == interpolated {
@@ -97,40 +98,40 @@ func (l *lexer) inside(opener, closer string, how quoting, oneLine bool) *node {
 }
 
 func (l *lexer) character(how quoting) string {
-	isDoubledBrace := strings.HasPrefix(l.rest, "{{") || strings.HasPrefix(l.rest, "}}")
+	isDoubledBrace := strings.HasPrefix(l.Rest, "{{") || strings.HasPrefix(l.Rest, "}}")
 	switch {
-	case how == raw && l.at(`\`):
-		return l.take(2)
+	case how == raw && l.At(`\`):
+		return l.Take(2)
 	case how == interpolated && l.language == Python && isDoubledBrace:
-		return l.take(2)[1:]
-	case l.skip(`\n`):
+		return l.Take(2)[1:]
+	case l.Skip(`\n`):
 		return "\n"
-	case l.skip(`\t`):
+	case l.Skip(`\t`):
 		return "\t"
-	case l.skip("\\\n"):
+	case l.Skip("\\\n"):
 		return ""
 	}
-	l.skip(`\`)
-	return l.take(1)
+	l.Skip(`\`)
+	return l.Take(1)
 }
 
 // interpolation takes code within a string. It returns nil if none comes next.
 func (l *lexer) interpolation() *node {
-	if !l.at("{$#@") || l.depth > 8 || strings.HasPrefix(l.rest, "{{") {
+	if !l.At("{$#@") || l.depth > 8 || strings.HasPrefix(l.Rest, "{{") {
 		return nil
 	}
 	inner := &lexer{language: l.language, depth: l.depth + 1}
 	switch {
-	case l.language == Perl && (strings.HasPrefix(l.rest, "${") || l.at("$") && l.thenAtName()):
-		inner.rest = l.perlVariable()
+	case l.language == Perl && (strings.HasPrefix(l.Rest, "${") || l.At("$") && l.thenAtName()):
+		inner.Rest = l.perlVariable()
 		inner.scan()
-	case l.language == Python && l.skip("{"): // what follows the expression is a format, not code
-		inner.rest, l.rest, _ = strings.Cut(l.rest, "}")
+	case l.language == Python && l.Skip("{"): // what follows the expression is a format, not code
+		inner.Rest, l.Rest, _ = strings.Cut(l.Rest, "}")
 		inner.scan()
-	case l.language == JavaScript && l.skip("${"), l.language == Ruby && l.skip("#{"):
-		inner.rest = l.rest
+	case l.language == JavaScript && l.Skip("${"), l.language == Ruby && l.Skip("#{"):
+		inner.Rest = l.Rest
 		inner.scan()
-		l.rest = inner.rest
+		l.Rest = inner.Rest
 	default:
 		return nil
 	}
@@ -139,23 +140,23 @@ func (l *lexer) interpolation() *node {
 
 // perlVariable takes a variable within a string, with its subscript.
 func (l *lexer) perlVariable() string {
-	start := l.rest
-	if l.skip("${") {
+	start := l.Rest
+	if l.Skip("${") {
 		name := l.takeName()
-		l.skip("}")
+		l.Skip("}")
 		return "$" + name
 	}
 	l.word()
-	if end := strings.IndexAny(l.rest[:min(len(l.rest), 80)], "}]"); l.at("{[") && end > 0 {
-		l.take(end + 1)
+	if end := strings.IndexAny(l.Rest[:min(len(l.Rest), 80)], "}]"); l.At("{[") && end > 0 {
+		l.Take(end + 1)
 	}
-	return start[:len(start)-len(l.rest)]
+	return start[:len(start)-len(l.Rest)]
 }
 
 // pattern takes a regular expression between slashes.
 func (l *lexer) pattern() *node {
-	l.take(1)
-	for inClass := false; l.rest != "" && (!l.at("\n") || l.language.isRubyOrPerl()); {
+	l.Take(1)
+	for inClass := false; l.Rest != "" && (!l.At("\n") || l.language.isRubyOrPerl()); {
 		switch l.character(raw) {
 		case "[":
 			inClass = l.language == JavaScript
@@ -178,7 +179,7 @@ func (l *lexer) patternEnd() *node {
 
 // delimited takes a string between any character and its twin.
 func (l *lexer) delimited(how quoting) *node {
-	opener := l.take(1)
+	opener := l.Take(1)
 	if i := strings.Index("([{<", opener); i >= 0 {
 		return l.inside(opener, ")]}>"[i:i+1], how, false)
 	}
@@ -202,10 +203,10 @@ func (l *lexer) quoteLike(operator string) *node {
 		l.delimited(raw)
 		return l.patternEnd()
 	case "s", "tr", "y":
-		delimiter, isBracket := l.rest[:1], l.at("([{<")
+		delimiter, isBracket := l.Rest[:1], l.At("([{<")
 		l.delimited(raw)
 		if isBracket { // as in s{a} {b}
-			l.rest = strings.TrimLeft(l.rest, " \t\n")
+			l.Rest = strings.TrimLeft(l.Rest, " \t\n")
 			return l.quoteLike("m")
 		}
 		l.inside("", delimiter, raw, false)
@@ -218,57 +219,57 @@ func (l *lexer) rubyLiteral(expectsValue bool) *node {
 	const delimiters = "([{<|/!%"
 	maybeSymbol := expectsValue || l.last().kind == markToken
 	switch {
-	case len(l.rest) < 3:
-	case l.at(":") && text.IsLetter(l.rest[1]) && maybeSymbol:
-		l.take(1)
+	case len(l.Rest) < 3:
+	case l.At(":") && text.IsLetter(l.Rest[1]) && maybeSymbol:
+		l.Take(1)
 		return newString(l.word())
-	case l.at("?") && expectsValue && l.thenAt(`/'"#(`): // one character
-		return newString(l.take(2)[1:])
-	case !l.at("%") || !expectsValue:
-	case l.thenAt(delimiters):
-		l.take(1)
+	case l.At("?") && expectsValue && l.ThenAt(`/'"#(`): // one character
+		return newString(l.Take(2)[1:])
+	case !l.At("%") || !expectsValue:
+	case l.ThenAt(delimiters):
+		l.Take(1)
 		return l.quoteLike("Q")
-	case l.thenAt("qQwWixr") && strings.Contains(delimiters, l.rest[2:3]):
-		return l.quoteLike(l.take(2)[1:])
+	case l.ThenAt("qQwWixr") && strings.Contains(delimiters, l.Rest[2:3]):
+		return l.quoteLike(l.Take(2)[1:])
 	}
 	return nil
 }
 
 func (l *lexer) perlLiteral(expectsValue bool) *node {
-	start := l.rest
-	if l.at("<") && expectsValue {
-		l.take(1)
+	start := l.Rest
+	if l.At("<") && expectsValue {
+		l.Take(1)
 		inside := l.inside("", ">", interpolated, true)
-		if strings.Contains(start[:len(start)-len(l.rest)], "*") {
+		if strings.Contains(start[:len(start)-len(l.Rest)], "*") {
 			return callNamed("glob", inside)
 		}
 		return callNamed("readline", inside)
 	}
 	operator := l.takeName()
 	if operator != "y" && operator != "s" {
-		l.rest = strings.TrimLeft(l.rest, " ")
+		l.Rest = strings.TrimLeft(l.Rest, " ")
 	}
-	if !text.Words("q qq qw qx qr m s tr y").Has(operator) || !l.at("([{</|!#'\"~,:%") || l.last().text == "->" {
-		l.rest = start
+	if !text.Words("q qq qw qx qr m s tr y").Has(operator) || !l.At("([{</|!#'\"~,:%") || l.last().text == "->" {
+		l.Rest = start
 		return nil
 	}
 	return l.quoteLike(operator)
 }
 
 func (l *lexer) heredocStart() *node {
-	start := l.rest
-	l.rest = strings.TrimLeft(l.rest[2:], "~-")
+	start := l.Rest
+	l.Rest = strings.TrimLeft(l.Rest[2:], "~-")
 	h := heredoc{quoting: interpolated, value: new(node)}
-	if l.at("'") {
+	if l.At("'") {
 		h.quoting = raw
 	}
 	switch {
-	case l.at(`'"`):
+	case l.At(`'"`):
 		h.terminator = l.delimited(plain).text
-	case isCapitalized(l.rest):
+	case isCapitalized(l.Rest):
 		h.terminator = l.takeName()
 	default: // a shift
-		l.rest = start
+		l.Rest = start
 		return nil
 	}
 	l.heredocs = append(l.heredocs, h)
@@ -280,15 +281,15 @@ func isCapitalized(s string) bool { return s != "" && 'A' <= s[0] && s[0] <= 'Z'
 func (l *lexer) readHeredocs() {
 	for _, h := range l.heredocs {
 		var body strings.Builder
-		for l.rest != "" {
-			line := l.takeLine()
-			l.skip("\n")
+		for l.Rest != "" {
+			line := l.Until("\n")
+			l.Skip("\n")
 			if strings.TrimSpace(line) == h.terminator {
 				break
 			}
 			body.WriteString(line + "\n")
 		}
-		inner := &lexer{language: l.language, rest: body.String(), depth: l.depth}
+		inner := &lexer{Cursor: lex.Cursor{Rest: body.String()}, language: l.language, depth: l.depth}
 		*h.value = *inner.inside("", "", h.quoting, false)
 	}
 	l.heredocs = nil

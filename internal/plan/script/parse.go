@@ -1,6 +1,9 @@
 package script
 
-import "grapnel/internal/base/text"
+import (
+	"grapnel/internal/base/lex"
+	"grapnel/internal/base/text"
+)
 
 // A parser makes nodes of tokens. It never fails: what it does not know, it skips or takes for an otherNode.
 type parser struct {
@@ -14,7 +17,7 @@ type parser struct {
 }
 
 func parse(language Language, source string) (body *node, tooDeep bool) {
-	l := &lexer{language: language, rest: source}
+	l := &lexer{Cursor: lex.Cursor{Rest: source}, language: language}
 	l.scan()
 	p := &parser{language: language, tokens: l.tokens}
 	return p.statements(p.atEnd), p.tooDeep

@@ -33,16 +33,16 @@ func flatten(arguments []argument) (words []word) {
 func (p *powerShell) arguments() (all []argument) {
 	for p.space(); !p.atEnd(); p.space() {
 		switch {
-		case p.at("{"):
+		case p.At("{"):
 			p.bind(currentItem, nil, maybe)
 			code := p.block(maybe)
 			all = append(all, argument{values: []word{output(code)}, block: code})
-		case p.skip("--%"):
-		case p.at("-"):
+		case p.Skip("--%"):
+		case p.At("-"):
 			all = append(all, newArgument(p.bareWord()))
 		default:
 			list := p.argument()
-			for p.space(); p.skip(","); p.space() {
+			for p.space(); p.Skip(","); p.space() {
 				p.blank()
 				list = append(list, p.argument()...)
 			}
@@ -54,13 +54,13 @@ func (p *powerShell) arguments() (all []argument) {
 
 // argument reads one argument, which may stand for several values.
 func (p *powerShell) argument() []word {
-	isExpression := p.at(`($'"`) || p.at("@") && p.thenAt(`({'"`)
+	isExpression := p.At(`($'"`) || p.At("@") && p.ThenAt(`({'"`)
 	switch {
 	case p.skipFold("@args"):
 		return flatten(p.given)
 	case !isExpression:
 		return []word{p.bareWord()}
-	case !p.at("$"): // it ends with its closing quote or bracket, whatever follows
+	case !p.At("$"): // it ends with its closing quote or bracket, whatever follows
 		list := p.operand().values()
 		if len(list) == 1 && strings.HasPrefix(list[0].text, "~/") && !list[0].dynamic {
 			list[0] = concat(environment("HOME"), literal(list[0].text[1:]))
@@ -76,11 +76,11 @@ func (p *powerShell) argument() []word {
 
 func (p *powerShell) bareWord() word {
 	var pieces []word
-	if p.skip("~") {
+	if p.Skip("~") {
 		pieces = append(pieces, environment("HOME"))
 	}
-	for p.rest != "" && !p.at(" \t\n,;|&(){}>") {
-		if p.at(`'"`) {
+	for p.Rest != "" && !p.At(" \t\n,;|&(){}>") {
+		if p.At(`'"`) {
 			pieces = append(pieces, p.quoted())
 		} else {
 			pieces = append(pieces, p.piece())

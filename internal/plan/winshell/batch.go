@@ -23,8 +23,8 @@ type batch struct {
 
 func translateBatch(s *scanner, args []word) string {
 	b := &batch{scanner: s, args: args, labels: map[string]string{}, quoted: map[string]bool{}}
-	rest := s.rest
-	for line := range strings.Lines(s.rest) {
+	rest := s.Rest
+	for line := range strings.Lines(s.Rest) {
 		rest = rest[len(line):]
 		if label, ok := strings.CutPrefix(strings.TrimSpace(line), ":"); ok {
 			label, _, _ = strings.Cut(label, " ")
@@ -35,20 +35,20 @@ func translateBatch(s *scanner, args []word) string {
 }
 
 func (b *batch) space() {
-	for more := true; more; more = b.skip("^\n") {
-		b.rest = strings.TrimLeft(b.rest, " \t")
+	for more := true; more; more = b.Skip("^\n") {
+		b.Rest = strings.TrimLeft(b.Rest, " \t")
 	}
 }
 
 // statements translates up to the end of the block, subroutine or file.
 func (b *batch) statements() string {
 	var lines []string
-	for b.rest != "" && !b.ended {
+	for b.Rest != "" && !b.ended {
 		lines = append(lines, b.line())
-		if b.blocks > 0 && b.skip(")") {
+		if b.blocks > 0 && b.Skip(")") {
 			break
 		}
-		b.take(1)
+		b.Take(1)
 	}
 	return sequence(lines...)
 }
@@ -59,14 +59,14 @@ func (b *batch) line() string {
 	for {
 		code.WriteString(b.command())
 		switch b.space(); {
-		case b.skip("&&"):
+		case b.Skip("&&"):
 			code.WriteString(" && ")
-		case b.skip("||"):
+		case b.Skip("||"):
 			code.WriteString(" || ")
 			b.jumped = true // an exit after it is not certain
-		case b.skip("|"):
+		case b.Skip("|"):
 			code.WriteString(" | ")
-		case b.skip("&"):
+		case b.Skip("&"):
 			code.WriteString("\n")
 		default:
 			return code.String()
@@ -76,22 +76,22 @@ func (b *batch) line() string {
 
 func (b *batch) command() string {
 	defer b.nest()()
-	b.rest = strings.TrimLeft(b.rest, " \t@")
-	if b.skip("(") {
+	b.Rest = strings.TrimLeft(b.Rest, " \t@")
+	if b.Skip("(") {
 		b.blocks++
 		b.unsure++
 		code := b.statements()
 		b.blocks--
 		b.unsure--
-		after := b.rest
+		after := b.Rest
 		words, redirects := b.words()
 		if len(words) > 0 { // such as else
-			b.rest, redirects = after, ""
+			b.Rest, redirects = after, ""
 		}
 		return group(code) + redirects
 	}
-	if b.at(":") || b.keyword("rem") != "" {
-		b.until("\n")
+	if b.At(":") || b.keyword("rem") != "" {
+		b.Until("\n")
 		return ":"
 	}
 	switch b.keyword("if for set") {
@@ -121,7 +121,7 @@ func (b *batch) conditional() string {
 		b.word()
 	} else {
 		b.space()
-		compares := b.skip("==") || b.word().is("equ")
+		compares := b.Skip("==") || b.word().is("equ")
 		right := b.word()
 		if compares && !left.dynamic && !right.dynamic {
 			condition = truthOf(strings.EqualFold(left.text, right.text))
@@ -142,17 +142,17 @@ func (b *batch) conditional() string {
 // forLoop translates what follows "for".
 func (b *batch) forLoop() string {
 	var options []word
-	for b.space(); b.rest != "" && !b.atLoopVariable() && !b.at("\n&|<>)"); b.space() {
+	for b.space(); b.Rest != "" && !b.atLoopVariable() && !b.At("\n&|<>)"); b.space() {
 		options = append(options, b.text(false, " \t", false))
 	}
-	b.rest = strings.TrimLeft(b.rest, "%")
-	letter := b.take(1)
+	b.Rest = strings.TrimLeft(b.Rest, "%")
+	letter := b.Take(1)
 	b.space()
 	if b.keyword("in") == "" {
 		return ":"
 	}
 	b.space()
-	b.skip("(")
+	b.Skip("(")
 	items := b.loopItems(options)
 	b.space()
 	b.keyword("do")
@@ -166,8 +166,8 @@ func (b *batch) forLoop() string {
 }
 
 func (b *batch) atLoopVariable() bool {
-	rest := strings.TrimLeft(b.rest, "%")
-	return b.at("%") && len(rest) > 1 && rest[1] == ' '
+	rest := strings.TrimLeft(b.Rest, "%")
+	return b.At("%") && len(rest) > 1 && rest[1] == ' '
 }
 
 func loopVariable(letter string) string { return identifier("item_" + letter) }
@@ -178,17 +178,17 @@ func (b *batch) loopItems(options []word) (items []word) {
 		return slices.IndexFunc(options, func(w word) bool { return w.is(option) })
 	}
 	b.space()
-	if b.at("'`") {
-		quote := b.take(1)
-		command := strings.ReplaceAll(b.until(quote), "^", "")
-		b.until(")")
-		b.skip(")")
+	if b.At("'`") {
+		quote := b.Take(1)
+		command := strings.ReplaceAll(b.Until(quote), "^", "")
+		b.Until(")")
+		b.Skip(")")
 		return []word{output(b.reread(command, b.line))}
 	}
 	b.blocks++
-	for b.rest != "" && !b.skip(")") {
-		if b.at(" \t\n,;&|<>=") {
-			b.take(1)
+	for b.Rest != "" && !b.Skip(")") {
+		if b.At(" \t\n,;&|<>=") {
+			b.Take(1)
 		} else {
 			items = append(items, b.word())
 		}
@@ -210,14 +210,14 @@ func (b *batch) loopItems(options []word) (items []word) {
 // set translates what follows "set".
 func (b *batch) set() string {
 	b.space()
-	computed := b.at("/")
+	computed := b.At("/")
 	if computed {
 		b.word()
 		b.space()
 	}
-	enclosed := b.skip(`"`)
-	name := b.until("=\n&|>)\"")
-	if !b.skip("=") {
+	enclosed := b.Skip(`"`)
+	name := b.Until("=\n&|>)\"")
+	if !b.Skip("=") {
 		_, redirects := b.words()
 		if name = strings.TrimSpace(name); name == "" {
 			return "printenv" + redirects
@@ -225,7 +225,7 @@ func (b *batch) set() string {
 		return simple("printenv", literal(name)) + redirects
 	}
 	name = identifier(strings.ToUpper(name))
-	b.quoted[name] = b.at(`"`)
+	b.quoted[name] = b.At(`"`)
 	value := b.text(enclosed, "", false)
 	if computed {
 		b.words()
@@ -238,22 +238,22 @@ func (b *batch) set() string {
 func (b *batch) words() (words []word, redirects string) {
 	for {
 		switch b.space(); {
-		case b.rest == "", b.at("\n&|"), b.blocks > 0 && b.at(")"):
+		case b.Rest == "", b.At("\n&|"), b.blocks > 0 && b.At(")"):
 			return words, redirects
-		case b.skip("2>&1") || b.skip("1>&2") || b.skip(">&2"):
-		case b.skip(">>") || b.skip("1>>") || b.skip("2>>"):
+		case b.Skip("2>&1") || b.Skip("1>&2") || b.Skip(">&2"):
+		case b.Skip(">>") || b.Skip("1>>") || b.Skip("2>>"):
 			redirects += redirect(">>", b.word())
-		case b.skip(">") || b.skip("1>"):
+		case b.Skip(">") || b.Skip("1>"):
 			redirects += redirect(">", b.word())
-		case b.skip("2>"):
+		case b.Skip("2>"):
 			redirects += redirect("2>", b.word())
-		case b.skip("<"):
+		case b.Skip("<"):
 			redirects += redirect("<", b.word())
-		case b.skip("%*"):
+		case b.Skip("%*"):
 			words = append(words, b.args...)
 		default:
 			// Only the programs that cmd starts take \" for a quote. For cmd's own, it starts a path at the drive's root.
-			if len(words) > 0 && words[0].is(removers) && strings.HasPrefix(b.rest, `\"`) {
+			if len(words) > 0 && words[0].is(removers) && strings.HasPrefix(b.Rest, `\"`) {
 				words = append(words, literal("/"))
 			}
 			escapes := len(words) > 0 && !words[0].is(removers)
@@ -282,22 +282,22 @@ func (b *batch) text(inQuotes bool, separators string, escapes bool) word {
 		separators += ")"
 	}
 	var pieces []word
-	for b.rest != "" && !b.at("\n") && (inQuotes || !b.at(separators)) {
+	for b.Rest != "" && !b.At("\n") && (inQuotes || !b.At(separators)) {
 		if expansion, ok := b.expansion(inQuotes || separators[0] != ' '); ok {
 			pieces = append(pieces, expansion)
 			continue
 		}
 		switch {
-		case b.skip(`"`):
+		case b.Skip(`"`):
 			inQuotes = !inQuotes
-		case escapes && !strings.HasPrefix(b.rest, `\" `) && b.skip(`\"`):
+		case escapes && !strings.HasPrefix(b.Rest, `\" `) && b.Skip(`\"`):
 			pieces = append(pieces, literal(`"`))
-		case b.skip(`\`):
+		case b.Skip(`\`):
 			pieces = append(pieces, literal("/"))
-		case !inQuotes && b.skip("^"):
-			pieces = append(pieces, literal(b.take(1)))
+		case !inQuotes && b.Skip("^"):
+			pieces = append(pieces, literal(b.Take(1)))
 		default:
-			pieces = append(pieces, literal(b.take(1)))
+			pieces = append(pieces, literal(b.Take(1)))
 		}
 	}
 	return concat(pieces...)
@@ -305,22 +305,22 @@ func (b *batch) text(inQuotes bool, separators string, escapes bool) word {
 
 // expansion reads a variable, if one comes next. Unless it is kept whole, its value is split into words.
 func (b *batch) expansion(whole bool) (word, bool) {
-	if !b.at("%!") {
+	if !b.At("%!") {
 		return word{}, false
 	}
-	start := b.rest
-	sigil := b.take(1)
+	start := b.Rest
+	sigil := b.Take(1)
 	if w, ok := b.parameter(); ok && sigil == "%" {
 		return w, true
 	}
-	b.rest = start[1:]
+	b.Rest = start[1:]
 	name, edit := b.name(), ""
-	if b.at(":") {
-		edit = b.until(sigil + "\n")
+	if b.At(":") {
+		edit = b.Until(sigil + "\n")
 	}
 	switch {
-	case name == "" || !b.skip(sigil):
-		b.rest = start
+	case name == "" || !b.Skip(sigil):
+		b.Rest = start
 		return word{}, false
 	case edit != "":
 		return unknown(), true
@@ -334,28 +334,28 @@ func (b *batch) expansion(whole bool) (word, bool) {
 
 // parameter reads what follows the percent sign of an argument or loop variable, such as 1, ~dp0 or %~nxf.
 func (b *batch) parameter() (w word, ok bool) {
-	doubled := b.skip("%")
+	doubled := b.Skip("%")
 	modifiers := ""
-	if b.skip("~") {
-		n := len(b.rest) - len(strings.TrimLeft(b.rest, "fdpnxs"))
-		for n > 0 && (n == len(b.rest) || !strings.Contains("0123456789"+b.counted, b.rest[n:n+1])) {
+	if b.Skip("~") {
+		n := len(b.Rest) - len(strings.TrimLeft(b.Rest, "fdpnxs"))
+		for n > 0 && (n == len(b.Rest) || !strings.Contains("0123456789"+b.counted, b.Rest[n:n+1])) {
 			n--
 		}
-		modifiers = b.take(n)
+		modifiers = b.Take(n)
 	}
-	isVariable := strings.HasPrefix(b.rest, b.peek().name()+"%")
+	isVariable := strings.HasPrefix(b.Rest, b.peekName()+"%")
 	switch {
-	case b.at(b.counted) && (doubled || !isVariable):
-		w = dynamic(`"$` + loopVariable(b.take(1)) + `"`)
-	case doubled || !b.at("0123456789"):
+	case b.At(b.counted) && (doubled || !isVariable):
+		w = dynamic(`"$` + loopVariable(b.Take(1)) + `"`)
+	case doubled || !b.At("0123456789"):
 		return word{}, false
-	case b.skip("0"):
+	case b.Skip("0"):
 		if strings.HasSuffix(modifiers, "p") {
 			return dynamic(scriptFolder + "/"), true
 		}
 		w = dynamic(`"$0"`)
 	default:
-		if n := int(b.take(1)[0] - '1'); n < len(b.args) {
+		if n := int(b.Take(1)[0] - '1'); n < len(b.args) {
 			w = b.args[n]
 		}
 	}

@@ -43,15 +43,15 @@ func (p pipeline) effects() string {
 // expression reads operands and the operators between them. With commas, it may be a list.
 func (p *powerShell) expression(commas bool) pipeline {
 	defer p.nest()()
-	if p.skip("!") || p.skipFold("-not") {
+	if p.Skip("!") || p.skipFold("-not") {
 		p.space()
 		operand := p.expression(commas)
 		return pipeline{items: []word{unknown(operand.values()...)}, truth: operand.truth.not()}
 	}
 	result := p.operand()
 	var unread []word // the operands of operators that are not followed
-	for p.space(); !p.atEnd() && (commas || !p.at(",")); p.space() {
-		operator := p.take(1)
+	for p.space(); !p.atEnd() && (commas || !p.At(",")); p.space() {
+		operator := p.Take(1)
 		if operator == "-" {
 			operator += p.name()
 		}
@@ -75,9 +75,9 @@ func (p *powerShell) expression(commas bool) pipeline {
 const maxWord = 4096
 
 func (p *powerShell) skipFold(prefix string) bool {
-	ok := len(p.rest) >= len(prefix) && strings.EqualFold(p.rest[:len(prefix)], prefix)
+	ok := len(p.Rest) >= len(prefix) && strings.EqualFold(p.Rest[:len(prefix)], prefix)
 	if ok {
-		p.take(len(prefix))
+		p.Take(len(prefix))
 	}
 	return ok
 }
@@ -86,19 +86,19 @@ func (p *powerShell) skipFold(prefix string) bool {
 func (p *powerShell) operand() (result pipeline) {
 	p.attributes()
 	switch {
-	case p.skip("(") || p.skip("@(") || p.skip("$("):
+	case p.Skip("(") || p.Skip("@(") || p.Skip("$("):
 		result = p.statements()
-	case p.skip("@{"):
+	case p.Skip("@{"):
 		return values(unknown(p.table()...))
-	case p.at("{"):
+	case p.At("{"):
 		return values(unknown(output(p.block(maybe))))
-	case p.at(`'"`) || p.at("@") && p.thenAt(`'"`):
+	case p.At(`'"`) || p.At("@") && p.ThenAt(`'"`):
 		result = values(p.quoted())
-	case p.at("$@"):
+	case p.At("$@"):
 		result = p.variable(p.variableName())
-	case p.at("["):
+	case p.At("["):
 		owner := p.typeName()
-		p.skip("::")
+		p.Skip("::")
 		name := strings.ToLower(p.name())
 		result = static(owner+"::"+name, p.methodArguments())
 	default:
@@ -109,16 +109,16 @@ func (p *powerShell) operand() (result pipeline) {
 
 // table reads a hash table up to its closing brace, and returns the values.
 func (p *powerShell) table() (all []word) {
-	for p.until("=}"); p.skip("="); p.until("=}") {
+	for p.Until("=}"); p.Skip("="); p.Until("=}") {
 		p.blank()
 		all = append(all, p.statement().values()...)
 	}
-	p.skip("}")
+	p.Skip("}")
 	return all
 }
 
 func (p *powerShell) methodArguments() []word {
-	if p.skip("(") {
+	if p.Skip("(") {
 		return p.statements().values()
 	}
 	return nil
@@ -127,15 +127,15 @@ func (p *powerShell) methodArguments() []word {
 func (p *powerShell) members(of pipeline) pipeline {
 	defer p.nest()()
 	switch {
-	case p.at("["):
+	case p.At("["):
 		index, err := strconv.Atoi(p.typeName())
 		isInside := 0 <= index && index < len(of.items)
 		if err == nil && isInside && !of.items[0].dynamic {
 			return p.members(values(of.items[index]))
 		}
 		return p.members(values(unknown(of.values()...)))
-	case p.at(".") && len(p.rest) > 1 && text.IsLetter(p.rest[1]):
-		p.take(1)
+	case p.At(".") && len(p.Rest) > 1 && text.IsLetter(p.Rest[1]):
+		p.Take(1)
 		name := strings.ToLower(p.name())
 		return p.members(member(of, name, p.methodArguments()))
 	}
@@ -214,13 +214,13 @@ func setVariable(arguments []word) pipeline {
 
 // variableName takes a variable, and returns its name in lower case with no scope but env.
 func (p *powerShell) variableName() (name string) {
-	p.take(1)
-	if p.skip("{") {
-		name = strings.ToLower(p.until("}"))
-		p.skip("}")
+	p.Take(1)
+	if p.Skip("{") {
+		name = strings.ToLower(p.Until("}"))
+		p.Skip("}")
 	} else {
 		name = strings.ToLower(p.name())
-		if text.Words("env script global local private using").Has(name) && p.skip(":") {
+		if text.Words("env script global local private using").Has(name) && p.Skip(":") {
 			name += ":" + strings.ToLower(p.name())
 		}
 	}
@@ -264,26 +264,26 @@ func (p *powerShell) variable(name string) pipeline {
 
 // quoted reads a string. A backslash escapes nothing in it, not even a quote.
 func (p *powerShell) quoted() word {
-	isHereString := p.skip("@")
-	quote := p.take(1)
+	isHereString := p.Skip("@")
+	quote := p.Take(1)
 	end := quote
 	if isHereString {
-		p.until("\n")
+		p.Until("\n")
 		end = "\n" + quote + "@"
 	}
 	var pieces []word
-	for p.rest != "" {
+	for p.Rest != "" {
 		switch {
-		case !isHereString && p.skip(quote+quote):
+		case !isHereString && p.Skip(quote+quote):
 			pieces = append(pieces, literal(quote))
-		case p.skip(end):
+		case p.Skip(end):
 			return concat(pieces...)
-		case quote == `"` && p.at("$`"):
+		case quote == `"` && p.At("$`"):
 			pieces = append(pieces, p.piece())
-		case !isHereString && p.skip(`\`):
+		case !isHereString && p.Skip(`\`):
 			pieces = append(pieces, literal("/"))
 		default:
-			pieces = append(pieces, literal(p.take(1)+p.until("'\"$`\\\n")))
+			pieces = append(pieces, literal(p.Take(1)+p.Until("'\"$`\\\n")))
 		}
 	}
 	return concat(pieces...)
@@ -292,19 +292,19 @@ func (p *powerShell) quoted() word {
 // piece reads an expansion or one character of a bare word or a string in double quotes.
 func (p *powerShell) piece() word {
 	switch {
-	case p.skip("$("):
+	case p.Skip("$("):
 		return concat(p.statements().values()...)
-	case p.at("$") && len(p.rest) > 1 && (text.IsNameByte(p.rest[1]) || p.rest[1] == '{'):
+	case p.At("$") && len(p.Rest) > 1 && (text.IsNameByte(p.Rest[1]) || p.Rest[1] == '{'):
 		value := p.variable(p.variableName())
 		if value.truth != maybe { // as in -WhatIf:$DryRun
 			return literal(strconv.FormatBool(value.truth == yes))
 		}
 		return concat(value.items...)
-	case p.skip("`n"):
+	case p.Skip("`n"):
 		return literal("\n")
-	case p.skip(`\`):
+	case p.Skip(`\`):
 		return literal("/")
 	}
-	p.skip("`")
-	return literal(p.take(1))
+	p.Skip("`")
+	return literal(p.Take(1))
 }

@@ -1,10 +1,12 @@
 package winshell
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -26,7 +28,7 @@ func translatePowerShell(s *scanner, args []word) string {
 		p.given = append(p.given, newArgument(arg))
 	}
 	var parts []string
-	for p.rest != "" { // a stray closing bracket ends nothing
+	for p.Rest != "" { // a stray closing bracket ends nothing
 		parts = append(parts, p.statements().String())
 	}
 	return sequence(parts...)
@@ -36,11 +38,11 @@ func translatePowerShell(s *scanner, args []word) string {
 func (p *powerShell) space() {
 	for {
 		switch {
-		case p.skip(" ") || p.skip("\t") || p.skip("`\n"):
-		case p.skip("<#"):
-			_, p.rest, _ = strings.Cut(p.rest, "#>")
-		case p.at("#"):
-			p.until("\n")
+		case p.Skip(" ") || p.Skip("\t") || p.Skip("`\n"):
+		case p.Skip("<#"):
+			_, p.Rest, _ = strings.Cut(p.Rest, "#>")
+		case p.At("#"):
+			p.Until("\n")
 		default:
 			return
 		}
@@ -50,7 +52,7 @@ func (p *powerShell) space() {
 // blank skips space and line ends.
 func (p *powerShell) blank() {
 	p.space()
-	for p.skip("\n") {
+	for p.Skip("\n") {
 		p.space()
 	}
 }
@@ -58,18 +60,18 @@ func (p *powerShell) blank() {
 // open skips to an opening bracket and takes it, if one comes next.
 func (p *powerShell) open(bracket string) bool {
 	p.blank()
-	return p.skip(bracket)
+	return p.Skip(bracket)
 }
 
 // statements translates up to a closing bracket, which it takes, or the end.
 func (p *powerShell) statements() pipeline {
 	defer p.nest()()
 	var all []pipeline
-	for p.blank(); p.rest != "" && !p.skip(")") && !p.skip("}"); p.blank() {
-		before, reached := len(p.rest), !p.ended
+	for p.blank(); p.Rest != "" && !p.Skip(")") && !p.Skip("}"); p.blank() {
+		before, reached := len(p.Rest), !p.ended
 		statement := p.statement()
-		if len(p.rest) == before {
-			p.take(1)
+		if len(p.Rest) == before {
+			p.Take(1)
 		} else if reached {
 			all = append(all, statement)
 		}
@@ -127,7 +129,7 @@ func (p *powerShell) statement() pipeline {
 		code = p.cases()
 	default:
 		p.attributes()
-		if p.skip("(") {
+		if p.Skip("(") {
 			code = p.statements().effects()
 		}
 		code = sequence(code, p.block(maybe))
@@ -137,11 +139,11 @@ func (p *powerShell) statement() pipeline {
 
 // attributes skips types and attributes in square brackets, and returns them in lower case.
 func (p *powerShell) attributes() (all string) {
-	for p.space(); p.at("["); p.blank() {
-		start := p.rest
+	for p.space(); p.At("["); p.blank() {
+		start := p.Rest
 		name := p.typeName()
-		if strings.HasPrefix(p.rest, "::") {
-			p.rest = start
+		if strings.HasPrefix(p.Rest, "::") {
+			p.Rest = start
 			break
 		}
 		all += name + " "
@@ -151,19 +153,8 @@ func (p *powerShell) attributes() (all string) {
 
 // typeName takes text in square brackets, and returns it in lower case without its namespace.
 func (p *powerShell) typeName() string {
-	start := p.rest
-	for open := 0; p.rest != ""; {
-		switch p.take(1) {
-		case "[":
-			open++
-		case "]":
-			open--
-		}
-		if open == 0 {
-			break
-		}
-	}
-	name := strings.ToLower(strings.Trim(start[:len(start)-len(p.rest)], "[]"))
+	length := cmp.Or(lex.Closing(p.Rest)+1, len(p.Rest)) // all, if it is never closed
+	name := strings.ToLower(strings.Trim(p.Take(length), "[]"))
 	return name[strings.LastIndex(name, ".")+1:]
 }
 
@@ -176,7 +167,7 @@ func (p *powerShell) conditional() string {
 	test := p.statements()
 	ended := p.ended
 	then, otherwise := p.block(test.truth), ":"
-	thenEnded, after := p.ended, p.rest
+	thenEnded, after := p.ended, p.Rest
 	p.blank()
 	p.ended = ended
 	switch p.keyword("else elseif") {
@@ -185,7 +176,7 @@ func (p *powerShell) conditional() string {
 	case "else":
 		otherwise = p.block(yes)
 	default:
-		p.rest = after
+		p.Rest = after
 	}
 	if test.truth != no {
 		p.ended = thenEnded
@@ -208,18 +199,18 @@ func (p *powerShell) forEach() string {
 
 // cases translates what follows "switch". Any of its blocks may run.
 func (p *powerShell) cases() string {
-	p.until("(")
-	p.skip("(")
+	p.Until("(")
+	p.Skip("(")
 	parts := []string{p.statements().effects()}
 	p.open("{")
-	for p.blank(); p.rest != "" && !p.skip("}"); p.blank() {
+	for p.blank(); p.Rest != "" && !p.Skip("}"); p.blank() {
 		switch {
-		case p.at("{"):
+		case p.At("{"):
 			parts = append(parts, branch(maybe, p.block(maybe), ":"))
-		case p.at(`'"`):
+		case p.At(`'"`):
 			p.quoted()
 		default:
-			p.take(1)
+			p.Take(1)
 		}
 	}
 	return sequence(parts...)
@@ -228,8 +219,8 @@ func (p *powerShell) cases() string {
 // define notes where a function starts, and skips it.
 func (p *powerShell) define() {
 	p.space()
-	name := strings.ToLower(p.until(" \t\n({"))
-	p.functions[name] = p.rest
+	name := strings.ToLower(p.Until(" \t\n({"))
+	p.functions[name] = p.Rest
 	p.defining++
 	p.function()
 	p.defining--
@@ -239,10 +230,10 @@ func (p *powerShell) define() {
 func (p *powerShell) function() string {
 	bindings := ""
 	p.blank()
-	if p.at("(") {
+	if p.At("(") {
 		bindings = p.parameters()
 	}
-	p.until("{")
+	p.Until("{")
 	return sequence(bindings, p.block(maybe))
 }
 
@@ -263,10 +254,10 @@ func (p *powerShell) parameters() string {
 	}
 	var names, switches text.Words
 	defaults := map[string]pipeline{}
-	for p.blank(); p.rest != "" && !p.skip(")"); p.blank() {
+	for p.blank(); p.Rest != "" && !p.Skip(")"); p.blank() {
 		isSwitch := text.Words(p.attributes()).Has("switch")
-		if !p.at("$") {
-			p.take(1)
+		if !p.At("$") {
+			p.Take(1)
 			continue
 		}
 		name := p.variableName()
@@ -277,7 +268,7 @@ func (p *powerShell) parameters() string {
 		}
 		defaults[name] = pipeline{items: []word{unknown()}}
 		p.space()
-		if p.skip("=") {
+		if p.Skip("=") {
 			p.blank()
 			defaults[name] = p.expression(false)
 		}
@@ -327,24 +318,24 @@ func (p *powerShell) assign(name string, value pipeline) string {
 // chain translates an assignment, or pipelines joined by && and ||.
 func (p *powerShell) chain() pipeline {
 	p.space()
-	if p.at("$") {
-		start := p.rest
+	if p.At("$") {
+		start := p.Rest
 		name := p.variableName()
 		switch p.space(); {
-		case p.skip("="):
+		case p.Skip("="):
 			p.blank()
 			return pipeline{code: p.assign(name, p.statement())}
-		case p.skip("+="):
+		case p.Skip("+="):
 			more := p.statement().values()
 			p.lists[name] = true
 			return pipeline{code: identifier(name) + "+=(" + shellWords(more) + ")"}
 		}
-		p.rest = start
+		p.Rest = start
 	}
 	first := p.pipeline()
 	var links []string
-	for strings.HasPrefix(p.rest, "&&") || strings.HasPrefix(p.rest, "||") {
-		operator := p.take(2)
+	for strings.HasPrefix(p.Rest, "&&") || strings.HasPrefix(p.Rest, "||") {
+		operator := p.Take(2)
 		p.blank()
 		links = append(links, operator, p.pipeline().String())
 	}
@@ -356,7 +347,7 @@ func (p *powerShell) chain() pipeline {
 
 func (p *powerShell) pipeline() pipeline {
 	result := p.stage(nil)
-	for !strings.HasPrefix(p.rest, "||") && p.skip("|") {
+	for !strings.HasPrefix(p.Rest, "||") && p.Skip("|") {
 		p.blank()
 		input := result
 		result = p.stage(&input)
@@ -367,14 +358,14 @@ func (p *powerShell) pipeline() pipeline {
 // stage translates a command or expression. The input is nil for the first of a pipeline.
 func (p *powerShell) stage(input *pipeline) pipeline {
 	p.space()
-	invoked := !strings.HasPrefix(p.rest, "&&") && p.skip("&") || p.skip(". ")
+	invoked := !strings.HasPrefix(p.Rest, "&&") && p.Skip("&") || p.Skip(". ")
 	var result pipeline
 	if !invoked && p.atExpression() {
 		result = p.expression(true)
 	} else {
-		start := p.rest
+		start := p.Rest
 		arguments := p.arguments()
-		result = p.command(invocation{arguments, start[:len(start)-len(p.rest)], input})
+		result = p.command(invocation{arguments, start[:len(start)-len(p.Rest)], input})
 	}
 	if redirects := p.redirects(); redirects != "" {
 		return pipeline{code: result.String() + redirects}
@@ -383,27 +374,27 @@ func (p *powerShell) stage(input *pipeline) pipeline {
 }
 
 func (p *powerShell) atExpression() bool {
-	if p.at(`$'"([@-!,`) {
+	if p.At(`$'"([@-!,`) {
 		return true
 	}
-	_, err := strconv.Atoi(p.peek().name())
+	_, err := strconv.Atoi(p.peekName())
 	return err == nil
 }
 
 func (p *powerShell) atRedirect() bool {
-	return p.at(">") || p.at("*123456") && p.thenAt(">")
+	return p.At(">") || p.At("*123456") && p.ThenAt(">")
 }
 
-func (p *powerShell) atEnd() bool { return p.rest == "" || p.at(";\n|&)}") || p.atRedirect() }
+func (p *powerShell) atEnd() bool { return p.Rest == "" || p.At(";\n|&)}") || p.atRedirect() }
 
 func (p *powerShell) redirects() (code string) {
 	for p.space(); p.atRedirect(); p.space() {
-		operator := strings.TrimLeft(p.until(">"), "*1") + p.take(1)
-		if p.skip(">") {
+		operator := strings.TrimLeft(p.Until(">"), "*1") + p.Take(1)
+		if p.Skip(">") {
 			operator += ">"
 		}
-		if p.skip("&") {
-			p.take(1)
+		if p.Skip("&") {
+			p.Take(1)
 			continue
 		}
 		p.space()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
 )
 
@@ -14,7 +15,7 @@ import (
 // The args are those of a script file, whose path the text expects in $0.
 // Backslashes become slashes, and what is known only at run time is "$UNKNOWN".
 func Translate(language, source string, args ...string) (string, error) {
-	s := &scanner{rest: text.Normalize([]byte(source))}
+	s := &scanner{Cursor: lex.Cursor{Rest: text.Normalize([]byte(source))}}
 	given := make([]word, len(args))
 	for i, arg := range args {
 		given[i] = literal(strings.ReplaceAll(arg, `\`, "/"))
@@ -37,63 +38,28 @@ const (
 	leastCost   = 200     // what the shortest call counts for
 )
 
-// A scanner holds the source that is still to be read.
+// A scanner reads source, within the limits.
 type scanner struct {
-	rest     string
+	lex.Cursor
 	depth    int
 	repeated int
 	err      error
 }
 
-func (s *scanner) skip(prefix string) (ok bool) {
-	s.rest, ok = strings.CutPrefix(s.rest, prefix)
-	return ok
-}
-
-// at reports whether one of the characters comes next.
-func (s *scanner) at(characters string) bool {
-	return s.rest != "" && strings.IndexByte(characters, s.rest[0]) >= 0
-}
-
-// thenAt reports whether one of the characters comes after the next.
-func (s *scanner) thenAt(characters string) bool {
-	return len(s.rest) > 1 && strings.ContainsAny(s.rest[1:2], characters)
-}
-
-func (s *scanner) take(n int) (taken string) {
-	n = min(n, len(s.rest))
-	taken, s.rest = s.rest[:n], s.rest[n:]
-	return taken
-}
-
-// until takes the text before the first of the characters.
-func (s *scanner) until(characters string) string {
-	if n := strings.IndexAny(s.rest, characters); n >= 0 {
-		return s.take(n)
-	}
-	return s.take(len(s.rest))
-}
-
 // name takes letters, digits and underscores.
-func (s *scanner) name() string {
-	n := 0
-	for n < len(s.rest) && text.IsNameByte(s.rest[n]) {
-		n++
-	}
-	return s.take(n)
-}
+func (s *scanner) name() string { return s.While(text.IsNameByte) }
 
-// peek returns a scanner for looking ahead.
-func (s *scanner) peek() *scanner { return &scanner{rest: s.rest} }
+// peekName is name, but takes nothing.
+func (s *scanner) peekName() string { return s.Rest[:lex.Span(s.Rest, text.IsNameByte)] }
 
 // keyword takes the next word if, in lower case, it is one of the words. Otherwise it returns "".
 func (s *scanner) keyword(words text.Words) string {
-	start := s.rest
+	start := s.Rest
 	name := strings.ToLower(s.name())
-	if words.Has(name) && (s.rest == "" || s.at(" \t\n;({})")) {
+	if words.Has(name) && (s.Rest == "" || s.At(" \t\n;({})")) {
 		return name
 	}
-	s.rest = start
+	s.Rest = start
 	return ""
 }
 
@@ -101,7 +67,7 @@ func (s *scanner) keyword(words text.Words) string {
 func (s *scanner) nest() (leave func()) {
 	s.depth++
 	if s.depth > maxDepth {
-		s.err, s.rest = errors.New("the command is over the limit of 100 levels of nesting"), ""
+		s.err, s.Rest = errors.New("the command is over the limit of 100 levels of nesting"), ""
 	}
 	return func() { s.depth-- }
 }
@@ -114,10 +80,10 @@ func (s *scanner) reread(body string, translate func() string) string {
 	if s.err != nil {
 		return ":"
 	}
-	after := s.rest
-	s.rest = body
+	after := s.Rest
+	s.Rest = body
 	code := translate()
-	s.repeated += max(len(body)-len(s.rest), leastCost)
-	s.rest = after
+	s.repeated += max(len(body)-len(s.Rest), leastCost)
+	s.Rest = after
 	return code
 }

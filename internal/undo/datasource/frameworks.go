@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/lex"
 )
 
 // fromSettings reads one database's settings, named DB_URL, DB_HOST and so on. A URL overrides the others.
@@ -91,7 +92,8 @@ func readDjango(file string, around Variables) (sources []Source) {
 	source = regexp.MustCompile(`(?m)^\s*#.*$`).ReplaceAllString(source, "")
 	entry := regexp.MustCompile(`["'](ENGINE|NAME|USER|PASSWORD|HOST|PORT)["']\s*:\s*` +
 		`("[^"]*"|'[^']*'|[\w.]+(?:\([^()]*\)|\[[^\]]*\])?)`)
-	source = source[:closingBrace(source)+1]
+	source = source[max(0, strings.IndexByte(source, '{')):]
+	source = source[:lex.Closing(source)+1]
 	for _, database := range regexp.MustCompile(`["'][a-z]\w*["']\s*:\s*\{`).Split(source, -1) {
 		settings := Variables{}
 		for _, match := range slices.Backward(entry.FindAllStringSubmatch(database, -1)) { // TEST has a NAME too

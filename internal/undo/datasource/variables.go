@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"grapnel/internal/base/lex"
 	"grapnel/internal/base/proc"
 	"grapnel/internal/base/text"
 )
@@ -63,37 +64,21 @@ func (v Variables) expand(s string, budget *int) string {
 
 // cutReference reads what follows a dollar sign. The fallback is nil if there is none.
 func cutReference(s string) (name string, fallback *string, length int) {
-	const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 	if !strings.HasPrefix(s, "{") {
-		length = len(s) - len(strings.TrimLeft(s, nameCharacters))
+		length = lex.Span(s, text.IsNameByte)
 		return s[:length], nil, length
 	}
-	end := closingBrace(s)
+	end := lex.Closing(s)
 	if end < 0 {
 		return "", nil, 0
 	}
-	operation := strings.TrimLeft(s[1:end], nameCharacters+".")
-	name = s[1 : end-len(operation)]
-	if value := strings.TrimPrefix(operation, ":"); operation != "" && !strings.HasPrefix(value, "?") {
+	inside := lex.Cursor{Rest: s[1:end]}
+	name = inside.While(func(c byte) bool { return text.IsNameByte(c) || c == '.' })
+	if value := strings.TrimPrefix(inside.Rest, ":"); inside.Rest != "" && !strings.HasPrefix(value, "?") {
 		value = strings.TrimLeft(value, "-=")
 		fallback = &value
 	}
 	return name, fallback, end + 1
-}
-
-func closingBrace(s string) int {
-	depth := 0
-	for i, c := range s {
-		switch c {
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth == 0 {
-				return i
-			}
-		}
-	}
-	return -1
 }
 
 // The endings of the variables that together name one database, as DB_HOST and DB_NAME do.
