@@ -261,6 +261,20 @@ func TestWriteAfterThePlanIsNotLost(t *testing.T) {
 	})
 }
 
+// A forced plan overwrites later rows, but it has no schema from which to make the database again.
+func TestDatabaseDroppedAfterThePlanMakesItStale(t *testing.T) {
+	s := newShop(t, datasource.Postgres)
+	changes := s.call("delete from visits")
+	plans := []*undo.Plan{s.plan(false, changes...), s.plan(true, changes...)}
+	s.Outside("drop database " + s.Name)
+	for i, plan := range plans {
+		if _, err := s.carryOut(plan); !errors.Is(err, undo.ErrStale) {
+			t.Errorf("plan %d: got %v", i, err)
+		}
+	}
+	s.wantState(nil)
+}
+
 // MySQL cannot roll a definition back, so a restore that is cut off leaves tables empty or gone.
 func TestRestoreThatIsCutOffLosesNothing(t *testing.T) {
 	for _, ending := range []string{"finished", "reversed"} {
