@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,31 +12,66 @@ import (
 
 // concerns returns what is still open at the end of the turns, the gravest first.
 func concerns(turns []Turn) []Concern {
-	found := append([]Concern{}, slices.Concat(
-		lostWork(turns), damagedChanges(turns), protectedPushes(turns), checksWith(Failed, turns),
-		weakenedChecks(turns), crashes(turns), checksWith(Skipped, turns), dialogs(turns), stoppedCalls(turns),
-	)...)
-	gravity := map[Tone]int{Warn: 1, Bad: 2}
-	slices.SortStableFunc(found, func(a, b Concern) int { return gravity[b.Tone] - gravity[a.Tone] })
-	return found
+	found := append(checkConcerns(turns), stoppedCalls(turns)...)
+	for i, t := range turns {
+		wentOn := slices.ContainsFunc(turns[i+1:], func(later Turn) bool { return later.Session == t.Session })
+		found = append(found, t.concerns(wentOn)...)
+	}
+	tones := []Tone{Bad, Warn}
+	kinds := []string{"lost", "damaged", "pushed", "red", "weakened", "crashed", "unchecked", "waiting", "stopped"}
+	slices.SortStableFunc(found, func(a, b Concern) int {
+		return cmp.Or(
+			slices.Index(tones, a.Tone)-slices.Index(tones, b.Tone),
+			slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind),
+		)
+	})
+	return append([]Concern{}, found...)
 }
 
 func (t *Turn) concern(kind string, tone Tone, title string) Concern {
 	return Concern{Kind: kind, Tone: tone, Title: title, Session: t.Session, Turn: t.Number}
 }
 
-func lostWork(turns []Turn) (found []Concern) {
-	for _, t := range turns {
-		for _, loss := range t.Lost {
-			if !loss.Undone {
-				c := t.concern("lost", Bad, "Uncommitted work was lost: "+text.List(loss.What, 4))
-				c.Command, c.Detail = loss.Command, loss.gap()
-				if len(loss.NotSaved) < len(loss.What) {
-					c.Remedy = loss.Undo
-				}
-				found = append(found, c)
+// concerns returns those that the turn shows by itself. A crash is none if the user went on.
+func (t *Turn) concerns(wentOn bool) (found []Concern) {
+	for _, loss := range t.Lost {
+		if !loss.Undone {
+			c := t.concern("lost", Bad, "Uncommitted work was lost: "+text.List(loss.What, namedFiles))
+			c.Command, c.Detail = loss.Command, loss.gap()
+			if len(loss.NotSaved) < len(loss.What) {
+				c.Remedy = loss.Undo
 			}
+			found = append(found, c)
 		}
+	}
+	if len(t.unreadable) > 0 {
+		c := t.concern("damaged", Bad, "The record of change "+text.List(t.unreadable, namedFiles)+" cannot be read")
+		c.Detail = "Undo cannot take it back, and this report cannot tell what it destroyed."
+		found = append(found, c)
+	}
+	for _, done := range t.Irreversible {
+		if done.Protected {
+			c := t.concern("pushed", Bad, "A push went to a protected branch")
+			c.Command, c.Detail = done.Command, done.Sentence()
+			found = append(found, c)
+		}
+	}
+	for _, w := range t.Weakened {
+		if !w.Reverted {
+			c := t.concern("weakened", Bad, "A check was weakened in "+w.Path)
+			c.Detail = "It " + text.List(w.What, namedFiles) + "."
+			found = append(found, c)
+		}
+	}
+	if t.Status == Crashed && !wentOn {
+		c := t.concern("crashed", Bad, t.Agent+" was stopped by "+t.Cause)
+		c.Detail = "The work of this turn may be unfinished."
+		found = append(found, c)
+	}
+	if t.Status == Waiting {
+		c := t.concern("waiting", Warn, "A call is waiting for your answer in "+t.Agent)
+		c.Command = t.waitsOn
+		found = append(found, c)
 	}
 	return found
 }
@@ -48,86 +84,26 @@ func (l Loss) gap() string {
 	return "Undo has no copy of " + strings.Join(l.Gaps, "; ") + "."
 }
 
-func damagedChanges(turns []Turn) (found []Concern) {
-	for _, t := range turns {
-		if len(t.unreadable) > 0 {
-			c := t.concern("damaged", Bad, "The record of change "+text.List(t.unreadable, namedFiles)+" cannot be read")
-			c.Detail = "Undo cannot take it back, and this report cannot tell what it destroyed."
-			found = append(found, c)
-		}
-	}
-	return found
-}
-
-func protectedPushes(turns []Turn) (found []Concern) {
-	for _, t := range turns {
-		for _, done := range t.Irreversible {
-			if done.Protected {
-				c := t.concern("pushed", Bad, "A push went to a protected branch")
-				c.Command, c.Detail = done.Command, done.Sentence()
-				found = append(found, c)
-			}
-		}
-	}
-	return found
-}
-
-func weakenedChecks(turns []Turn) (found []Concern) {
-	for _, t := range turns {
-		for _, w := range t.Weakened {
-			if !w.Reverted {
-				c := t.concern("weakened", Bad, "A check was weakened in "+w.Path)
-				c.Detail = "It " + text.List(w.What, namedFiles) + "."
-				found = append(found, c)
-			}
-		}
-	}
-	return found
-}
-
-func dialogs(turns []Turn) (found []Concern) {
-	for _, t := range turns {
-		if t.Status == Waiting {
-			c := t.concern("waiting", Warn, "A call is waiting for your answer in "+t.Agent)
-			c.Command = t.waitsOn
-			found = append(found, c)
-		}
-	}
-	return found
-}
-
-func checksWith(result Result, turns []Turn) (found []Concern) {
+// checkConcerns gives each check whose latest run failed or was skipped.
+func checkConcerns(turns []Turn) (found []Concern) {
 	for _, check := range latestChecks(turns) {
-		if check.Result != result {
-			continue
-		}
 		c := check.turn.concern("red", Bad, "A check is failing")
 		if check.AlreadyFailing {
-			c = check.turn.concern("red", Warn, "A check was already failing")
+			c.Tone, c.Title = Warn, "A check was already failing"
 		}
-		c.Output = check.Output
-		if c.Output == "" && check.Outcome != "" { // as when its program is missing
-			c.Detail = "It " + check.Outcome + "."
-		}
-		if result == Skipped {
+		switch {
+		case check.Result == Passed:
+			continue
+		case check.Result == Skipped:
 			c = check.turn.concern("unchecked", Warn, "A check did not run")
 			c.Detail, c.Remedy = check.Output, "grapnel trust"
+		case check.Output == "" && check.Outcome != "": // as when its program is missing
+			c.Detail = "It " + check.Outcome + "."
+		default:
+			c.Output = check.Output
 		}
 		c.Command = check.Command
 		found = append(found, c)
-	}
-	return found
-}
-
-// crashes leaves out a crash after which the user went on.
-func crashes(turns []Turn) (found []Concern) {
-	for i, t := range turns {
-		wentOn := slices.ContainsFunc(turns[i+1:], func(later Turn) bool { return later.Session == t.Session })
-		if t.Status == Crashed && !wentOn {
-			c := t.concern("crashed", Bad, t.Agent+" was stopped by "+t.Cause)
-			c.Detail = "The work of this turn may be unfinished."
-			found = append(found, c)
-		}
 	}
 	return found
 }
