@@ -13,11 +13,6 @@ func (r Repo) StashEntries(ctx context.Context) ([]ReflogEntry, error) {
 	return r.reflog(ctx, "stash", "list", "--format=%H %gs")
 }
 
-// StashCount returns how many stashes there are.
-func (r Repo) StashCount(ctx context.Context) int {
-	return len(r.listCommits(ctx, "--walk-reflogs", stashRef))
-}
-
 // StashedPaths returns the files that a stash holds, from the checkout's root.
 func (r Repo) StashedPaths(ctx context.Context, stash string) []string {
 	// Its parents are HEAD, the index and, if any were stashed, the untracked files.

@@ -7,7 +7,8 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"syscall"
+
+	"grapnel/internal/base/fspath"
 )
 
 // Part selects some of a file of lines. The zero value selects all of it.
@@ -25,7 +26,7 @@ func Records[T any](d Dir, name string) ([]T, error) { return RecordsIn[T](d, na
 
 // RecordsIn is Records for a part of the file. A line that the part cuts is left out.
 func RecordsIn[T any](d Dir, name string, part Part) ([]T, error) {
-	file, err := os.OpenFile(d.Path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0) // see fspath.ReadAll
+	file, err := fspath.Open(d.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

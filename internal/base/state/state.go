@@ -196,11 +196,7 @@ func (d Dir) Touch(name string, now time.Time) error {
 
 // Rotate renames a file to older once it is over limit bytes.
 func (d Dir) Rotate(ctx context.Context, name, older string, limit int64) error {
-	full := func() bool {
-		info, err := os.Stat(d.Path(name))
-		return err == nil && info.Size() > limit
-	}
-	if !full() {
+	if d.Length(name) <= limit {
 		return nil
 	}
 	unlock, err := d.Lock(ctx, name)
@@ -208,7 +204,7 @@ func (d Dir) Rotate(ctx context.Context, name, older string, limit int64) error 
 		return err
 	}
 	defer unlock()
-	if !full() { // another hook came first
+	if d.Length(name) <= limit { // another hook came first
 		return nil
 	}
 	return os.Rename(d.Path(name), d.Path(older))

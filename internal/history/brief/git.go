@@ -28,11 +28,12 @@ func Git(ctx context.Context, ws *workspace.Workspace) string {
 	ctx, cancel := context.WithTimeout(ctx, gitTime)
 	defer cancel()
 	var commits []git.CommitInfo
-	var stashes int
+	var stashes []git.ReflogEntry
 	listed := make(chan error)
 	go func() {
 		listed <- proc.Contain(func() error {
-			commits, stashes = repo.RecentCommits(ctx, 3), repo.StashCount(ctx)
+			commits = repo.RecentCommits(ctx, 3)
+			stashes, _ = repo.StashEntries(ctx) // the status tells of a failure
 			return nil
 		})
 	}()
@@ -42,8 +43,8 @@ func Git(ctx context.Context, ws *workspace.Workspace) string {
 		return ""
 	}
 	facts := position(repo.Branch(ctx), status, err == nil)
-	if stashes > 0 {
-		facts = append(facts, text.Count(stashes, "stash"))
+	if len(stashes) > 0 {
+		facts = append(facts, text.Count(len(stashes), "stash"))
 	}
 	if main := repo.Main(); main != repo.Root {
 		facts = append(facts, "linked worktree of "+text.Line(ws.Show(main), 80))
