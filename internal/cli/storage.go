@@ -73,10 +73,8 @@ func (c *storageCmd) Run(a *app) error {
 func largestChanges(a *app, store undo.Store, storage undo.Storage) []changeStorage {
 	const most, leastBytes = 5, 100 << 10
 	largest := []changeStorage{}
-	for change, err := range store.Changes() {
-		if err != nil {
-			a.warn(err.Error())
-		} else if bytes := storage.Cost(change); bytes >= leastBytes {
+	for change := range store.Changes(func(err error) { a.warn(err.Error()) }) {
+		if bytes := storage.Cost(change); bytes >= leastBytes {
 			largest = append(largest, changeStorage{change.ID, change.Time, bytes, store.Summary(change), change.Command})
 		}
 	}

@@ -75,10 +75,10 @@ func pickerGroups(a *app, store undo.Store, listed []undo.Listed) (groups []pick
 func showWork(a *app, store undo.Store, changes []*undo.Change) string {
 	const mostFiles, mostLines = 50, 200
 	var out strings.Builder
+	for _, database := range undo.Databases(changes...) {
+		fmt.Fprintln(&out, database)
+	}
 	for _, change := range changes {
-		for _, summary := range undo.DatabaseSummaries(change) {
-			fmt.Fprintln(&out, summary)
-		}
 		for _, repo := range change.Repos {
 			fmt.Fprintln(&out, "git:", undo.RepoSummary(repo))
 		}

@@ -55,21 +55,13 @@ type undoLeft struct {
 	Cause  string      `json:"cause,omitempty"` // of a copy that was not made
 }
 
-func newUndoReport(changes []*undo.Change) undoReport {
-	c := changes[len(changes)-1]
+func describePlan(a *app, store undo.Store, plan *undo.Plan, withDiff bool) undoReport {
+	c := plan.Changes[len(plan.Changes)-1]
 	r := undoReport{
 		ID: c.ID, Time: c.Time, Command: c.Command, Tool: c.Tool, Client: c.Client, Session: c.Session, Turn: c.Turn,
 		Prompt: c.Prompt, Checkout: c.Root, Certainty: c.Certainty, Partial: c.Partial,
-		Changes: []undoChange{}, changes: changes,
+		IDs: undo.IDsOf(plan.Changes), Changes: []undoChange{}, Notes: plan.Notes(), changes: plan.Changes,
 	}
-	for _, change := range changes {
-		r.IDs = append(r.IDs, change.ID)
-	}
-	return r
-}
-
-func describePlan(a *app, store undo.Store, plan *undo.Plan, withDiff bool) undoReport {
-	r := newUndoReport(plan.Changes)
 	var diffs *undoDiffs
 	if withDiff {
 		diffs = planDiffs(a, store, plan)
@@ -105,56 +97,24 @@ func describePlan(a *app, store undo.Store, plan *undo.Plan, withDiff bool) undo
 		r.Changes = append(r.Changes, undoChange{Action: "restore", Path: to, Detail: "moved back from " + from})
 	}
 	for _, repo := range plan.Repos {
-		r.Changes = append(r.Changes, describeRepoStep(a, repo)...)
+		restored, removed := store.NameParts(repo)
+		for _, name := range restored {
+			r.Changes = append(r.Changes, undoChange{Action: "restore", Path: name, inGit: true})
+		}
+		for _, name := range removed {
+			r.Changes = append(r.Changes, undoChange{Action: "remove", Path: name, inGit: true})
+		}
 	}
 	r.addDatabases(plan, withDiff)
 	for _, left := range plan.Left {
 		r.Left = append(r.Left, undoLeft{a.ws.Show(left.Path), left.Reason, plan.Gaps[left.Path]})
 	}
-	r.Notes = plan.Notes()
 	return r
 }
 
-func describeRepoStep(a *app, step undo.RepoStep) (changes []undoChange) {
-	where := ""
-	if step.Root != a.ws.Project {
-		where = " in " + a.ws.Show(step.Root)
-	}
-	add := func(action, format string, args ...any) {
-		changes = append(changes, undoChange{Action: action, Path: fmt.Sprintf(format, args...), inGit: true})
-	}
-	for _, move := range step.Moves {
-		switch title := undo.RefTitle(checkpoint.Ref{Name: move.Name}); {
-		case move.After == "":
-			add("remove", "%s (%.7s)%s", title, move.Before, where)
-		case move.Before == "":
-			add("restore", "%s (%.7s)%s", title, move.After, where)
-		default:
-			add("restore", "%s%s to %.7s, from %.7s", title, where, move.After, move.Before)
-		}
-	}
-	for _, stash := range step.Stashes {
-		add("restore", "%s (%.7s)%s", a.secrets().Excerpt(undo.RefTitle(stash), 70), stash.Commit, where)
-	}
-	for _, stash := range step.Unstashed {
-		add("remove", "%s (%.7s)%s", a.secrets().Excerpt(undo.RefTitle(stash), 70), stash.Commit, where)
-	}
-	var staged []string
-	for _, entry := range step.Staged {
-		staged = append(staged, string(entry.Path))
-	}
-	if len(staged) > 0 {
-		add("restore", "what was staged%s for %s", where, text.Fit(staged, 80))
-	}
-	if step.Switches() {
-		add("restore", "HEAD%s to %s", where, step.Want.Title())
-	}
-	return changes
-}
-
-// callTitle says in a line what made a change.
 const titleWidth = 80
 
+// callTitle says in a line what made a change.
 func callTitle(a *app, c *undo.Change) string { return a.secrets().Excerpt(c.CallTitle(), titleWidth) }
 
 func (r undoReport) show(a *app, acting bool) {

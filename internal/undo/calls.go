@@ -266,14 +266,11 @@ func (s Store) Amend(ctx context.Context, change *Change, files []string, now ti
 // saveVersion saves the content at a path, and returns its version in a form comparable with the version like.
 func (u *update) saveVersion(path string, like checkpoint.Version) (checkpoint.Version, error) {
 	present, err := checkpoint.Look(u.ctx, path, like)
-	switch {
-	case err != nil || present.Kind != checkpoint.File || present.Missing():
-	case present.Content.IsObject():
-		err = u.content().Link(path, present.Content)
-	default:
-		u.Added += present.Size
-		present.Content, err = u.content().Save(u.ctx, path, present.Content)
+	if err != nil || present.Content == "" {
+		return present, err
 	}
+	saved, err := u.save(u.ctx, path, present.Content)
+	present.Content = saved.ID
 	return present, err
 }
 

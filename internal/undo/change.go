@@ -54,8 +54,6 @@ type Change struct {
 	Checkout  Checkout  `json:"checkout"`
 	checkpoint.Difference
 	Evidence
-	// MovedAway lists the paths that the call's plan showed it to move, and that did arrive elsewhere.
-	MovedAway []checkpoint.Name `json:"moved_away,omitempty"`
 	// Authored lists the files whose text the model wrote itself.
 	Authored []checkpoint.Name `json:"authored,omitempty"`
 	// Lost names the uncommitted work that the call destroyed with no warning.
@@ -151,27 +149,15 @@ func (u *update) put(change *Change) error {
 	return nil
 }
 
-// Changes yields the changes, newest first, and an error in place of each that cannot be read.
-func (s Store) Changes() iter.Seq2[*Change, error] {
-	return func(yield func(*Change, error) bool) {
-		for _, id := range s.IDs() {
-			if !yield(s.Get(id)) {
-				return
-			}
-		}
-	}
-}
-
-// recent yields the changes since a time that can be read, newest first.
-func (s Store) recent(since time.Time) iter.Seq[*Change] {
+// Changes yields the changes that can be read, newest first. Skipped, which may be nil, is told of each other one.
+func (s Store) Changes(skipped func(error)) iter.Seq[*Change] {
 	return func(yield func(*Change) bool) {
-		for change, err := range s.Changes() {
-			switch {
-			case err != nil:
-			// A hook notes its time before it waits for its id, so the two orders can differ a little.
-			case change.Time.Before(since.Add(-time.Minute)) && !change.Snapshot:
-				return
-			case !change.Time.Before(since) && !yield(change):
+		for _, id := range s.IDs() {
+			change, err := s.Get(id)
+			if err != nil && skipped != nil {
+				skipped(err)
+			}
+			if err == nil && !yield(change) {
 				return
 			}
 		}
@@ -179,10 +165,18 @@ func (s Store) recent(since time.Time) iter.Seq[*Change] {
 }
 
 // Since returns the changes that calls have made since a time, oldest first.
-func (s Store) Since(since time.Time) []*Change {
-	changes := slices.Collect(s.recent(since))
+func (s Store) Since(since time.Time) (changes []*Change) {
+	for change := range s.Changes(nil) {
+		// A hook notes its time before it waits for its id, so the two orders can differ a little.
+		if change.Time.Before(since.Add(-time.Minute)) && !change.Snapshot {
+			break
+		}
+		if !change.Time.Before(since) && change.Certainty != Between && !change.IsUndo() {
+			changes = append(changes, change)
+		}
+	}
 	slices.Reverse(changes)
-	return slices.DeleteFunc(changes, func(c *Change) bool { return c.Certainty == Between || c.IsUndo() })
+	return changes
 }
 
 // AllTurns stands for every turn of a session.
@@ -211,10 +205,10 @@ func TurnCommand(changes []*Change) string {
 	return undoCommand + changes[0].ID + " --turn"
 }
 
-// IsHere reports whether a change was made in the checkout in which the store was opened, or in one around or in it.
-func (s Store) IsHere(c *Change) bool {
+// isHere reports whether a checkout is the one in which the store was opened, or lies around or in it.
+func (s Store) isHere(checkout string) bool {
 	root := s.Root()
-	return fspath.Within(c.Root, root) || fspath.Within(root, c.Root)
+	return fspath.Within(checkout, root) || fspath.Within(root, checkout)
 }
 
 // OfCall returns all the changes of the call that made one, oldest first. That one is among them.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -115,14 +114,14 @@ func (s Store) Choose(ctx context.Context, sel Selection) (*Plan, error) {
 func (s Store) passedOver(sel Selection, selected []*Change) (ids []string) {
 	first, last := selected[0], selected[len(selected)-1]
 	isOpenEnded := sel.To != "" || !sel.Since.IsZero()
-	for change := range s.readable(Selection{}) {
+	for change := range s.Changes(nil) {
 		n := number(change.ID)
 		if n <= number(cmp.Or(sel.To, first.ID)) {
 			break
 		}
 		isSpanned := isOpenEnded || n < number(last.ID) || sel.Scope != WholeCall && change.SameTurn(last)
 		isSelected := slices.ContainsFunc(selected, func(c *Change) bool { return c.ID == change.ID })
-		if change.Certainty == Between && isSpanned && !isSelected && s.IsHere(change) && change.Touches(sel.Paths) {
+		if change.Certainty == Between && isSpanned && !isSelected && s.isHere(change.Root) && change.Touches(sel.Paths) {
 			ids = append(ids, change.ID)
 		}
 	}
@@ -152,32 +151,18 @@ func (s Store) showPaths(paths []string) string {
 	return strings.Join(names, " or ")
 }
 
-// readable yields the changes that can be read, newest first.
-func (s Store) readable(sel Selection) iter.Seq[*Change] {
-	return func(yield func(*Change) bool) {
-		for change, err := range s.Changes() {
-			if err != nil && sel.Skipped != nil {
-				sel.Skipped(err)
-			}
-			if err == nil && !yield(change) {
-				return
-			}
-		}
-	}
-}
-
 // isAgentsHere reports whether a change was made in this checkout, and is not probably the user's.
-func (s Store) isAgentsHere(c *Change) bool { return c.Certainty != Between && s.IsHere(c) }
+func (s Store) isAgentsHere(c *Change) bool { return c.Certainty != Between && s.isHere(c.Root) }
 
 // latestPlan returns the plan for the latest call that still has something to take back.
 // An undo that was interrupted is finished, and not reversed.
 func (s Store) latestPlan(ctx context.Context, sel Selection) (*Plan, error) {
-	for change := range s.readable(sel) {
+	for change := range s.Changes(sel.Skipped) {
 		if !s.isAgentsHere(change) || !change.Touches(sel.Paths) {
 			continue
 		}
 		request := sel.request(s.OfCall(change)...)
-		if s.IsUnfinished(change) {
+		if s.isUnfinished(change.ID) {
 			rest, err := s.restOf(change)
 			if err != nil {
 				return nil, fmt.Errorf("finish the interrupted undo %s: %w", change.ID, err)
@@ -203,7 +188,7 @@ func (s Store) Select(sel Selection) ([]*Change, error) {
 	case sel.To != "":
 		return s.after(sel.To)
 	case !sel.Since.IsZero():
-		changes := slices.DeleteFunc(s.Since(sel.Since), func(c *Change) bool { return !s.IsHere(c) })
+		changes := slices.DeleteFunc(s.Since(sel.Since), func(c *Change) bool { return !s.isHere(c.Root) })
 		if len(changes) == 0 {
 			return nil, errors.New("nothing to undo: no call has changed anything since " + sel.Since.Format(time.DateTime))
 		}
@@ -251,7 +236,7 @@ func (s Store) numbered(first, last int) (changes []*Change, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if s.isAgentsHere(change) && !s.IsUnfinished(change) {
+		if s.isAgentsHere(change) && !s.isUnfinished(change.ID) {
 			changes = append(changes, change)
 		}
 	}
@@ -290,7 +275,7 @@ func (s Store) named(sel Selection) (changes []*Change, err error) {
 // latestOfTurn returns the latest change of a turn in this checkout, of the selection's session if that has one.
 func (s Store) latestOfTurn(sel Selection) (*Change, error) {
 	var latest *Change
-	for change := range s.readable(sel) {
+	for change := range s.Changes(sel.Skipped) {
 		if change.Session == "" || !s.isAgentsHere(change) || !change.Touches(sel.Paths) {
 			continue
 		}

@@ -104,7 +104,7 @@ func TestAgentIsToldOnceOfAnUndoThatItDidNotRun(t *testing.T) {
 	p.open("commit")
 	p.Write("a", "new", "b", "new").Commit()
 	p.undo(p.close("commit").Own...)
-	sandbox.Contains(t, prompt("s1"), "restored a; removed b; put back branch main (now at "+p.Git("rev-parse --short=7 HEAD"))
+	sandbox.Contains(t, prompt("s1"), "restored a; removed b; restored branch main to "+p.Git("rev-parse --short=7 HEAD"))
 	if again, later := prompt("s1"), prompt("s3")+prompt("s3"); again+later != "" {
 		t.Errorf("it is told again %q, and a later session %q", again, later)
 	}

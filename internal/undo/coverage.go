@@ -60,7 +60,7 @@ func (s Store) NotSaved(change *Change) (descriptions []string) {
 	if tables := change.UnsavedTables(); len(tables) > 0 {
 		descriptions = append(descriptions, text.Fit(tables, 80)+" (past a limit, or not readable)")
 	}
-	if expired := s.Expired(change); len(expired) > 0 {
+	if expired := s.Expired(change.ID); len(expired) > 0 {
 		descriptions = append(descriptions, text.Fit(expired, 80)+" (removed to make room)")
 	}
 	return descriptions

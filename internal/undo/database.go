@@ -5,7 +5,6 @@ import (
 	"context"
 	"hash/fnv"
 	"io"
-	"iter"
 	"os"
 	"path"
 	"slices"
@@ -149,24 +148,6 @@ func (r *serverRecord) setLogins(logins []datasource.Source) {
 		others := slices.DeleteFunc(logins, func(login datasource.Source) bool { return login == *r.Login })
 		r.Logins = slices.Insert(others, 0, *r.Login)
 	}
-}
-
-// databaseContent yields what the latest looks at the servers hold in the store.
-// It first forgets those that nothing has named since cutoff.
-func (s Store) databaseContent(cutoff time.Time) iter.Seq[content.ID] {
-	var ids []content.ID
-	for _, record := range s.serverRecords() {
-		if name := state.Key(record.Address); !record.Watched && s.servers().Modified(name).Before(cutoff) {
-			s.servers().Remove(name)
-			continue
-		}
-		for _, part := range record.Parts {
-			if part.Content != "" {
-				ids = append(ids, content.ID(part.Content))
-			}
-		}
-	}
-	return slices.Values(ids)
 }
 
 // An identifier returns the id of a file's content, and may save that. Like is the id of an earlier version, or "".

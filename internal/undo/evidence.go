@@ -22,6 +22,8 @@ type Evidence struct {
 	RenamedSQLite []Move `json:"renamed_sqlite,omitempty"`
 	// Overlapped lists the files that the user may have saved while the call ran.
 	Overlapped []checkpoint.Name `json:"overlapped,omitempty"`
+	// MovedAway lists the paths that the call's plan showed it to move, and that did arrive elsewhere.
+	MovedAway []checkpoint.Name `json:"moved_away,omitempty"`
 }
 
 // A Move is a rename. In a call's plan it is of something that exists, and both paths are absolute.
@@ -52,21 +54,23 @@ type callStart struct {
 	Moves []Move    `json:"moves,omitempty"`
 }
 
-// examine completes a change's moves, and returns what its checkpoints alone do not show.
-func (r *round) examine(call *openCall, start callStart, change *Change) Evidence {
-	for _, move := range start.Moves {
+// examine completes a change's moves, and adds what its checkpoints alone do not show.
+func (r *round) examine(call *openCall, change *Change) {
+	for _, move := range call.Start.Moves {
 		change.addSource(move)
+		if fspath.Exists(string(move.To)) {
+			change.MovedAway = append(change.MovedAway, relative(r.root, string(move.From)))
+		}
 	}
-	evidence := Evidence{MovedIn: change.olderThan(start.Clock), RenamedSQLite: r.renamedSQLite(change)}
-	evidence.MovedIn = slices.DeleteFunc(evidence.MovedIn, func(name checkpoint.Name) bool {
+	change.RenamedSQLite = r.renamedSQLite(change)
+	change.MovedIn = slices.DeleteFunc(change.olderThan(call.Start.Clock), func(name checkpoint.Name) bool {
 		owner, _ := database.OfJournal(string(name))
 		isPart := func(move Move) bool { return move.To == name || string(move.From) == owner }
-		return slices.ContainsFunc(evidence.RenamedSQLite, isPart)
+		return slices.ContainsFunc(change.RenamedSQLite, isPart)
 	})
 	if change.Certainty == Certain {
-		evidence.Overlapped = r.overlapped(call, change)
+		change.Overlapped = r.overlapped(call, change)
 	}
-	return evidence
 }
 
 // addSource records the old place of what was moved from outside the checkpoint, so that undo puts it back there.

@@ -82,6 +82,7 @@ func (s *sweep) read() (err error) {
 		return err
 	}
 	s.makers = makersOf(s.kept)
+	s.readServers()
 	s.readCheckpoints()
 	s.records = recordBytes(s.dir()) + s.Workspace.State.Size(reserveFile)
 	s.inventory, err = s.content().Inventory(s.ctx, func(id content.ID) bool { return s.current[id] })
@@ -122,10 +123,22 @@ func (s *sweep) removeRecord(id string) {
 	s.expired().Remove(fileOf(id))
 }
 
-func (s *sweep) readCheckpoints() {
-	for id := range s.databaseContent(s.cutoff) {
-		s.current[id] = true
+// readServers keeps what the latest looks at the databases hold, and forgets those that nothing has named lately.
+func (s *sweep) readServers() {
+	for _, record := range s.serverRecords() {
+		if name := state.Key(record.Address); !record.Watched && s.servers().Modified(name).Before(s.cutoff) {
+			s.servers().Remove(name)
+			continue
+		}
+		for _, part := range record.Parts {
+			if part.Content != "" {
+				s.current[content.ID(part.Content)] = true
+			}
+		}
 	}
+}
+
+func (s *sweep) readCheckpoints() {
 	inUse := map[string]bool{}
 	for _, call := range s.Calls {
 		inUse[call.Checkout.key()] = true

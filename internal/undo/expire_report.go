@@ -25,8 +25,8 @@ func (e evictions) has(id content.ID) bool { return e.classes[id] != 0 }
 func (s Store) expired() state.Dir { return s.dir().Sub("expired") }
 
 // Expired names the files and refs that a change can no longer bring back, since their copies went to make room.
-func (s Store) Expired(change *Change) []string {
-	names, _ := state.Read[[]string](s.expired(), fileOf(change.ID)) // most have lost nothing
+func (s Store) Expired(id string) []string {
+	names, _ := state.Read[[]string](s.expired(), fileOf(id)) // most have lost nothing
 	return names
 }
 
@@ -49,7 +49,7 @@ func (s *sweep) noteEvictions(gone evictions) {
 		if len(all) == 0 {
 			continue
 		}
-		_ = state.Write(s.expired(), fileOf(change.ID), slices.Concat(s.Expired(change), all))
+		_ = state.Write(s.expired(), fileOf(change.ID), slices.Concat(s.Expired(change.ID), all))
 		if len(notable) > 0 {
 			untold.Cause = gone.cause
 			untold.Losses = append(untold.Losses, text.Line(text.Fit(notable, 50), 60)+" (change "+change.ID+")")
@@ -84,7 +84,7 @@ func (s *sweep) expiredRefs(change *Change) (names []string) {
 		repo, _ := s.Workspace.Repo(change.Abs(r.Path))
 		for _, ref := range r.Dropped {
 			isGone := !repo.HasObject(s.ctx, ref.Commit) && !s.content().HasCommit(s.ctx, ref.Commit) && s.ctx.Err() == nil
-			if isGone && !slices.Contains(s.Expired(change), RefTitle(ref)) {
+			if isGone && !slices.Contains(s.Expired(change.ID), RefTitle(ref)) {
 				names = append(names, RefTitle(ref))
 			}
 		}

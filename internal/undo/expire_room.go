@@ -74,6 +74,7 @@ func (s *sweep) changeCandidates() (candidates []candidate) {
 	return candidates
 }
 
+// destroyedUsersWork reports whether a change replaced something that git could not give back. Makers may be nil.
 func destroyedUsersWork(change *Change, makers provenance) bool {
 	return droppedRefs(change) || slices.ContainsFunc(change.Edits, makers.replacedWork)
 }
@@ -81,9 +82,6 @@ func destroyedUsersWork(change *Change, makers provenance) bool {
 func droppedRefs(change *Change) bool {
 	return slices.ContainsFunc(change.Repos, func(r checkpoint.RepoChange) bool { return len(r.Dropped) > 0 })
 }
-
-// HoldsOnlyCopy reports whether the change replaced something that git could not give back.
-func (c *Change) HoldsOnlyCopy() bool { return destroyedUsersWork(c, nil) }
 
 // currentCandidates returns the copies of the files that are in the project. It pins the rest of what the
 // checkpoints need, which is the state of the repositories.

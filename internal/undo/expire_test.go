@@ -129,7 +129,7 @@ func TestOnlyCopyThatExpiresEarlyIsReportedOnceAndMarked(t *testing.T) {
 	if got := []string{p.store().ExpiryNotice(), p.store().ExpiryNotice()}; !slices.Equal(got, []string{want, ""}) {
 		t.Errorf("the notices are %q", got)
 	}
-	if got := p.store().Expired(first[0]); !slices.Equal(got, []string{"video"}) || p.store().Expired(second[0]) != nil {
+	if got := p.store().Expired(first[0].ID); !slices.Equal(got, []string{"video"}) || p.store().Expired(second[0].ID) != nil {
 		t.Errorf("the first change is marked with %v", got)
 	}
 	_, left := p.restore(undo.Request{Changes: first})

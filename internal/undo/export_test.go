@@ -1,3 +1,5 @@
 package undo
 
 const HookDelay = hookDelay
+
+func (s Store) IsUnfinished(id string) bool { return s.isUnfinished(id) }

@@ -55,18 +55,13 @@ func (s Store) Content(ctx context.Context, file string, v checkpoint.Version, l
 	case v.Size > limit:
 		return nil, fspath.ErrUnfit
 	}
-	request := &content.Request{File: file, ID: v.Content, Use: func(r io.Reader) (err error) {
-		data, err = io.ReadAll(r)
-		return err
-	}}
-	s.readInTime(ctx, request)
-	return data, request.Err
-}
-
-func (s Store) readInTime(ctx context.Context, requests ...*content.Request) {
 	ctx, cancel := context.WithTimeout(ctx, readTime)
 	defer cancel()
-	s.content().Read(ctx, requests)
+	err = s.readContent(ctx, file, v.Content, func(r io.Reader) (err error) {
+		data, err = io.ReadAll(r)
+		return err
+	})
+	return data, err
 }
 
 // Contents returns both versions of many files by their ids. It leaves
@@ -90,37 +85,8 @@ func (s Store) Contents(ctx context.Context, files []FileChange, limit int64) ma
 			}})
 		}
 	}
-	s.readInTime(ctx, requests...)
+	ctx, cancel := context.WithTimeout(ctx, readTime)
+	defer cancel()
+	s.content().Read(ctx, requests)
 	return contents
-}
-
-// OwnWork returns a test for the files that hold no uncommitted work but what these
-// changes, oldest first, put there, and that nobody has touched since.
-func OwnWork(ctx context.Context, changes []*Change) func(file string) bool {
-	own := map[string]checkpoint.Version{}
-	for _, change := range changes {
-		isOwn := func(e checkpoint.Edit) bool {
-			last, known := own[change.Abs(e.Path)]
-			return known && last.SameContent(e.Before)
-		}
-		moved := change.movedWork(isOwn)
-		for e := range change.Files {
-			file := change.Abs(e.Path)
-			rewroteWork := e.Unsaved && !isOwn(e)
-			mayHoldMovedWork := moved && !slices.Contains(change.Authored, e.Path)
-			if rewroteWork || mayHoldMovedWork || change.Certainty != Certain {
-				delete(own, file)
-			} else {
-				own[file] = e.After
-			}
-		}
-	}
-	return func(file string) bool {
-		last := own[file]
-		if !holdsData(last) {
-			return false
-		}
-		present, err := checkpoint.Look(ctx, file, last)
-		return err == nil && present.SameContent(last)
-	}
 }

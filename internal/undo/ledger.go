@@ -146,7 +146,8 @@ type Outcome struct {
 
 // update runs work under the lock, and stores the ledger even if that fails.
 func (s Store) update(ctx context.Context, now time.Time, work func(*update) error) (Outcome, error) {
-	lease, err := s.takeLease(ctx)
+	s.tendReserve()
+	lease, err := leaseOf(ctx, s.dir())
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -42,7 +42,7 @@ func (s Store) List(sel Selection) (list []Listed, err error) {
 		list = append(list, Listed{
 			Entry: e, Prompt: prompts[e.TurnID()], Root: s.rootOf(checkout),
 			Title:      callTitle(e.Tool, e.Subject, checkout, e.Change.Between),
-			Unfinished: s.isUnfinished(id), Damaged: damaged[id] != nil, Expired: s.Expired(&Change{ID: id}),
+			Unfinished: s.isUnfinished(id), Damaged: damaged[id] != nil, Expired: s.Expired(id),
 		})
 	}
 	return list, nil
@@ -65,12 +65,12 @@ func (s Store) listedIDs(sel Selection) (ids []string, err error) {
 	case sel.IsLatest() && len(sel.Paths) == 0:
 		return s.IDs(), nil
 	case sel.IsLatest():
-		changes = slices.Collect(s.readable(sel))
+		changes = slices.Collect(s.Changes(sel.Skipped))
 	default:
 		changes, err = s.Select(sel)
 		slices.Reverse(changes)
 	}
-	return idsOf(slices.DeleteFunc(changes, func(c *Change) bool { return !c.Touches(sel.Paths) })), err
+	return IDsOf(slices.DeleteFunc(changes, func(c *Change) bool { return !c.Touches(sel.Paths) })), err
 }
 
 // EnterMissing brings the history up to date with the changes that an earlier release or a killed hook has stored.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -31,7 +30,7 @@ func (u *update) lostFiles(ctx context.Context, call *openCall, change *Change) 
 	const mostCompared = 20
 	compared := 0
 	generated := sync.OnceValue(u.generated)
-	isGenerated := func(e checkpoint.Edit) bool { return generated()[change.Abs(e.Path)] == e.Before }
+	isGenerated := func(e checkpoint.Edit) bool { return generated().has(change, e) }
 	work := u.replacedWork(ctx, change)
 	for _, e := range work {
 		// Of a few files, most are rewritten only a little, which is quicker to see than who made them.
@@ -61,28 +60,6 @@ func (s Store) committed(ctx context.Context, file string) string {
 	}
 	text, _ := repo.ContentAt(ctx, "HEAD", "./"+path.Base(file))
 	return text
-}
-
-// generated returns the latest version of each file that programs have made lately out of nothing unsaved.
-func (u *update) generated() map[string]checkpoint.Version {
-	const recent = 50
-	versions := map[string]checkpoint.Version{}
-	for id := max(1, u.LastID-recent+1); id <= u.LastID; id++ {
-		change, err := u.Get(strconv.Itoa(id))
-		if err != nil || change.IsUndo() || change.Certainty == Between {
-			continue
-		}
-		moved := change.movedWork(func(e checkpoint.Edit) bool { return versions[change.Abs(e.Path)] == e.Before })
-		for e := range change.Files {
-			file := change.Abs(e.Path)
-			fromWork := moved || e.Unsaved && versions[file] != e.Before
-			delete(versions, file)
-			if !fromWork && !slices.Contains(change.Authored, e.Path) {
-				versions[file] = e.After
-			}
-		}
-	}
-	return versions
 }
 
 func (u *update) lostInRepo(ctx context.Context, change *Change, r checkpoint.RepoChange) (names []string) {

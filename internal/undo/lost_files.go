@@ -76,55 +76,6 @@ func (c *Change) movedAway(name checkpoint.Name) bool {
 	})
 }
 
-// carriedOut returns the sources of the moves whose destinations exist.
-func carriedOut(root string, moves []Move) (sources []checkpoint.Name) {
-	for _, move := range moves {
-		if fspath.Exists(string(move.To)) {
-			sources = append(sources, relative(root, string(move.From)))
-		}
-	}
-	return sources
-}
-
-// DestroyedUserFiles returns, by the id of the change, the files that some changes deleted or wiped out, that git
-// could not give back, and that no earlier one of them had made. The changes are oldest first.
-func (s Store) DestroyedUserFiles(ctx context.Context, changes []*Change) map[string][]string {
-	destroyed := map[string][]string{}
-	made := map[string]checkpoint.Version{}
-	for _, change := range changes {
-		isMade := func(e checkpoint.Edit) bool {
-			last, known := made[change.Abs(e.Path)]
-			return known && last.SameContent(e.Before)
-		}
-		for _, e := range s.replacedWork(ctx, change) {
-			file := change.Abs(e.Path)
-			if !isMade(e) && (e.After.Kind != checkpoint.File || s.isWipedOut(ctx, file, e, nil)) {
-				destroyed[change.ID] = append(destroyed[change.ID], file)
-			}
-		}
-		moved := change.movedWork(isMade)
-		for _, e := range change.Edits {
-			holdsUserWork := e.Unsaved && !isMade(e) || moved && !slices.Contains(change.Authored, e.Path)
-			delete(made, change.Abs(e.Path))
-			if !holdsUserWork {
-				made[change.Abs(e.Path)] = e.After
-			}
-		}
-	}
-	return destroyed
-}
-
-// movedWork reports whether the change removed uncommitted work that is not exempt.
-// Then any file that it wrote may hold that work, as after mv or gzip.
-func (c *Change) movedWork(exempt func(checkpoint.Edit) bool) bool {
-	for e := range c.Files {
-		if e.Unsaved && e.After.Kind != checkpoint.File && !exempt(e) {
-			return true
-		}
-	}
-	return false
-}
-
 // isWipedOut reports whether a rewrite left little of a file's uncommitted work. A formatter or a rename leaves most.
 // Committed, which may be nil, returns the text that git has, and that is therefore not at stake.
 func (s Store) isWipedOut(ctx context.Context, file string, e checkpoint.Edit, committed func() string) bool {

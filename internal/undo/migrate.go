@@ -64,11 +64,12 @@ func (s Store) Migrate(ctx context.Context, now time.Time) error {
 				return err
 			}
 		}
-		for change, err := range u.Changes() { // the undo of a snapshot saved blobs too
-			if err == nil && slices.ContainsFunc(change.Edits, usesBlob) {
-				if err := u.putWithoutBlobs(change, dirs); err != nil {
-					return err
-				}
+		for change := range u.Changes(nil) { // the undo of a snapshot saved blobs too
+			if !slices.ContainsFunc(change.Edits, usesBlob) {
+				continue
+			}
+			if err := u.putWithoutBlobs(change, dirs); err != nil {
+				return err
 			}
 		}
 		for _, dir := range dirs {
@@ -176,10 +177,11 @@ func (u *update) putWithoutBlobs(change *Change, stores []state.Dir) error {
 			if holder < 0 {
 				continue
 			}
-			var err error
-			if v.Content, err = u.content().Save(u.ctx, stores[holder].Path(name), ""); err != nil {
+			saved, err := u.content().Copy(u.ctx, stores[holder].Path(name), "")
+			if err != nil {
 				return err
 			}
+			v.Content = saved.ID
 		}
 	}
 	return u.put(change)

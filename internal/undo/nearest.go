@@ -33,7 +33,7 @@ func (s Store) lastUsedIn(root string) time.Time {
 	if slices.ContainsFunc(s.openCalls(), func(c *openCall) bool { return s.rootOf(c.Checkout) == root }) {
 		return s.LastUsed()
 	}
-	for change := range s.recent(time.Time{}) {
+	for change := range s.Changes(nil) {
 		if change.Root == root || change.Touches([]string{root}) {
 			return change.Time
 		}

@@ -62,3 +62,39 @@ func (k KeptRef) Note() string {
 	}
 	return note
 }
+
+// NameParts names the refs, stashes, index and HEAD that a step restores, and those that it removes.
+func (s Store) NameParts(step RepoStep) (restored, removed []string) {
+	where := ""
+	if step.Root != s.Workspace.Project {
+		where = " in " + s.Workspace.Show(step.Root)
+	}
+	name := func(title, commit string) string { return fmt.Sprintf("%s (%.7s)%s", title, commit, where) }
+	for _, move := range step.Moves {
+		switch title := RefTitle(checkpoint.Ref{Name: move.Name}); {
+		case move.After == "":
+			removed = append(removed, name(title, move.Before))
+		case move.Before == "":
+			restored = append(restored, name(title, move.After))
+		default:
+			restored = append(restored, fmt.Sprintf("%s%s to %.7s, from %.7s", title, where, move.After, move.Before))
+		}
+	}
+	for _, stash := range step.Stashes {
+		restored = append(restored, name("stash "+s.subject(stash.Subject, 64), stash.Commit))
+	}
+	for _, stash := range step.Unstashed {
+		removed = append(removed, name("stash "+s.subject(stash.Subject, 64), stash.Commit))
+	}
+	var staged []string
+	for _, entry := range step.Staged {
+		staged = append(staged, string(entry.Path))
+	}
+	if len(staged) > 0 {
+		restored = append(restored, "what was staged"+where+" for "+text.Fit(staged, 80))
+	}
+	if step.Switches() {
+		restored = append(restored, "HEAD"+where+" to "+step.Want.Title())
+	}
+	return restored, removed
+}

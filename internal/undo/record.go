@@ -25,7 +25,7 @@ func (s Store) entryOf(change *Change, asOf time.Time) history.Entry {
 		Checkout: string(change.Checkout.Path), FromMain: string(change.Checkout.FromMain),
 		Between: change.Certainty == Between, Overlapped: len(change.Overlapped) > 0,
 	}
-	summary.OnlyCopy = change.RunsProgram && !summary.Between && change.HoldsOnlyCopy()
+	summary.OnlyCopy = change.RunsProgram && !summary.Between && destroyedUsersWork(change, nil)
 	for e := range change.Files {
 		if len(summary.Files) == mostFiles || change.Session == "" || summary.Between { // only a turn's are shown
 			break
@@ -48,14 +48,21 @@ func (u *update) commitsOf(change *Change) (commits []history.Commit) {
 			continue
 		}
 		for _, commit := range repo.MadeSince(ctx, moved.Before.Commit) {
-			made := history.Commit{ID: commit.ID, Branch: moved.After.Branch, Authored: commit.Authored}
-			if u.Redact != nil {
-				made.Subject = text.Line(u.Redact(commit.Subject), history.LongestCommitSubject)
-			}
-			commits = append(commits, made)
+			commits = append(commits, history.Commit{
+				ID: commit.ID, Branch: moved.After.Branch, Authored: commit.Authored,
+				Subject: u.subject(commit.Subject, history.LongestCommitSubject),
+			})
 		}
 	}
 	return commits
+}
+
+// subject returns that of a commit or a stash as a line without secrets.
+func (s Store) subject(subject string, limit int) string {
+	if s.Redact == nil {
+		return ""
+	}
+	return text.Line(s.Redact(text.Printable(subject)), limit)
 }
 
 // enterStop tells the history that the user refused or interrupted a call, which no hook reports.

@@ -108,8 +108,9 @@ func (u *update) saveReplaced(step Step) (checkpoint.Version, error) {
 		case present.Content.IsObject():
 			err = u.content().Link(file, present.Content)
 		default:
-			u.Added += present.Size
-			present.Content, err = u.content().SaveReplaced(u.ctx, file, present.Content)
+			var saved content.Saved
+			saved, err = u.content().SaveReplaced(u.ctx, file, present.Content)
+			present.Content, u.Added = saved.ID, u.Added+saved.Added
 		}
 		return present, err
 	}
@@ -166,7 +167,7 @@ func (u *update) recordUndo(change *Change, plan *Plan) (err error) {
 		}
 	}
 	if len(plan.Paths)+len(plan.Left) == 0 {
-		change.Reverts = idsOf(plan.Changes)
+		change.Reverts = IDsOf(plan.Changes)
 	}
 	if interrupted, missing := u.Get(plan.Finishes); missing == nil {
 		change.continueFrom(interrupted)
@@ -183,7 +184,8 @@ func (u *update) recordUndo(change *Change, plan *Plan) (err error) {
 	return nil
 }
 
-func idsOf(changes []*Change) (ids []string) {
+// IDsOf returns the ids of some changes.
+func IDsOf(changes []*Change) (ids []string) {
 	for _, change := range changes {
 		ids = append(ids, change.ID)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"grapnel/internal/base/state"
 	"grapnel/internal/base/text"
-	"grapnel/internal/undo/checkpoint"
 )
 
 // An undoNotice is what agents are told of one undo. Only the latest few are stored, so a prompt reads one small file.
@@ -70,32 +69,12 @@ func (s Store) describe(plan *Plan, failed map[string]error) string {
 	}
 	for _, step := range plan.Repos {
 		if failed[headKey(step.Root)] == nil {
-			add("put back", step.parts())
+			restored, removed := s.NameParts(step)
+			add("restored", restored)
+			add("removed", removed)
 		}
 	}
 	return strings.Join(parts, "; ")
-}
-
-// parts names what the step changes.
-func (s RepoStep) parts() (names []string) {
-	for _, move := range s.Moves {
-		name := RefTitle(checkpoint.Ref{Name: move.Name})
-		if move.After == "" {
-			names = append(names, name+" (now deleted)")
-		} else {
-			names = append(names, fmt.Sprintf("%s (now at %.7s)", name, move.After))
-		}
-	}
-	if s.Switches() {
-		names = append(names, "HEAD (now at "+s.Want.Title()+")")
-	}
-	if stashes := len(s.Stashes) + len(s.Unstashed); stashes > 0 {
-		names = append(names, text.Count(stashes, "stash"))
-	}
-	if len(s.Staged) > 0 {
-		names = append(names, "the index")
-	}
-	return names
 }
 
 // TakenBack returns what a session's agent has yet to learn of the undos that it did not run, or "".
@@ -111,7 +90,7 @@ func (s Store) TakenBack(session string, now time.Time) string {
 	stored, _ := state.Read[undoNotices](s.dir(), noticesFile) // most projects have none
 	list := ""
 	for _, n := range stored.Notices {
-		isNews := n.Time.After(since) && n.RanBy != session && s.IsHere(&Change{Root: s.rootOf(n.Checkout)})
+		isNews := n.Time.After(since) && n.RanBy != session && s.isHere(s.rootOf(n.Checkout))
 		if !isNews {
 			continue
 		}

@@ -18,7 +18,7 @@ type unfinishedUndo struct {
 func (s Store) unfinished() state.Dir { return s.dir().Sub("unfinished") }
 
 func (s Store) markUnfinished(undo *Change, plan *Plan) error {
-	request := unfinishedUndo{IDs: idsOf(plan.Changes), Force: plan.Force}
+	request := unfinishedUndo{IDs: IDsOf(plan.Changes), Force: plan.Force}
 	for _, path := range plan.Paths {
 		request.Paths = append(request.Paths, relative(undo.Root, path))
 	}
@@ -32,9 +32,7 @@ func (s Store) markFinished(undo *Change, plan *Plan) {
 	}
 }
 
-// IsUnfinished reports whether a change is an undo that has done only some of what it lists.
-func (s Store) IsUnfinished(c *Change) bool { return c.IsUndo() && s.isUnfinished(c.ID) }
-
+// isUnfinished reports whether a change is an undo that has done only some of what it lists.
 func (s Store) isUnfinished(id string) bool { return !s.unfinished().Modified(fileOf(id)).IsZero() }
 
 // restOf returns the request that finishes an unfinished undo.
@@ -60,14 +58,14 @@ func (s Store) restOf(undo *Change) (Request, error) {
 // interruptedWith returns the id of an unfinished undo of just what a request
 // asks for, or "". Related is set if any such undo was at work on its paths.
 func (s Store) interruptedWith(request Request) (id string, related bool) {
-	ids := idsOf(request.Changes)
+	ids := IDsOf(request.Changes)
 	for _, file := range s.unfinished().Names() {
 		undo, err := s.Get(strings.TrimSuffix(file, ".json"))
 		if err != nil {
 			continue // it has expired
 		}
 		rest, err := s.restOf(undo)
-		theirs := idsOf(rest.Changes)
+		theirs := IDsOf(rest.Changes)
 		if err == nil && slices.Equal(theirs, ids) && slices.Equal(rest.Paths, request.Paths) {
 			return undo.ID, true
 		}

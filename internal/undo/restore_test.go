@@ -158,7 +158,7 @@ func TestInterruptedUndoIsReversedByItsID(t *testing.T) {
 	p.interrupt(p.choose(undo.Selection{}), 1)
 	p.carryOut(p.choose(undo.Selection{Ranges: span(2, 2)}))
 	p.wantTree(want)
-	if p.store().IsUnfinished(p.change("2")) {
+	if p.store().IsUnfinished(p.change("2").ID) {
 		t.Error("it still waits to be finished")
 	}
 }

@@ -53,14 +53,17 @@ func (u *update) estimate() (used, diskRoom int64) {
 	return used, u.diskRoom(used)
 }
 
-// checkpointLimits lets bulk take most of the disk's room, but never so much that source files find none.
-func (u *update) checkpointLimits(bytes int64, files int) checkpoint.Limits {
+// checkpointBytes returns the most that the files of one checkpoint take.
+func (s Store) checkpointBytes() int64 { return percent(s.maxBytes(), checkpointShare) }
+
+// scanner lets bulk take most of the disk's room, but never so much that source files find none.
+func (u *update) scanner(bytes int64, files int) checkpoint.Scanner {
 	const sourceShare = 20
 	used, room := u.estimate()
-	return checkpoint.Limits{
+	return checkpoint.Scanner{Workspace: u.Workspace, Content: u.content(), Limits: checkpoint.Limits{
 		Time: checkpointTime, Files: files, FolderFiles: mostFolderFiles,
 		Bytes: bytes, Disk: room, BulkDisk: room - percent(min(u.maxBytes(), max(0, used+room)), sourceShare),
-	}
+	}}
 }
 
 // The reserve is a file that is given up when the disk is full, so that

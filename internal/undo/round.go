@@ -34,7 +34,9 @@ type round struct {
 }
 
 func (u *update) newRound(checkout Checkout) *round {
-	r := &round{update: u, checkout: checkout, root: u.rootOf(checkout), scanner: u.scanner()}
+	r := &round{update: u, checkout: checkout, root: u.rootOf(checkout)}
+	r.scanner = u.scanner(u.checkpointBytes(), mostFiles)
+	r.scanner.Limits.HoldAfter = holdAfter
 	for _, call := range u.Calls {
 		if call.Checkout.key() == checkout.key() {
 			r.calls = append(r.calls, call)
@@ -143,8 +145,7 @@ func (r *round) record(call *openCall, d checkpoint.Difference, certainty Certai
 		Origin: call.Origin, Certainty: certainty, Checkout: r.checkout, Root: r.root,
 		Difference: d, Authored: call.Authored,
 	}
-	change.Evidence = r.examine(call, call.Start, change)
-	change.MovedAway = carriedOut(r.root, call.Start.Moves)
+	r.examine(call, change)
 	change.Lost = r.lost(call, change)
 	if certainty != Between {
 		change.commits = r.commitsOf(change)

@@ -25,7 +25,11 @@ func (s Store) Summary(c *Change) string {
 		}
 		byVerb[verb] = append(byVerb[verb], e.Path)
 	}
-	parts := DatabaseSummaries(c)
+	const mostTables = 2
+	var parts []string
+	for _, d := range Databases(c) {
+		parts = append(parts, d.Name+": "+d.Detail(mostTables))
+	}
 	for _, verb := range []string{"deleted", "changed", "made", "saved"} {
 		if paths := byVerb[verb]; len(paths) == 1 && len(byVerb) == 1 {
 			parts = append(parts, verb+" "+name(paths[0]))
@@ -40,15 +44,6 @@ func (s Store) Summary(c *Change) string {
 		return "changed " + name(c.Edits[0].Path)
 	}
 	return cmp.Or(strings.Join(slices.Compact(parts), ", "), "changed nothing")
-}
-
-// DatabaseSummaries says in a few words what a change did to each database.
-func DatabaseSummaries(c *Change) (summaries []string) {
-	const mostTables = 2
-	for _, d := range Databases(c) {
-		summaries = append(summaries, d.Name+": "+d.Detail(mostTables))
-	}
-	return summaries
 }
 
 // RepoSummary says in a few words what became of a repository.

@@ -23,7 +23,7 @@ type Store struct {
 	Limits    config.Undo
 	// Config says which databases on servers are covered. Without it none is.
 	Config *config.Config
-	// Redact cleans the subjects of commits for the history. Without it they are left out.
+	// Redact cleans the subjects of commits and stashes. Without it they are left out.
 	Redact func(string) string
 }
 
@@ -54,26 +54,7 @@ func (s Store) changes() state.Dir     { return s.dir().Sub(changesFolder) }
 func (s Store) checkpoints() state.Dir { return s.dir().Sub(checkpointsFolder) }
 func (s Store) content() content.Store { return content.Store{Dir: s.dir(), Env: s.Workspace.Env} }
 
-// scanner returns the scanner of whole checkouts.
-func (u *update) scanner() checkpoint.Scanner {
-	limits := u.checkpointLimits(percent(u.maxBytes(), checkpointShare), mostFiles)
-	limits.HoldAfter = holdAfter
-	return checkpoint.Scanner{Workspace: u.Workspace, Content: u.content(), Limits: limits}
-}
-
-// namedScanner returns the scanner of the paths that a call names, which may take room bytes.
-// It makes no hard links, since no later checkpoint would replace them.
-func (u *update) namedScanner(room int64) checkpoint.Scanner {
-	limits := u.checkpointLimits(room, mostFolderFiles)
-	return checkpoint.Scanner{Workspace: u.Workspace, Content: u.content(), Limits: limits, Named: true}
-}
-
-// takeLease keeps two hooks from taking the same checkpoint, and expiry from removing content that is in use.
-func (s Store) takeLease(ctx context.Context) (*state.Lease, error) {
-	s.tendReserve()
-	return leaseOf(ctx, s.dir())
-}
-
+// leaseOf keeps two hooks from taking the same checkpoint, and expiry from removing content that is in use.
 func leaseOf(ctx context.Context, dir state.Dir) (*state.Lease, error) {
 	ctx, cancel := context.WithTimeout(ctx, lockTime)
 	defer cancel()

@@ -22,7 +22,7 @@ func (u *update) watch(open *openCall, call Call, whole *checkpoint.Checkpoint) 
 	}
 	ctx, cancel := context.WithTimeout(u.ctx, checkpointTime)
 	defer cancel()
-	room := percent(u.maxBytes(), checkpointShare)
+	room := u.checkpointBytes()
 	for i, file := range u.toWatch(root, call, whole) {
 		if i >= mostWatched {
 			u.noteUnprotected(call, checkpoint.Gap{Path: file, Cause: checkpoint.TooMany})
@@ -67,8 +67,8 @@ func (u *update) watchScanner(call *openCall, file string, room int64) checkpoin
 	if !isNamed && len(call.Named) < mostWatched {
 		room = min(room, u.maxBytes()/share)
 	}
-	scanner := u.namedScanner(room)
-	scanner.Moved = isMoved && fspath.Within(root, file)
+	scanner := u.scanner(room, mostFolderFiles) // it makes no hard links, since no later checkpoint would replace them
+	scanner.Named, scanner.Moved = true, isMoved && fspath.Within(root, file)
 	return scanner
 }
 
@@ -143,7 +143,7 @@ func (r *round) compareWatched(call *openCall, found *checkpoint.Difference) (st
 		if err != nil {
 			continue
 		}
-		after, err := r.watchScanner(call, file, percent(r.maxBytes(), checkpointShare)).Take(ctx, file, before)
+		after, err := r.watchScanner(call, file, r.checkpointBytes()).Take(ctx, file, before)
 		if err != nil || !after.Changed {
 			continue
 		}

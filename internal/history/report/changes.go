@@ -133,7 +133,7 @@ func (r *Reader) addLoss(ctx context.Context, t *Turn, change *undo.Change) {
 	for _, gap := range r.Store.NotSaved(change) {
 		loss.Gaps = append(loss.Gaps, r.clean(gap))
 	}
-	expired := r.Store.Expired(change)
+	expired := r.Store.Expired(change.ID)
 	for _, e := range change.Edits {
 		file := change.Abs(e.Path)
 		name := r.Store.Workspace.Show(file)

@@ -189,9 +189,9 @@ func TestLinkBecomesACopyInSteps(t *testing.T) {
 		t.Fatal("it was not placed")
 	}
 	looked, _, _ := content.Hash(t.Context(), box.Path("back"), held.ID)
-	saved, _ := store.Save(t.Context(), box.Path("back"), held.ID)
-	if looked != held.ID || saved != held.ID {
-		t.Errorf("%s came back as %s and %s", held.ID, looked, saved)
+	saved, _ := store.Copy(t.Context(), box.Path("back"), held.ID)
+	if looked != held.ID || saved.ID != held.ID {
+		t.Errorf("%s came back as %s and %s", held.ID, looked, saved.ID)
 	}
 }
 

@@ -20,12 +20,6 @@ type Saved struct {
 	Added int64 // to the room that the store takes; it is set even with an error
 }
 
-// Save is Copy for a caller that needs only the id.
-func (s Store) Save(ctx context.Context, file string, like ID) (ID, error) {
-	saved, err := s.Copy(ctx, file, like)
-	return saved.ID, err
-}
-
 // Copy stores a file, and mends a damaged copy of it. Like is the id of
 // an earlier version, or "". The new id is of the same family.
 func (s Store) Copy(ctx context.Context, file string, like ID) (saved Saved, err error) {
@@ -137,22 +131,22 @@ func (s Store) SaveWhole(ctx context.Context, file string, rewrite func(temp str
 	return s.adopt(ctx, temp, "")
 }
 
-// SaveReplaced is Save for a file that is about to be removed, or replaced by a rename.
+// SaveReplaced is Copy for a file that is about to be removed, or replaced by a rename.
 // It works on a full disk, where the file itself becomes the copy.
-func (s Store) SaveReplaced(ctx context.Context, file string, like ID) (ID, error) {
+func (s Store) SaveReplaced(ctx context.Context, file string, like ID) (Saved, error) {
 	info, err := os.Lstat(file)
 	if err != nil {
-		return "", err
+		return Saved{}, err
 	}
 	if hasRoom := s.Dir.Free() > 2*info.Size()+Small; hasRoom {
-		return s.Save(ctx, file, like)
+		return s.Copy(ctx, file, like)
 	}
 	id, size, err := Hash(ctx, file, like)
 	if err != nil || s.Holds(id, size) {
-		return id, err
+		return Saved{ID: id, Size: size}, err
 	}
 	if s.copies().Make() != nil || os.Link(file, s.path(id)) != nil {
-		return s.Save(ctx, file, like)
+		return s.Copy(ctx, file, like)
 	}
-	return id, nil
+	return Saved{id, size, state.OnDisk(size)}, nil
 }
