@@ -255,6 +255,7 @@ func (s Store) Amend(ctx context.Context, change *Change, files []string, now ti
 		change.Edits = slices.DeleteFunc(change.Edits, func(e checkpoint.Edit) bool { return e.Before == e.After })
 		if change.Empty() {
 			u.changes().Remove(fileOf(change.ID))
+			u.enter(change) // in place of the entry that lists its files
 		} else if err := u.put(change); err != nil {
 			return err
 		}

@@ -137,6 +137,7 @@ func (s Store) Get(id string) (*Change, error) {
 }
 
 // put stores a change's record, after the content that it names, and enters it in the history.
+// An undo is stored before it runs, so [Store.Restore] enters that once it knows how it went.
 func (u *update) put(change *Change) error {
 	_ = u.syncContent(change) // content is checked when it is read, so the record is still worth having
 	if err := u.lease.Check(); err != nil {
@@ -145,7 +146,9 @@ func (u *update) put(change *Change) error {
 	if err := state.WriteSynced(u.changes(), fileOf(change.ID), change); err != nil {
 		return err
 	}
-	u.enter(change)
+	if !change.IsUndo() {
+		u.enter(change)
+	}
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"grapnel/internal/history"
 	"grapnel/internal/history/brief"
+	"grapnel/internal/history/report"
 	"grapnel/internal/sandbox"
 	"grapnel/internal/undo"
 )
@@ -93,4 +94,37 @@ func TestADamagedChangeIsListedAsThat(t *testing.T) {
 	p.Must(os.Truncate(file, 20))
 	p.Must(os.Chtimes(file, later, later))
 	sandbox.Contains(t, p.list(), "read change 1", "1||made a|echo x > a|damaged=true")
+}
+
+func (p *project) report() *report.Report {
+	p.t.Helper()
+	reader := report.Reader{Store: p.store(), Now: p.now, Redact: func(s string) string { return s }}
+	r, err := reader.Latest(p.t.Context(), "s1")
+	p.Must(err)
+	return r
+}
+
+func TestReportCountsAnUndoOnlyOnceItHasFinished(t *testing.T) {
+	p := newProject(t)
+	p.Write("a", "work", "b", "more work")
+	p.call("rm a b")
+	p.interrupt(p.choose(undo.Selection{}), 1)
+	if r := p.report(); r.Turns[0].Undone || r.Totals.Losses != 1 {
+		t.Errorf("b is still gone, but the report says:\n%s", r.Text(false))
+	}
+	p.carryOut(p.choose(undo.Selection{}))
+	if r := p.report(); !r.Turns[0].Undone || r.Totals.Losses != 0 {
+		t.Errorf("all is back, but the report says:\n%s", r.Text(false))
+	}
+}
+
+func TestReportLeavesOutAnEditThatTheFormatterReverted(t *testing.T) {
+	p := newProject(t)
+	p.Write("a", "tidy\n")
+	change := p.call("echo ' tidy' > a", p.editing("a"))[0]
+	p.Write("a", "tidy\n")
+	p.Must(p.store().Amend(t.Context(), change, []string{p.Path("a")}, p.tick()))
+	if r := p.report(); r.Totals.Files != 0 {
+		t.Errorf("nothing changed, but the report says:\n%s", r.Text(false))
+	}
 }

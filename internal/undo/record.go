@@ -21,9 +21,12 @@ func (u *update) enter(change *Change) {
 func (s Store) entryOf(change *Change, asOf time.Time) history.Entry {
 	const mostFiles = 50
 	summary := history.Change{
-		ID: change.ID, Summary: s.Summary(change), Commits: change.commits, Reverts: change.Reverts, AsOf: asOf,
+		ID: change.ID, Summary: s.Summary(change), Commits: change.commits, AsOf: asOf,
 		Checkout: string(change.Checkout.Path), FromMain: string(change.Checkout.FromMain),
 		Between: change.Certainty == Between, Overlapped: len(change.Overlapped) > 0,
+	}
+	if change.IsUndo() && !s.isUnfinished(change.ID) {
+		summary.Reverts = change.Reverts
 	}
 	summary.OnlyCopy = change.RunsProgram && !summary.Between && destroyedUsersWork(change, nil)
 	for e := range change.Files {

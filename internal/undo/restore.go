@@ -60,6 +60,7 @@ func (s Store) Restore(ctx context.Context, plan *Plan, words string, now time.T
 		if err == nil {
 			s.markFinished(change, plan)
 		}
+		u.enter(change)
 		return errors.Join(err, u.leaveNotice(change, plan, r.failed), u.absorb(change.Checkout, own))
 	})
 	return undone, err

@@ -39,7 +39,7 @@ func describeSession(entries []history.Entry, aside history.Changes, zone *time.
 	var request, branch string
 	var ended time.Time
 	var files, commits, takenBack []string
-	undone := aside.Undone()
+	undone, latest := aside.Undone(), history.LatestChanges(entries)
 	for _, e := range entries {
 		if e.OffJournal {
 			return ""
@@ -59,7 +59,9 @@ func describeSession(entries []history.Entry, aside history.Changes, zone *time.
 			if isTheUsers := aside.IsOutdated(e) && aside[e.Change.ID].Change.Between; isTheUsers {
 				continue
 			}
-			files = text.AppendNew(files, e.Change.Files...)
+			if !latest.IsOutdated(e) {
+				files = text.AppendNew(files, e.Change.Files...)
+			}
 			for _, commit := range e.Change.Commits {
 				commits = text.AppendNew(commits, text.Line(fmt.Sprintf("%.7s %s", commit.ID, commit.Subject), 60))
 			}

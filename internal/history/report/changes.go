@@ -53,8 +53,9 @@ func (r *Reader) addUnkept(t *Turn, changes []*undo.Change, entries []history.En
 	for _, change := range changes {
 		kept[change.ID] = true
 	}
+	latest := history.LatestChanges(entries)
 	for _, e := range entries {
-		if kept[e.Change.ID] {
+		if kept[e.Change.ID] || latest.IsOutdated(e) {
 			continue
 		}
 		_, err := r.Store.Get(e.Change.ID)
