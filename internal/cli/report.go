@@ -75,13 +75,13 @@ func (c *reportCmd) write(a *app, r *reports.Report) error {
 func (c *reportCmd) reader(a *app, ws *workspace.Workspace) *reports.Reader {
 	cfg := a.config.At(ws)
 	files := secret.Files{Workspace: ws, Config: &cfg.Guard}
-	store := undo.Store{Workspace: ws, Limits: cfg.Undo}
-	reader := &reports.Reader{Store: store, Now: a.now, Redact: secret.NewMasker(files, "").Redact}
+	masker, store := secret.NewMasker(files, ""), undo.Store{Workspace: ws, Limits: cfg.Undo}
+	reader := &reports.Reader{Store: store, Now: a.now, Redact: masker.Redact}
 	if zone, err := time.LoadLocation(cfg.Context.Timezone); err == nil && cfg.Context.Timezone != "" {
 		reader.Now = a.now.In(zone)
 	}
 	if c.HTML != "" {
-		reader.ShowsDiff = func(path string) bool { return !files.Is(path) && !secret.IsEnvFile(path) }
+		reader.Secrets = &undo.Secrets{Files: files, Masker: masker}
 	}
 	return reader
 }

@@ -31,3 +31,25 @@ func TestDiffHidesTheValuesOfADeletedSecretFile(t *testing.T) {
 	box.Must(err)
 	sandbox.Contains(t, string(shown), "+see [grapnel:masked DB]", "!horse", "!9f3b7c21", "!-tail")
 }
+
+func TestPageHidesASecretFileThatWasRenamed(t *testing.T) {
+	box := sandbox.New(t).Write(".env", "DB_PASSWORD=correct-horse-9f3b\nREGION=north-9f3b\n")
+	store := undo.Store{Workspace: box.Workspace(), Limits: config.Default().Undo}
+	for i, work := range []func(){
+		func() { box.Must(os.Rename(box.Path(".env"), box.Path("old.txt"))) },
+		func() { box.Write("notes.txt", "log in with correct-horse-9f3b\n") },
+	} {
+		call := undo.Call{Key: "tidy", Origin: undo.Origin{Session: "s1", Turn: i + 1}}
+		_, err := store.Open(t.Context(), call, time.Now())
+		box.Must(err)
+		work()
+		_, err = store.Close(t.Context(), "tidy", 0, time.Now())
+		box.Must(err)
+	}
+
+	command := exec.CommandContext(t.Context(), "grapnel", "report", "--html=-")
+	command.Dir, command.Env = box.Project, box.Env
+	page, err := command.Output()
+	box.Must(err)
+	sandbox.Contains(t, string(page), "old.txt", "log in with [grapnel:masked DB_PASSWORD]", "!9f3b")
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/text"
+	"grapnel/internal/secret"
 	"grapnel/internal/undo"
 	"grapnel/internal/undo/checkpoint"
 	"grapnel/internal/undo/content"
@@ -55,8 +56,8 @@ func (r *Reader) file(c undo.FileChange, contents map[content.ID][]byte) File {
 		f.Uncounted, f.NoDiff = "binary", "A binary file has no diff."
 	default:
 		f.Added, f.Removed = text.CountChanges(text.Hunks(text.Lines(string(before)), text.Lines(string(after))))
-		if r.ShowsDiff != nil {
-			f.Diff, f.NoDiff = r.diff(c.Path, string(before), string(after))
+		if r.Secrets != nil {
+			f.Diff, f.NoDiff = r.diff(c, string(before), string(after))
 		}
 	}
 	return f
@@ -73,10 +74,19 @@ func contentOf(v checkpoint.Version, contents map[content.ID][]byte) (data []byt
 	return nil, true
 }
 
+// learnSecrets goes through all the changes, since a turn may show a secret whose file another session removed.
+func (r *Reader) learnSecrets(ctx context.Context) {
+	var files []undo.FileChange
+	for change := range r.Store.Changes(nil) {
+		files = append(files, r.Store.Net([]*undo.Change{change})...)
+	}
+	r.Secrets.Learn(ctx, r.Store, files)
+}
+
 // diff compares the two texts after redacting each whole, since a hunk may hold only the middle of a key.
-func (r *Reader) diff(path, before, after string) (lines []Line, missing string) {
+func (r *Reader) diff(c undo.FileChange, before, after string) (lines []Line, missing string) {
 	switch {
-	case !r.ShowsDiff(path):
+	case r.Secrets.Hides(c) || secret.IsEnvFile(c.Path):
 		return nil, "The lines of a secret file are never shown."
 	case before == after:
 		return nil, "No line changed."

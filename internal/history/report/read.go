@@ -18,8 +18,8 @@ type Reader struct {
 	Store  undo.Store
 	Now    time.Time // times are given in its zone
 	Redact func(string) string
-	// ShowsDiff reports whether a file's lines may be shown. If it is nil, no diffs are made.
-	ShowsDiff func(path string) bool
+	// Secrets has the masker behind Redact. If it is nil, no diffs are made.
+	Secrets *undo.Secrets
 
 	shownLines int // of the diffs so far
 
@@ -41,6 +41,9 @@ func (r *Reader) Read(ctx context.Context, since time.Time, sessions ...history.
 	}
 	changed, _ := r.Store.EnterMissing() // a turn names its own changes that cannot be read
 	r.undone = history.LatestChanges(changed).Undone()
+	if r.Secrets != nil {
+		r.learnSecrets(ctx)
+	}
 	for _, session := range sessions {
 		entries, err := session.Entries()
 		if err != nil {
