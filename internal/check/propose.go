@@ -21,10 +21,7 @@ type Proposal struct {
 
 // TOML returns the proposal as a table of a configuration file.
 func (p Proposal) TOML() string {
-	words := make([]string, len(p.Command))
-	for i, word := range p.Command {
-		words[i] = strconv.Quote(word)
-	}
+	words := text.Map(p.Command, strconv.Quote)
 	return fmt.Sprintf("[[check]] # from %s\non = %q\ncommand = [%s]\n", p.From, p.On, strings.Join(words, ", "))
 }
 

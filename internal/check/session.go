@@ -46,10 +46,7 @@ func (s Session) record(r Result) {
 
 // recordWithheld records the checks that do not run for lack of trust. It returns why, or "" if there are none.
 func (s Session) recordWithheld(due Due, on string) (why string) {
-	var names []string
-	for _, job := range due.Withheld {
-		names = append(names, job.Name())
-	}
+	names := text.Map(due.Withheld, Job.Name)
 	switch {
 	case due.Lapsed && len(names) == 0:
 		names, why = []string{"the project's checks"}, " cannot be read"

@@ -10,6 +10,7 @@ import (
 
 	"grapnel/internal/base/proc"
 	"grapnel/internal/base/state"
+	"grapnel/internal/base/text"
 	"grapnel/internal/config"
 )
 
@@ -64,10 +65,7 @@ func (s Session) AtStop(ctx context.Context, latestChange func() string) {
 	var failures []Result
 	if hasChanged || mayBeMended {
 		failures = s.runStopChecks(ctx, s.Changed(len(g.Failing) > 0))
-		g.Change, g.Failing, g.Told = latest, nil, g.Told && !hasChanged
-		for _, failure := range failures {
-			g.Failing = append(g.Failing, s.summary(failure))
-		}
+		g.Change, g.Failing, g.Told = latest, text.Map(failures, s.summary), g.Told && !hasChanged
 		g.IsRed = slices.ContainsFunc(failures, func(r Result) bool { return !r.AlreadyFailing })
 	}
 	failures = slices.DeleteFunc(failures, func(r Result) bool {

@@ -3,6 +3,8 @@ package format
 import (
 	"slices"
 	"strings"
+
+	"grapnel/internal/base/text"
 )
 
 // A change replaces the lines [from, to) of a text.
@@ -25,7 +27,7 @@ func apply(lines []string, changes []change) string {
 // smallestChanges finds the formatter's changes. A plain diff would make one
 // change of a whole untidy block, so lines are paired by their substance.
 func smallestChanges(lines, formatted []string) (changes []change) {
-	a, b := mapLines(lines, substance), mapLines(formatted, substance)
+	a, b := text.Map(lines, substance), text.Map(formatted, substance)
 	for i, j := 0, 0; i < len(a) || j < len(b); {
 		n, m, ok := sameSubstance(a[i:], b[j:])
 		if !ok {
@@ -145,12 +147,4 @@ func nextCommonLine(a, b []string) (n, m int) {
 		}
 	}
 	return len(a), len(b)
-}
-
-func mapLines(lines []string, change func(string) string) []string {
-	changed := make([]string, len(lines))
-	for i, line := range lines {
-		changed[i] = change(line)
-	}
-	return changed
 }

@@ -19,7 +19,7 @@ func isTidy(source string, format formatFunc) bool {
 // the edit from before to current. whole is current, formatted. No other line changes.
 func onlyEdit(before, current, whole string, format formatFunc) string {
 	lines := text.Lines(current)
-	kept := keptLines(mapLines(text.Lines(before), chomp), mapLines(lines, chomp))
+	kept := keptLines(text.Map(text.Lines(before), chomp), text.Map(lines, chomp))
 	changes := smallestChanges(lines, text.Lines(withEndingsOf(current, whole)))
 	changes = slices.DeleteFunc(changes, func(c change) bool { return !c.within(kept) })
 	s := search{lines: lines, whole: whole, format: format, had: countWords(current), has: countWords(whole)}
@@ -114,7 +114,7 @@ func (s *search) keepingIndent(changes []change) (shifted []change, differs bool
 		if c.from < c.to && len(c.lines) > 0 {
 			was, is := indentOf(s.lines[c.from]), indentOf(c.lines[0])
 			differs = differs || was != is
-			c.lines = mapLines(c.lines, func(line string) string {
+			c.lines = text.Map(c.lines, func(line string) string {
 				if rest, ok := strings.CutPrefix(line, is); ok && chomp(line) != "" {
 					return was + rest
 				}

@@ -169,7 +169,7 @@ func pintExcludes(j *job) bool {
 	var settings struct{ Exclude, NotName, NotPath []string }
 	config := j.nearest(j.file, "pint.json")
 	_ = json.Unmarshal([]byte(fspath.ReadSettings(config)), &settings)
-	anywhere := mapLines(slices.Concat(settings.Exclude, settings.NotName, settings.NotPath), func(glob string) string {
+	anywhere := text.Map(slices.Concat(settings.Exclude, settings.NotName, settings.NotPath), func(glob string) string {
 		return "**/" + glob
 	})
 	return strings.HasSuffix(j.file, ".blade.php") || matchesAny(anywhere, j.from(fspath.Dir(config)))

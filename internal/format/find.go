@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/fspath"
+	"grapnel/internal/base/text"
 	"grapnel/internal/git"
 	"grapnel/internal/git/loss"
 )
@@ -82,11 +83,8 @@ func allFiles(ctx context.Context, repo git.Repo) ([]Edit, error) {
 	return wholeFiles(repo.Dir, append(tracked, untracked...)), err
 }
 
-func wholeFiles(dir string, names []string) (edits []Edit) {
-	for _, name := range names {
-		edits = append(edits, Edit{File: dir + "/" + name})
-	}
-	return edits
+func wholeFiles(dir string, names []string) []Edit {
+	return text.Map(names, func(name string) Edit { return Edit{File: dir + "/" + name} })
 }
 
 // wanted returns the edits of regular files that have a formatter, in order.

@@ -183,7 +183,7 @@ func TestManualSaysWhatIsTested(t *testing.T) {
 	}
 	for _, l := range Languages {
 		cell := func(tools text.Words) string {
-			return strings.Join(mapLines(slices.Collect(tools.All()), func(name string) string {
+			return strings.Join(text.Map(slices.Collect(tools.All()), func(name string) string {
 				if tested[l.Name][name] {
 					return "**" + name + "**"
 				}

@@ -128,10 +128,7 @@ func (m *Masker) InChanges(ctx context.Context, dir string, s Selection) ([]Leak
 	case !ok:
 		return m.inFirstCommit(dir, s), nil
 	}
-	pathspecs := slices.Clone(s.Pathspecs)
-	for _, spec := range s.Excluded {
-		pathspecs = append(pathspecs, git.Excluding(spec))
-	}
+	pathspecs := slices.Concat(s.Pathspecs, text.Map(s.Excluded, git.Excluding))
 	all, err := repo.Survey(ctx, git.Survey{
 		Pathspecs: pathspecs, Untracked: s.Untracked, Ignored: s.Ignored, EachFile: s.Untracked,
 	})

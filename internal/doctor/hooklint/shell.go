@@ -7,11 +7,10 @@ import (
 
 	"grapnel/internal/base/text"
 	"grapnel/internal/plan/program"
+	"grapnel/internal/plan/shell"
 )
 
-func (s source) quote(node syntax.Node) string {
-	return s.code[node.Pos().Offset():node.End().Offset()]
-}
+func (s source) quote(node syntax.Node) string { return shell.Text(s.code, node) }
 
 func (l *linter) reportNode(m mistake, s source, node syntax.Node) {
 	l.report(m, s.at(int(node.Pos().Line())), s.quote(node))

@@ -72,24 +72,17 @@ func withoutProse(source string, file *syntax.File) string {
 	return plain.String() + source[done:]
 }
 
-func (l *line) text(node syntax.Node) string {
-	end := min(int(node.End().Offset()), len(l.source))
-	return l.source[min(int(node.Pos().Offset()), end):end]
-}
-
 func (l *line) add(call *syntax.CallExpr, filter bool) {
 	if len(call.Args) == 0 {
 		return
 	}
-	c := &command{filter: filter}
-	for _, assignment := range call.Assigns {
-		c.variables, c.typed = append(c.variables, l.text(assignment)), append(c.typed, l.text(assignment))
-	}
-	for _, word := range call.Args {
-		c.words, c.typed = append(c.words, strings.Trim(l.text(word), `"'`)), append(c.typed, l.text(word))
-	}
-	c.program = shell.ProgramName(c.words[0])
-	l.commands = append(l.commands, c)
+	variables := text.Map(call.Assigns, func(a *syntax.Assign) string { return shell.Text(l.source, a) })
+	typed := text.Map(call.Args, func(word *syntax.Word) string { return shell.Text(l.source, word) })
+	words := text.Map(typed, func(word string) string { return strings.Trim(word, `"'`) })
+	l.commands = append(l.commands, &command{
+		program: shell.ProgramName(words[0]), words: words, variables: variables,
+		typed: slices.Concat(variables, typed), filter: filter,
+	})
 }
 
 func (l *line) has(c *command) bool {

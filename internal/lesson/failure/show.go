@@ -15,10 +15,7 @@ func (l *line) show(commands []*command, message string) string {
 	if source := oneLine(l.source); len(source) <= maxShown {
 		return source
 	}
-	var parts []string
-	for _, c := range commands {
-		parts = append(parts, c.show(message))
-	}
+	parts := text.Map(commands, func(c *command) string { return c.show(message) })
 	return strings.Join(parts, " && ")
 }
 

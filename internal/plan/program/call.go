@@ -79,9 +79,7 @@ func (a *analysis) read(command *shell.Command) *Call {
 		c.nature = Opaque
 	}
 	if c.grammar.Slashed { // a program of Windows takes either slash in a path
-		for i, operand := range c.Operands {
-			c.Operands[i] = withSlashes(operand)
-		}
+		c.Operands = text.Map(c.Operands, withSlashes)
 	}
 	return c
 }

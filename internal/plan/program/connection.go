@@ -69,7 +69,7 @@ func (c *Call) connection() *effect.Connection {
 	if client.Application && !c.Inline {
 		k.Environment = argv.Grammar{Whole: true, Valued: environmentFlags}.Parse(c.Args).Value(environmentFlags)
 	}
-	for _, word := range slices.Concat(c.Operands, flagValues(c.Flags)) {
+	for _, word := range c.operandsAndValues() {
 		if mayBeAddress(word) && !c.Inline {
 			k.Addresses = append(k.Addresses, word)
 		}
@@ -162,10 +162,8 @@ func (c *Call) addFromCode(k *effect.Connection, code string) {
 // loadedFiles returns the files on this machine that the line has sourced, or read into variables or for a wrapper.
 func (c *Call) loadedFiles() (files []string) {
 	add := func(from *Call, words []string) {
-		for _, word := range words {
-			if !from.Remote {
-				files = append(files, from.Abs(word))
-			}
+		if !from.Remote {
+			files = append(files, text.Map(words, from.Abs)...)
 		}
 	}
 	for _, command := range c.before() {

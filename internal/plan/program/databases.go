@@ -110,7 +110,7 @@ type passage struct{ code, file string }
 // passages returns all that may be code: the call's input, its words, and the files that it reads statements from.
 func (c *Call) passages() []passage {
 	all := []passage{{code: c.Stdin}}
-	for _, word := range slices.Concat(c.Operands, flagValues(c.Flags)) {
+	for _, word := range c.operandsAndValues() {
 		all = append(all, passage{code: word})
 	}
 	named := c.Values("-f --file -i -init -inputfile")
@@ -123,10 +123,8 @@ func (c *Call) passages() []passage {
 		}
 	}
 	files := c.inputFiles()
-	for _, word := range named {
-		if !c.Remote {
-			files = append(files, c.Abs(word))
-		}
+	if !c.Remote {
+		files = slices.Concat(files, text.Map(named, c.Abs))
 	}
 	for _, file := range files {
 		code, written := c.line.Written[file]
@@ -138,11 +136,9 @@ func (c *Call) passages() []passage {
 	return all
 }
 
-func flagValues(flags []argv.Flag) (values []string) {
-	for _, flag := range flags {
-		values = append(values, flag.Value)
-	}
-	return values
+// operandsAndValues returns every word of the call that is no subcommand and no flag's name.
+func (c *Call) operandsAndValues() []string {
+	return slices.Concat(c.Operands, text.Map(c.Flags, func(f argv.Flag) string { return f.Value }))
 }
 
 // query records the gravest statement that find sees in the call's passages. The database may be a file.

@@ -79,15 +79,12 @@ func runShell(c *Call) {
 }
 
 // inputFiles returns the files whose content is the call's input, as far as that is known.
-func (c *Call) inputFiles() (files []string) {
+func (c *Call) inputFiles() []string {
 	source := c.previousStage()
 	if source == nil || !source.isVerbatim() {
 		return c.Inputs
 	}
-	for _, file := range source.Operands {
-		files = append(files, source.Abs(file))
-	}
-	return append(files, source.Inputs...)
+	return append(text.Map(source.Operands, source.Abs), source.Inputs...)
 }
 
 // runFile analyses a file of code, unless it is already being run. The first of params is $0.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/lex"
+	"grapnel/internal/base/text"
 )
 
 // expand replaces the variables and functions of make in s.
@@ -103,9 +104,7 @@ func (m *maker) control(name string, arguments []string) string {
 		m.read(m.expand(whole))
 		return ""
 	}
-	for i, argument := range arguments {
-		arguments[i] = m.expand(argument)
-	}
+	arguments = text.Map(arguments, m.expand)
 	if name != "call" {
 		return m.function(name, arguments[0], arguments[1], arguments[2])
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"grapnel/internal/base/text"
 )
 
 // Make returns what make would run for the goals, or for the default goal if there are none, with prerequisites
@@ -114,11 +116,8 @@ func (m *maker) ruleFor(target string) (r rule, stem string) {
 }
 
 // withStem returns the names that patterns make of a stem.
-func withStem(patterns []string, stem string) (names []string) {
-	for _, pattern := range patterns {
-		names = append(names, strings.Replace(pattern, "%", stem, 1))
-	}
-	return names
+func withStem(patterns []string, stem string) []string {
+	return text.Map(patterns, func(pattern string) string { return strings.Replace(pattern, "%", stem, 1) })
 }
 
 func (m *maker) addSteps(target string, lines []string) {

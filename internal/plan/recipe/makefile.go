@@ -75,11 +75,7 @@ func withoutComment(line string) string {
 }
 
 func joinContinued(line string) string {
-	parts := strings.Split(line, "\\\n")
-	for i, part := range parts {
-		parts[i] = strings.TrimSpace(part)
-	}
-	return strings.Join(parts, " ")
+	return strings.Join(text.Map(strings.Split(line, "\\\n"), strings.TrimSpace), " ")
 }
 
 func firstWord(line string) (word, rest string) {

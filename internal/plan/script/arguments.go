@@ -88,11 +88,7 @@ type declared struct {
 }
 
 func newOptions(args []string) options {
-	o := options{parsed: newTable()}
-	for _, arg := range args {
-		o.all = append(o.all, newText(strings.ReplaceAll(arg, fence, "")))
-	}
-	return o
+	return options{all: text.Map(args, newLiteral), parsed: newTable()}
 }
 
 func (o *options) has(argument string) bool { return slices.Contains(texts(o.all), argument) }

@@ -194,11 +194,8 @@ func (l *lexer) quoteLike(operator string) *node {
 	case "x", "qx":
 		return callNamed("system", l.delimited(interpolated))
 	case "w", "W", "i", "qw":
-		list := &node{kind: listNode}
-		for word := range strings.FieldsSeq(l.delimited(plain).text) {
-			list.kids = append(list.kids, newString(word))
-		}
-		return list
+		words := strings.Fields(l.delimited(plain).text)
+		return newNode(listNode, "", text.Map(words, newString)...)
 	case "r", "qr", "m":
 		l.delimited(raw)
 		return l.patternEnd()

@@ -106,7 +106,7 @@ func (r *runner) evaluate(n *node) value {
 	case numberNode:
 		return value{kind: numberValue, text: n.text}
 	case stringNode:
-		return newText(strings.ReplaceAll(n.text, fence, ""))
+		return newLiteral(n.text)
 	case templateNode:
 		pieces, _ := r.items(n.kids)
 		return join(pieces, "")

@@ -6,6 +6,8 @@ package script
 import (
 	"errors"
 	"strings"
+
+	"grapnel/internal/plan/shell"
 )
 
 // Language is the language of a program.
@@ -90,8 +92,5 @@ func (r *runner) script() string {
 		}
 		seen[*l] = true
 	}
-	if strings.Contains(out.String(), shellWord(scriptFolder)) { // taken first, since the program may change folder
-		return `SCRIPT_FOLDER="$(cd "$(dirname "$0")" && pwd)"` + "\n" + out.String()
-	}
-	return out.String()
+	return shell.WithScriptFolder(out.String())
 }

@@ -17,7 +17,7 @@ const (
 	unknown      = fence + `"$UNKNOWN"` + fence
 	home         = fence + `"$HOME"` + fence
 	anyName      = fence + "*" + fence
-	scriptFolder = fence + `"$SCRIPT_FOLDER"` + fence
+	scriptFolder = fence + shell.ScriptFolder + fence
 	scriptFile   = scriptFolder + "/" + fence + `"$(basename "$0")"` + fence
 	temporary    = fence + `"$(mktemp -d)"` + fence
 )
@@ -87,6 +87,9 @@ func newText(s string) value {
 	}
 	return value{kind: stringValue, text: s}
 }
+
+// newLiteral is newText for the program's own text, which must not pass for shell code.
+func newLiteral(s string) value { return newText(strings.ReplaceAll(s, fence, "")) }
 
 func newList(items ...value) value { return value{kind: listValue, items: items} }
 
@@ -164,13 +167,7 @@ func flatten(values []value) (all []value) {
 	return all
 }
 
-func texts(values []value) []string {
-	all := make([]string, len(values))
-	for i, v := range values {
-		all[i] = v.String()
-	}
-	return all
-}
+func texts(values []value) []string { return text.Map(values, value.String) }
 
 // join returns the values as one string, which still holds any file's content.
 func join(values []value, separator string) value {

@@ -69,7 +69,7 @@ func (w *walker) emptyUnset(source string) (string, []string) {
 			continue
 		}
 		_, isInherited := w.Lookup(name)
-		isPassedOn := strings.Contains(source[node.Pos().Offset():node.End().Offset()], Unknown(name)) // as in A=$A
+		isPassedOn := strings.Contains(Text(source, node), Unknown(name)) // as in A=$A
 		if !isInherited && !isPassedOn {
 			emptied = append(emptied, name)
 		}

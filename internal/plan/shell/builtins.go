@@ -126,10 +126,7 @@ func (w *walker) sourceFile(p Process) outcome {
 		p.f.left = &returned
 		callers := w.variable(p.f, p.s, ownPath)
 		ended := w.source(p.f, []scope{p.s.set(ownPath, file)}, code).all()
-		var after []scope
-		for _, s := range union(ended, returned) {
-			after = append(after, s.bind(ownPath, callers))
-		}
+		after := text.Map(union(ended, returned), func(s scope) scope { return s.bind(ownPath, callers) })
 		if after != nil {
 			out = either(after...)
 		}
@@ -199,11 +196,7 @@ func (w *walker) read(s scope, c *Command) []scope {
 	if c.Name != "read" {
 		return []scope{s.bind(names[0], listVar(lines))}
 	}
-	var scopes []scope
-	for _, line := range lines {
-		scopes = append(scopes, s.set(names[0], line))
-	}
-	return union(scopes)
+	return union(text.Map(lines, func(line string) scope { return s.set(names[0], line) }))
 }
 
 func (w *walker) changeDir(f frame, s scope, c *Command) outcome {

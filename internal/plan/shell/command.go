@@ -127,12 +127,17 @@ func Join(words []string) string {
 }
 
 // Quote writes words so that a shell reads them back unchanged.
-func Quote(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = text.Quote(word)
+func Quote(words []string) string { return strings.Join(text.Map(words, text.Quote), " ") }
+
+// ScriptFolder is the word for a script's own folder, in shell text that passes through [WithScriptFolder].
+const ScriptFolder = `"$SCRIPT_FOLDER"`
+
+// WithScriptFolder returns the translation of a script, after a line that notes its folder before any cd.
+func WithScriptFolder(code string) string {
+	if !strings.Contains(code, ScriptFolder) {
+		return code
 	}
-	return strings.Join(quoted, " ")
+	return `SCRIPT_FOLDER="$(cd "$(dirname "$0")" && pwd)"` + "\n" + code
 }
 
 // ProgramName returns the name under which a program is known to the tables.

@@ -31,6 +31,12 @@ func Parse(source string) (*syntax.File, error) {
 	return nil, fmt.Errorf("neither bash nor zsh can parse it: %w", err)
 }
 
+// Text returns the part of a source that a node of its syntax covers. The parser may place a node's end past it.
+func Text(source string, node syntax.Node) string {
+	end := min(int(node.End().Offset()), len(source))
+	return source[min(int(node.Pos().Offset()), end):end]
+}
+
 // clobbersAsZsh reports whether a file has zsh's >! or >>!, which bash reads as writing to a file named "!".
 func clobbersAsZsh(source string, file *syntax.File) bool {
 	if !strings.Contains(source, ">!") {

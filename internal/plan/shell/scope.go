@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/expand"
+
+	"grapnel/internal/base/text"
 )
 
 // A scope is one state that the shell may be in. Branches and a cd that may
@@ -81,12 +83,7 @@ func listVar(values []string) expand.Variable {
 // and past that the folder itself is unknown.
 func union(sets ...[]scope) []scope {
 	const handful = 6
-	var all []scope
-	for _, s := range slices.Concat(sets...) {
-		if !slices.Contains(all, s) {
-			all = append(all, s)
-		}
-	}
+	all := text.AppendNew(nil, slices.Concat(sets...)...)
 	if len(all) <= handful {
 		return all
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"grapnel/internal/base/text"
 )
 
 // A walker follows every path through a line.
@@ -291,10 +293,7 @@ func (w *walker) forLoop(f frame, s scope, loop *syntax.ForClause) []scope {
 	}
 	scopes := []scope{s}
 	for _, value := range values {
-		round := make([]scope, len(scopes))
-		for i, s := range scopes {
-			round[i] = s.set(iter.Name.Value, value)
-		}
+		round := text.Map(scopes, func(s scope) scope { return s.set(iter.Name.Value, value) })
 		if next := w.body(f, round, loop.Do); len(next) > 0 {
 			scopes = next
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/text"
+	"grapnel/internal/plan/shell"
 )
 
 // A batch translates the language of cmd.
@@ -351,7 +352,7 @@ func (b *batch) parameter() (w word, ok bool) {
 		return word{}, false
 	case b.Skip("0"):
 		if strings.HasSuffix(modifiers, "p") {
-			return dynamic(scriptFolder + "/"), true
+			return dynamic(shell.ScriptFolder + "/"), true
 		}
 		w = dynamic(`"$0"`)
 	default:

@@ -135,10 +135,7 @@ func (c cmdletCall) filters() string {
 
 // nameTests returns the test of find for any of the patterns.
 func nameTests(patterns []word) string {
-	tests := make([]string, len(patterns))
-	for i, pattern := range patterns {
-		tests[i] = " -name " + pattern.exact()
-	}
+	tests := text.Map(patterns, func(pattern word) string { return " -name " + pattern.exact() })
 	if len(tests) > 1 {
 		return ` \(` + strings.Join(tests, " -o") + ` \)`
 	}
@@ -254,10 +251,7 @@ func findTests(source string) string {
 }
 
 func forEachObject(c cmdletCall) pipeline {
-	var blocks []string
-	for _, a := range c.arguments {
-		blocks = append(blocks, a.block)
-	}
+	blocks := text.Map(c.arguments, func(a argument) string { return a.block })
 	if c.input == nil || sequence(blocks...) == ":" {
 		return passOn(c)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/text"
+	"grapnel/internal/plan/shell"
 )
 
 // A pipeline is the result of a PowerShell statement: values, or the shell code that prints them.
@@ -240,9 +241,9 @@ func (p *powerShell) variable(name string) pipeline {
 	case "home", "pwd":
 		return values(environment(name))
 	case "psscriptroot":
-		return values(dynamic(scriptFolder))
+		return values(dynamic(shell.ScriptFolder))
 	case "pscommandpath":
-		return values(dynamic(scriptFolder + `/"$(basename "$0")"`))
+		return values(dynamic(shell.ScriptFolder + `/"$(basename "$0")"`))
 	case "myinvocation":
 		if p.skipFold(".MyCommand.Path") || p.skipFold(".MyCommand.Definition") {
 			return p.variable("pscommandpath")

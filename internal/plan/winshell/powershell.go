@@ -24,9 +24,7 @@ type powerShell struct {
 
 func translatePowerShell(s *scanner, args []word) string {
 	p := &powerShell{scanner: s, functions: map[string]string{}, lists: map[string]bool{}, switches: map[string]truth{}}
-	for _, arg := range args {
-		p.given = append(p.given, newArgument(arg))
-	}
+	p.given = text.Map(args, newArgument)
 	var parts []string
 	for p.Rest != "" { // a stray closing bracket ends nothing
 		parts = append(parts, p.statements().String())

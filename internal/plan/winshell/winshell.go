@@ -9,6 +9,7 @@ import (
 
 	"grapnel/internal/base/lex"
 	"grapnel/internal/base/text"
+	"grapnel/internal/plan/shell"
 )
 
 // Translate returns POSIX shell text for source in a language: "cmd", or else PowerShell.
@@ -16,20 +17,14 @@ import (
 // Backslashes become slashes, and what is known only at run time is "$UNKNOWN".
 func Translate(language, source string, args ...string) (string, error) {
 	s := &scanner{Cursor: lex.Cursor{Rest: text.Normalize([]byte(source))}}
-	given := make([]word, len(args))
-	for i, arg := range args {
-		given[i] = literal(strings.ReplaceAll(arg, `\`, "/"))
-	}
+	given := text.Map(args, func(arg string) word { return literal(strings.ReplaceAll(arg, `\`, "/")) })
 	var code string
 	if language == "cmd" {
 		code = translateBatch(s, given)
 	} else {
 		code = translatePowerShell(s, given)
 	}
-	if strings.Contains(code, scriptFolder) { // taken first, since the script may change folder
-		code = `SCRIPT_FOLDER="$(cd "$(dirname "$0")" && pwd)"` + "\n" + code
-	}
-	return code, s.err
+	return shell.WithScriptFolder(code), s.err
 }
 
 const (

@@ -8,8 +8,6 @@ import (
 	"grapnel/internal/base/text"
 )
 
-const scriptFolder = `"$SCRIPT_FOLDER"`
-
 // A word is one argument.
 type word struct {
 	text    string // without quotes, and without its expansions
@@ -109,10 +107,7 @@ func (w word) exact() string {
 }
 
 func shellWords(words []word) string {
-	posix := make([]string, len(words))
-	for i, w := range words {
-		posix[i] = cmp.Or(w.posix, "''")
-	}
+	posix := text.Map(words, func(w word) string { return cmp.Or(w.posix, "''") })
 	return strings.Join(posix, " ")
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"grapnel/internal/base/proc"
+	"grapnel/internal/base/text"
 )
 
 func (m *mysql) dumpSchema() (dump, outline string, err error) {
@@ -24,10 +25,7 @@ func (m *mysql) dumpSchema() (dump, outline string, err error) {
 	if len(objects) == 0 || objects[0].kind != databaseKind {
 		return "", "", errUnknownDump
 	}
-	var names []string
-	for _, o := range objects {
-		names = append(names, o.kind+" "+o.name)
-	}
+	names := text.Map(objects, func(o object) string { return o.kind + " " + o.name })
 	slices.Sort(names)
 	return dump, digest(names), nil
 }

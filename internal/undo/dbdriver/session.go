@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+
+	"grapnel/internal/base/text"
 )
 
 // A session runs statements on one connection, whatever the engine. It keeps its first error, after which nothing
@@ -66,11 +68,7 @@ func (s *session) tryRows(query string) ([][]string, error) {
 // rows returns the result of a query as text, with "" for NULL.
 func (s *session) rows(query string) (rows [][]string) {
 	s.each(query, func(row [][]byte) {
-		values := make([]string, len(row))
-		for i, value := range row {
-			values[i] = string(value)
-		}
-		rows = append(rows, values)
+		rows = append(rows, text.Map(row, func(value []byte) string { return string(value) }))
 	})
 	return rows
 }

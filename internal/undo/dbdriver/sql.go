@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"grapnel/internal/base/text"
 )
 
 func joinQuoted(names []string, quote func(string) string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = quote(name)
-	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(text.Map(names, quote), ", ")
 }
 
 func quoteName(name string) string    { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
