@@ -24,14 +24,16 @@ const (
 		.credentials.json credentials.json service-account.json service_account.json serviceaccountkey.json
 		client_secret.json`
 	secretExtensions text.Words = ".pem .key .p12 .pfx .p8 .ppk .jks .keystore .kdbx .keychain .keychain-db"
-	// The credential files of common tools, by the end of their path.
-	secretEndings text.Words = `/.aws/credentials /.docker/config.json /.kube/config /.config/gh/hosts.yml /.config/hub
+	// Credential files, by the end of their path.
+	secretEndings = toolFiles + " /etc/shadow /etc/gshadow /etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml"
+	// Those that common tools keep in home. Their values are masked too.
+	toolFiles text.Words = `/.aws/credentials /.docker/config.json /.kube/config /.config/gh/hosts.yml /.config/hub
 		/.config/glab-cli/config.yml /.config/containers/auth.json /.config/pypoetry/auth.toml
 		/.config/rclone/rclone.conf /.config/doctl/config.yaml /.cargo/credentials /.cargo/credentials.toml
 		/.gem/credentials /.composer/auth.json /.config/composer/auth.json /.codex/auth.json /.pulumi/credentials.json
 		/.fly/config.yml /.m2/settings-security.xml /.config/helm/registry/config.json /.config/sops/age/keys.txt
 		/.local/share/gem/credentials /.gemini/oauth_creds.json /.gemini/mcp-oauth-tokens.json
-		/etc/shadow /etc/gshadow /etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml`
+		/.cache/huggingface/token`
 	// Folders in which every file is a credential, but for the names in harmless.
 	secretFolders text.Words = `/.ssh/ /.gnupg/ /.aws/sso/ /.aws/cli/ /.config/gcloud/ /.azure/ /.password-store/
 		/.local/share/keyrings/ /library/keychains/`

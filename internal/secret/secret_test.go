@@ -32,7 +32,7 @@ func TestFiles(t *testing.T) {
 	box := sandbox.New(t).At("~/secrets/shop") // a folder above the project says nothing
 	box.Write("prod.env", "DB_PASS=hunter2", ".dev.vars", "A_TOKEN=hunter2", "plain.env", "PORT=1", ".envrc", "use flake", "example.env", "DB_PASS=hunter2")
 	for want, names := range map[bool]text.Words{
-		true:  ".env .ENV.Local a/.env.production.bak tls.key a.PEM app.jks secrets/db.json config/prod.yml ~/.ssh/work ~/.aws/credentials ~/.npmrc id_ed25519 prod.env .dev.vars",
+		true:  ".env .ENV.Local a/.env.production.bak tls.key a.PEM app.jks secrets/db.json config/prod.yml ~/.ssh/work ~/.aws/credentials ~/.cache/huggingface/token ~/.npmrc id_ed25519 prod.env .dev.vars",
 		false: ".env.example .env.sample env.go .environment.ts id_rsa.pub secrets/store.go secrets/README.md testdata/a/b.pem ~/.ssh/config keys.ts a.json plain.env .envrc example.env absent.env",
 	} {
 		for name := range names.All() {
@@ -121,6 +121,9 @@ func TestKnownValues(t *testing.T) {
 		{"~/.npmrc", "//example.com/:_authToken=" + v, "«" + v + "»"},
 		{"~/.config/gh/hosts.yml", "example.com:\n  user: somebody-long\n  oauth_token: " + v, "somebody-long «" + v + "»"},
 		{"~/.vault-token", v, "«" + v + "»"},
+		{"~/.config/hub", "github.com:\n- user: somebody-long\n  oauth_token: " + v + "\n  protocol: https", "somebody-long https «" + v + "»"},
+		{"~/.local/share/gem/credentials", "---\n:rubygems_api_key: " + v, "--- «" + v + "»"},
+		{"~/.m2/settings-security.xml", "<settingsSecurity>\n</settingsSecurity>", "<settingsSecurity> </settingsSecurity>"},
 	} {
 		box := sandbox.New(t)
 		secret.Survey(context.Background(), box.Workspace()) // the file appears during the session

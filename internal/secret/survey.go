@@ -130,22 +130,18 @@ func mentionedFolders(cwd, mentions string) (folders []string) {
 }
 
 // homeFiles are the files in home in which common tools keep credentials as text.
-const homeFiles text.Words = `.aws/credentials .netrc _netrc .pgpass .my.cnf .npmrc .pypirc .git-credentials
-	.vault-token .s3cfg .boto .env .docker/config.json .kube/config .config/gh/hosts.yml .config/glab-cli/config.yml
-	.config/gcloud/application_default_credentials.json .config/rclone/rclone.conf .config/doctl/config.yaml
-	.config/pypoetry/auth.toml .config/composer/auth.json .composer/auth.json .config/containers/auth.json
-	.cargo/credentials.toml .cargo/credentials .gem/credentials .terraform.d/credentials.tfrc.json .terraformrc
-	.pulumi/credentials.json .fly/config.yml .codex/auth.json .cache/huggingface/token .databrickscfg
-	.gemini/oauth_creds.json .ssh/id_rsa .ssh/id_ecdsa .ssh/id_ed25519`
+const homeFiles = toolFiles + ` /.netrc /_netrc /.pgpass /.my.cnf /.npmrc /.pypirc /.git-credentials /.vault-token
+	/.s3cfg /.boto /.env /.databrickscfg /.terraformrc /.terraform.d/credentials.tfrc.json
+	/.config/gcloud/application_default_credentials.json /.ssh/id_rsa /.ssh/id_ecdsa /.ssh/id_ed25519`
 
 // filesInHome returns those of the homeFiles that may exist. Most do not, and
 // one listing of home shows that in far fewer system calls than a stat of each.
 func filesInHome(home string) (files []string) {
 	listed, isComplete := namesIn(home)
 	for name := range homeFiles.All() {
-		top, _, _ := strings.Cut(name, "/")
+		top, _, _ := strings.Cut(name[1:], "/")
 		if !isComplete || slices.ContainsFunc(listed, func(other string) bool { return strings.EqualFold(other, top) }) {
-			files = append(files, home+"/"+name)
+			files = append(files, home+name)
 		}
 	}
 	return files
