@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,27 +11,19 @@ import (
 	"sync"
 )
 
-// provide installs the tools in the user's cache folder, and puts them first on PATH.
-// They stay out of the checkout, which Claude Code copies whole when it is installed.
-func provide(groups ...[]tool) error {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return err
-	}
-	cache = filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), cache), "grapnel-tools")
+// toolsFolder is in the user's cache folder, and not in the checkout, which Claude Code copies whole when it is
+// installed.
+func toolsFolder() string {
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), must(os.UserCacheDir())), "grapnel-tools")
+}
+
+// provide installs the tools, and puts them first on PATH.
+func provide(groups ...[]tool) {
 	for _, t := range slices.Concat(groups...) {
-		bin, err := t.install(cache)
-		if err != nil {
-			return fmt.Errorf("install %s: %w", t.program, err)
-		}
-		if bin == "" {
-			continue
-		}
-		if err := os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")); err != nil {
-			return err
+		if bin := t.install(); bin != "" {
+			check(os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")))
 		}
 	}
-	return nil
 }
 
 func installed(program string) bool {
@@ -41,41 +32,42 @@ func installed(program string) bool {
 }
 
 // install returns the folder that holds the program, or "" if there is none to add to PATH.
-func (t tool) install(cache string) (bin string, err error) {
+func (t tool) install() (bin string) {
 	if !installed("micromamba") {
 		t.conda = ""
 	}
 	source := cmp.Or(t.conda, t.module, t.npm, t.crate)
 	switch {
 	case installed(t.program) && (t.anyVersion || source == ""):
-		return "", nil
+		return ""
 	case t.debian != "" && t.anyVersion && !canUseAPT():
 		fmt.Printf("%s is not installed, and some tests need it; on Debian it is in %s\n", t.program, t.debian)
-		return "", nil
+		return ""
 	case t.debian != "":
-		return "", installFromDebian(t.debian)
+		installFromDebian(t.debian)
+		return ""
 	case source == "":
 		fmt.Printf("%s is not installed, and its tests need it; with micromamba on PATH it is set up\n", t.program)
-		return "", nil
+		return ""
 	}
 	first := strings.Fields(source)[0]
-	dir := filepath.Join(cache, t.program+"-"+first[strings.LastIndexAny(first, "=@")+1:])
+	dir := filepath.Join(toolsFolder(), t.program+"-"+first[strings.LastIndexAny(first, "=@")+1:])
 	bin, command := t.installer(source, dir)
 	if t.launcher != "" {
 		bin = filepath.Join(dir, "launcher")
 	}
 	if installed(filepath.Join(bin, t.program)) {
-		return bin, nil
+		return bin
 	}
 	fmt.Println("installing", source)
-	if err := os.RemoveAll(dir); err != nil { // what an interrupted install left
-		return "", err
+	check(os.RemoveAll(dir)) // what an interrupted install left
+	env{"GOBIN=" + bin}.run(command...)
+	if t.launcher != "" {
+		launcher := "#!/bin/sh\nexport CONDA_PREFIX=\"${0%/*/*}\"\n" + t.launcher + "\n"
+		check(os.Mkdir(bin, 0o777))
+		check(os.WriteFile(filepath.Join(bin, t.program), []byte(launcher), 0o777))
 	}
-	if err := run([]string{"GOBIN=" + bin}, command[0], command[1:]...); err != nil || t.launcher == "" {
-		return bin, err
-	}
-	launcher := "#!/bin/sh\nexport CONDA_PREFIX=\"${0%/*/*}\"\n" + t.launcher + "\n"
-	return bin, errors.Join(os.Mkdir(bin, 0o777), os.WriteFile(filepath.Join(bin, t.program), []byte(launcher), 0o777))
+	return bin
 }
 
 // installer returns the command that installs from a source into dir, and the folder that then holds the program.
@@ -98,17 +90,16 @@ func (t tool) installer(source, dir string) (bin string, command []string) {
 
 func canUseAPT() bool { return os.Geteuid() == 0 && installed("apt-get") }
 
-var updateAPT = sync.OnceValue(func() error { return run(nil, "apt-get", "update", "-qq") })
+var updateAPT = sync.OnceFunc(func() { run("apt-get", "update", "-qq") })
 
-func installFromDebian(name string) error {
+func installFromDebian(packages ...string) {
 	if !canUseAPT() {
-		return fmt.Errorf("put it on PATH; on Debian 12, run as root: apt-get install '%s'", name)
+		failf("on Debian 12, run as root: apt-get install '%s'", strings.Join(packages, "' '"))
 	}
-	fmt.Println("installing", name)
-	if err := updateAPT(); err != nil {
-		return err
+	fmt.Println("installing", strings.Join(packages, " "))
+	updateAPT()
+	install := []string{
+		"apt-get", "install", "--yes", "-qq", "--no-install-recommends", "--option=DPkg::Lock::Timeout=300",
 	}
-	unattended := []string{"DEBIAN_FRONTEND=noninteractive"}
-	return run(unattended, "apt-get", "install", "--yes", "-qq", "--no-install-recommends",
-		"--option=DPkg::Lock::Timeout=300", name)
+	env{"DEBIAN_FRONTEND=noninteractive"}.run(append(install, packages...)...)
 }

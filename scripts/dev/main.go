@@ -1,14 +1,7 @@
 // Command dev holds the logic of the scripts beside it. It runs at the root of the checkout.
 package main
 
-import (
-	"fmt"
-	"os"
-	"slices"
-
-	"github.com/alecthomas/kong"
-	"github.com/bitfield/script"
-)
+import "github.com/alecthomas/kong"
 
 type grammar struct {
 	Test    testCmd    `cmd:"" passthrough:"" help:"Run all but the slow tests."`
@@ -20,29 +13,19 @@ type grammar struct {
 
 	Formatters formattersCmd `cmd:"" passthrough:"" help:"Test every formatter against its real tool."`
 	Replay     replayCmd     `cmd:"" help:"Replay a repository's commits as edits, and count what formatting changes."`
+	Windows    windowsCmd    `cmd:"" help:"Run the tests, compiled for Windows, under wine."`
 }
 
 func main() {
 	command := kong.Parse(&grammar{}, kong.Name("scripts/dev"))
-	command.FatalIfErrorf(command.Run())
-}
-
-// run shows a program's output as it comes.
-func run(env []string, name string, args ...string) error {
-	pipe := script.NewPipe().WithEnv(slices.Concat(os.Environ(), env))
-	if _, err := pipe.ExecCommand(name, args...).Stdout(); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
-}
-
-type benchCmd struct {
-	Names string `arg:"" default:"."`
-}
-
-func (c *benchCmd) Run() error {
-	if err := provide(claude, rivals, commonFormatters); err != nil {
-		return err
-	}
-	return run(nil, "go", "test", "./test", "-run=^$", "-benchtime=1x", "-timeout=45m", "-bench="+c.Names)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case failure:
+			command.FatalIfErrorf(cause.error)
+		default:
+			panic(cause)
+		}
+	}()
+	check(command.Run())
 }

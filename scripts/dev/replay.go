@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/bitfield/script"
 	"znkr.io/diff"
 
 	"grapnel/internal/base/fspath"
@@ -31,12 +29,11 @@ const mostReplayedFiles = 20
 
 // A replay is the work on one repository, in a clone of its own.
 type replay struct {
-	scratch, root string
-	tool          string
-	formatter     format.Formatter
-	committed     tally // each hunk as its author left it
-	roughened     tally // all hunks of a file as one edit, with extra spaces in the new lines
-	err           error // the first
+	root      string
+	tool      string
+	formatter format.Formatter
+	committed tally // each hunk as its author left it
+	roughened tally // all hunks of a file as one edit, with extra spaces in the new lines
 }
 
 // A tally counts what became of edits.
@@ -51,25 +48,17 @@ type tally struct {
 }
 
 func (c *replayCmd) Run() error {
-	if err := provide(commonFormatters); err != nil {
-		return err
-	}
+	provide(commonFormatters)
 	source := fspath.Abs(c.From, c.Repository)
-	scratch, err := os.MkdirTemp("", "grapnel-replay-")
-	if err != nil {
-		return err
-	}
+	scratch := must(os.MkdirTemp("", "grapnel-replay-"))
 	defer os.RemoveAll(scratch)
-	r := &replay{tool: c.Formatter, scratch: fspath.Real(filepath.ToSlash(scratch))}
-	r.root = r.scratch + "/project"
-	if err := run(nil, "git", "clone", "--quiet", "--shared", "--no-checkout", "--", source, r.root); err != nil {
-		return err
-	}
+	r := &replay{tool: c.Formatter, root: fspath.Real(filepath.ToSlash(scratch)) + "/project"}
+	run("git", "clone", "--quiet", "--shared", "--no-checkout", "--", source, r.root)
 	ws := workspace.New(append(os.Environ(), "CLAUDE_PROJECT_DIR="+r.root), r.root)
 	r.formatter = format.Formatter{Workspace: ws, Config: &config.Format{Scope: config.ScopeEdit}}
 	head, done := r.git("log", "-1", "--format=%h"), 0
 	for commit := range strings.FieldsSeq(r.git("rev-list", "--no-merges", "--min-parents=1", "HEAD")) {
-		if done == c.Commits || r.err != nil {
+		if done == c.Commits {
 			break
 		}
 		if r.commit(commit) {
@@ -79,22 +68,13 @@ func (c *replayCmd) Run() error {
 	fmt.Printf("%s, %d commits up to %s  as committed: %+v\n  roughened:    %+v\n",
 		source, done, head, r.committed, r.roughened)
 	if outside := r.committed.Outside + r.roughened.Outside; outside > 0 {
-		return errors.Join(r.err, fmt.Errorf("%s changed outside an edit", text.Count(outside, "line")))
+		return fmt.Errorf("%s changed outside an edit", text.Count(outside, "line"))
 	}
-	return r.err
+	return nil
 }
 
 func (r *replay) git(args ...string) string {
-	args = append([]string{"-C", r.root}, args...)
-	out, err := script.NewPipe().WithStderr(os.Stderr).ExecCommand("git", args...).String()
-	r.fail(err)
-	return out
-}
-
-func (r *replay) fail(err error) {
-	if r.err == nil {
-		r.err = err
-	}
+	return output(append([]string{"git", "-C", r.root}, args...)...)
 }
 
 // commit replays each hunk of a commit under that commit's settings, and reports whether any had a formatter.
@@ -174,12 +154,10 @@ func (r *replay) edit(t *tally, commit, name, before, after string) {
 // format writes a file as an edit of before, and returns what Grapnel makes of it.
 func (r *replay) format(name, before, after string) (format.Outcome, string) {
 	file := r.root + "/" + name
-	r.fail(os.WriteFile(file, []byte(after), 0o666))
+	check(os.WriteFile(file, []byte(after), 0o666))
 	edit := format.Edit{File: file, Before: func() (string, error) { return before, nil }}
 	outcome := r.formatter.File(context.Background(), edit).Outcome
-	result, err := os.ReadFile(file)
-	r.fail(err)
-	return outcome, string(result)
+	return outcome, string(must(os.ReadFile(file)))
 }
 
 // added returns the lines of b that a lacks.

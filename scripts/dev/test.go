@@ -3,8 +3,6 @@ package main
 import (
 	"slices"
 	"strings"
-
-	"github.com/bitfield/script"
 )
 
 // slowTests are left to scripts/test-slow. A name here stands for every test that starts with it.
@@ -22,17 +20,16 @@ var concurrentPackages = strings.Fields(`./internal/base/... ./internal/format .
 	./internal/history ./internal/undo/checkpoint ./internal/undo/content`)
 
 // likeTheLauncher has Go compile as libexec/build.sh does, so that the tests and the plugin share one compilation.
-var likeTheLauncher = []string{"CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false"}
+var likeTheLauncher = env{"CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false"}
 
-func goTest(env []string, args ...string) error {
-	// The linter runs go vet.
-	return run(slices.Concat(likeTheLauncher, env), "go",
-		append([]string{"test", "-count=1", "-vet=off", "-timeout=45m"}, args...)...)
+func goTest(variables env, args ...string) {
+	command := []string{"go", "test", "-count=1", "-vet=off", "-timeout=45m"} // the linter runs go vet
+	slices.Concat(likeTheLauncher, variables).run(append(command, args...)...)
 }
 
-func raceTest(args ...string) error {
+func raceTest(args ...string) {
 	const deadlines = "^TestLimits$" // the detector would trip the guard's own deadline
-	return goTest([]string{"CGO_ENABLED=1"}, append([]string{"-race", "-skip=" + deadlines}, args...)...)
+	goTest(env{"CGO_ENABLED=1"}, append([]string{"-race", "-skip=" + deadlines}, args...)...)
 }
 
 type testCmd struct {
@@ -40,35 +37,28 @@ type testCmd struct {
 }
 
 func (c *testCmd) Run() error {
-	if err := provide(claude, systemPrograms, databaseServers, commonFormatters); err != nil {
-		return err
-	}
-	if err := run(nil, "go", "mod", "download"); err != nil { // the tests build offline
-		return err
-	}
-	return goTest(nil, append([]string{"./...", "-skip=" + slowPattern()}, c.Args...)...)
+	provide(claude, systemPrograms, databaseServers, commonFormatters)
+	run("go", "mod", "download") // the tests build offline
+	goTest(nil, append([]string{"./...", "-skip=" + slowPattern()}, c.Args...)...)
+	return nil
 }
 
 type raceCmd struct{}
 
-func (raceCmd) Run() error { return raceTest(append([]string{"-short"}, concurrentPackages...)...) }
+func (raceCmd) Run() error {
+	raceTest(append([]string{"-short"}, concurrentPackages...)...)
+	return nil
+}
 
 type slowCmd struct{}
 
 func (slowCmd) Run() error {
-	if err := provide(claude, otherAgents, releaseTools, systemPrograms, databaseServers, commonFormatters); err != nil {
-		return err
-	}
-	if err := run(nil, "go", "mod", "download"); err != nil { // the tests build offline, for every system
-		return err
-	}
-	if err := goTest([]string{"GRAPNEL_TEST_ALL=1"}, "./...", "-run="+slowPattern()); err != nil {
-		return err
-	}
-	if err := vetOtherSystems("./..."); err != nil {
-		return err
-	}
-	return raceTest("./internal/...")
+	provide(claude, otherAgents, releaseTools, systemPrograms, databaseServers, commonFormatters)
+	run("go", "mod", "download") // the tests build offline, for every system
+	goTest(env{"GRAPNEL_TEST_ALL=1"}, "./...", "-run="+slowPattern())
+	vetOtherSystems("./...")
+	raceTest("./internal/...")
+	return nil
 }
 
 type formattersCmd struct {
@@ -76,11 +66,20 @@ type formattersCmd struct {
 }
 
 func (c *formattersCmd) Run() error {
-	if err := provide(commonFormatters, otherFormatters); err != nil {
-		return err
-	}
-	required := []string{"GRAPNEL_TEST_ALL=1", "GRAPNEL_TEST_FORMATTERS=1"}
-	return goTest(required, append([]string{"./internal/format"}, c.Args...)...)
+	provide(commonFormatters, otherFormatters)
+	required := env{"GRAPNEL_TEST_ALL=1", "GRAPNEL_TEST_FORMATTERS=1"}
+	goTest(required, append([]string{"./internal/format"}, c.Args...)...)
+	return nil
+}
+
+type benchCmd struct {
+	Names string `arg:"" default:"."`
+}
+
+func (c *benchCmd) Run() error {
+	provide(claude, rivals, commonFormatters)
+	run("go", "test", "./test", "-run=^$", "-benchtime=1x", "-timeout=45m", "-bench="+c.Names)
+	return nil
 }
 
 type lintCmd struct{}
@@ -88,27 +87,17 @@ type lintCmd struct{}
 // Run vets the hook's packages for other systems. It leaves what links SQLite, the CLI and undo's tests, to
 // scripts/test-slow.
 func (lintCmd) Run() error {
-	if err := provide(linters); err != nil {
-		return err
-	}
-	if err := run(likeTheLauncher, "golangci-lint", "run"); err != nil {
-		return err
-	}
+	provide(linters)
+	likeTheLauncher.run("golangci-lint", "run")
 	const own = "{{if and .Module .Module.Main}}{{.ImportPath}}{{end}}"
-	inHook, err := script.NewPipe().ExecCommand("go", "list", "-deps", "-f", own, "./cmd/grapnel-hook").Slice()
-	if err != nil {
-		return err
-	}
+	inHook := strings.Fields(output("go", "list", "-deps", "-f", own, "./cmd/grapnel-hook"))
 	isUndo := func(name string) bool { return name == "grapnel/internal/undo" }
-	return vetOtherSystems(slices.DeleteFunc(inHook, isUndo)...)
+	vetOtherSystems(slices.DeleteFunc(inHook, isUndo)...)
+	return nil
 }
 
-func vetOtherSystems(packages ...string) error {
+func vetOtherSystems(packages ...string) {
 	for _, system := range []string{"darwin", "windows"} {
-		env := slices.Concat(likeTheLauncher, []string{"GOOS=" + system})
-		if err := run(env, "go", append([]string{"vet"}, packages...)...); err != nil {
-			return err
-		}
+		slices.Concat(likeTheLauncher, env{"GOOS=" + system}).run(append([]string{"go", "vet"}, packages...)...)
 	}
-	return nil
 }

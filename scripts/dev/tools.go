@@ -16,8 +16,10 @@ type tool struct {
 	anyVersion bool
 }
 
+const claudeVersion = "2.1.358"
+
 var claude = []tool{
-	{program: "claude", npm: "@anthropic-ai/claude-code@2.1.358"},
+	{program: "claude", npm: "@anthropic-ai/claude-code@" + claudeVersion},
 	{
 		program: "claude-before-modules", npm: "@anthropic-ai/claude-code@2.1.259",
 		launcher: `exec "${0%/*/*}/node_modules/.bin/claude" "$@"`,
