@@ -103,6 +103,28 @@ func TestConcurrentAddsAndCountsLoseNothing(t *testing.T) {
 	}
 }
 
+func TestAddAndArchiveNeedNoHardLinks(t *testing.T) {
+	store := Store{sandbox.Folding(t).Workspace()} // which has none on Linux
+	for _, want := range []string{"use-pnpm", "use-pnpm-2"} {
+		l := Lesson{Scope: Project, Text: "Use pnpm."}
+		if err := store.Add(&l); err != nil {
+			t.Fatal(err)
+		}
+		if store.Add(&Lesson{ID: l.ID, Scope: Project, Text: "Use npm."}) == nil {
+			t.Error("a lesson took the id of another")
+		}
+		if err := store.Move(&l); err != nil {
+			t.Fatal(err)
+		}
+		if archived, err := store.Find(want, Project, true); err != nil || archived.Text != l.Text {
+			t.Errorf("got %+v, %v", archived, err)
+		}
+	}
+	if left, _ := os.ReadDir(store.Folder(Project, false)); len(left) != 1 {
+		t.Errorf("the folder should hold only the archive: %v", left)
+	}
+}
+
 func TestAnEditKeepsTheFilesLinkAndMode(t *testing.T) {
 	sandbox.NeedUnix(t, "links and modes")
 	box := sandbox.New(t).Write("~/dotfiles/a.md", "---\n---\nOld.", ".claude/lessons/README.md", "")

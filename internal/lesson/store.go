@@ -127,39 +127,35 @@ func (s Store) Add(l *Lesson) error {
 	if err != nil {
 		return err
 	}
-	if err := s.makeFolder(l); err != nil {
-		return err
-	}
-	temp, err := fspath.WriteTemp(s.Folder(l.Scope, l.Archived), strings.NewReader(content), 0o644)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp)
-	if l.ID != "" {
-		return s.link(temp, l, false)
-	}
-	l.ID = Slug(l.Text)
-	return s.link(temp, l, true)
+	mayNumber := l.ID == ""
+	l.ID = cmp.Or(l.ID, Slug(l.Text))
+	return s.put(l, mayNumber, func(file string) error { return fspath.Replace(file, strings.NewReader(content), 0o644) })
 }
 
-func (s Store) makeFolder(l *Lesson) error {
+// put claims a lesson's name with an empty file, which fill then replaces. If the name is taken, it may number the id.
+func (s Store) put(l *Lesson, mayNumber bool, fill func(file string) error) error {
 	dir := s.Folder(l.Scope, l.Archived)
 	if dir == "" {
 		return errors.New("there is no folder for user lessons: set HOME or XDG_CONFIG_HOME")
 	}
-	return os.MkdirAll(dir, 0o777)
-}
-
-// link gives a file a lesson's name. Unlike a rename, it fails if that is taken; then it may number the id.
-func (s Store) link(file string, l *Lesson, number bool) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
 	for n, base := 2, l.ID; ; n++ {
 		if err := CheckID(l.ID); err != nil {
 			return err
 		}
-		switch err := os.Link(file, s.File(l)); {
+		claim, err := os.OpenFile(s.File(l), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		switch {
+		case err == nil:
+			_ = claim.Close() // nothing was written
+			if err := fill(claim.Name()); err != nil {
+				return errors.Join(err, os.Remove(claim.Name()))
+			}
+			return nil
 		case !errors.Is(err, fs.ErrExist):
 			return err
-		case !number:
+		case !mayNumber:
 			return fmt.Errorf("there already is a %s lesson %q", l.Scope, l.ID)
 		}
 		l.ID = base + "-" + strconv.Itoa(n)
@@ -179,11 +175,5 @@ func (s Store) Update(l *Lesson) error {
 func (s Store) Move(l *Lesson) error {
 	from := s.File(l)
 	l.Archived = !l.Archived
-	if err := s.makeFolder(l); err != nil {
-		return err
-	}
-	if err := s.link(from, l, l.Archived); err != nil {
-		return err
-	}
-	return os.Remove(from)
+	return s.put(l, l.Archived, func(file string) error { return os.Rename(from, file) })
 }
