@@ -17,7 +17,7 @@ import (
 // ClaudeSettings is the part of a settings file or hooks.json that concerns Grapnel.
 type ClaudeSettings struct {
 	Hooks           map[string][]ClaudeGroup   `json:"hooks"`
-	DisableAllHooks bool                       `json:"disableAllHooks"`
+	DisableAllHooks *bool                      `json:"disableAllHooks"` // nil leaves it to weaker files
 	EnabledPlugins  map[string]json.RawMessage `json:"enabledPlugins"`
 	Env             map[string]json.RawMessage `json:"env,omitempty"`
 	Permissions     struct {

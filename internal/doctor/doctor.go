@@ -158,8 +158,10 @@ func (e *exam) enabled(files []string) {
 	var allOff, pluginOff string
 	for _, file := range files {
 		settings, _ := agent.ReadClaudeSettings(file) // the linter reports a broken file
-		if settings.DisableAllHooks {
+		if off := settings.DisableAllHooks; off != nil && *off {
 			allOff = file
+		} else if off != nil {
+			allOff = ""
 		}
 		for name, value := range settings.EnabledPlugins {
 			if isOurs := strings.HasPrefix(name, "grapnel@"); isOurs && string(value) == "false" {

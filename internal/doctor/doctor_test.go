@@ -25,6 +25,8 @@ func TestEnabled(t *testing.T) {
 		{off, on, "[]"},
 		{on, off, "disabled in .claude/settings.local.json"},
 		{`{"enabledPlugins": {"other@grapnel": false}}`, `{}`, "[]"},
+		{`{"disableAllHooks": true}`, `{"disableAllHooks": false}`, "[]"},
+		{`{"disableAllHooks": true}`, `{}`, "problem disableAllHooks in ~/.claude/settings.json"},
 		{`{}`, `{"disableAllHooks": true}`, "problem disableAllHooks in .claude/settings.local.json"},
 	} {
 		box := sandbox.New(t).Write("~/.claude/settings.json", c.user, ".claude/settings.local.json", c.local)
