@@ -135,15 +135,10 @@ func finish(err error) int {
 
 // helpFor returns the line that shows help on the command that was misused.
 func helpFor(misuse *kong.ParseError) string {
-	line := "grapnel"
-	if misuse.Context != nil {
-		for _, step := range misuse.Context.Path {
-			if step.Command != nil {
-				line += " " + step.Command.Name
-			}
-		}
+	if misuse.Context == nil || misuse.Context.Selected() == nil {
+		return "grapnel --help"
 	}
-	return line + " --help"
+	return misuse.Context.Selected().FullPath() + " --help"
 }
 
 func newApp(asJSON bool) (*app, error) {

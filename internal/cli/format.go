@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/term"
-
 	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/text"
 	"grapnel/internal/check"
@@ -59,7 +57,8 @@ func (c *formatCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	results := formatter.Files(ctx, found.edits, formatProgress(a, len(found.edits)))
+	progress := newProgressLine(a)
+	results := formatter.Files(ctx, found.edits, func(done int) { progress.show("Formatting", done, len(found.edits)) })
 	if ctx.Err() != nil {
 		return errors.New("interrupted: each file is either formatted or as it was")
 	}
@@ -121,21 +120,6 @@ func (c *formatCmd) find(ctx context.Context, a *app, formatter format.Formatter
 		}
 	}
 	return work, nil
-}
-
-// formatProgress returns a function that counts the files on a terminal, and clears its line after the last.
-func formatProgress(a *app, total int) func(done int) {
-	screen, isFile := a.stderr.(*os.File)
-	if !isFile || !term.IsTerminal(int(screen.Fd())) {
-		return nil
-	}
-	return func(done int) {
-		line := fmt.Sprintf("%d of %s", done, text.Count(total, "file"))
-		if done == total {
-			line = strings.Repeat(" ", len(line))
-		}
-		fmt.Fprint(screen, line+"\r")
-	}
 }
 
 func (r formatReport) masked(a *app) formatReport {
