@@ -37,7 +37,8 @@ type installedHook struct {
 	group, index int // its place in the event's list, and in that group
 }
 
-// readSettings reads a further settings file. One that is missing or broken sets nothing.
+// readSettings reads a settings file. One that is missing or broken sets nothing, and what has
+// another shape is passed over.
 func readSettings[T any](read Reader, file string) (settings T) {
 	if data, err := read(file); err == nil {
 		_ = json.Unmarshal(data, &settings)
@@ -45,16 +46,12 @@ func readSettings[T any](read Reader, file string) (settings T) {
 	return settings
 }
 
-// Inspect finds Grapnel's hooks in the agent's settings. The error is that of read.
-func (a Agent) Inspect(ws *workspace.Workspace, scope Scope, read Reader) (Status, error) {
+// Inspect finds Grapnel's hooks in the agent's settings.
+func (a Agent) Inspect(ws *workspace.Workspace, scope Scope, read Reader) Status {
 	s := setup{ws: ws, dir: a.Dir(ws), file: a.File(ws, scope), read: read}
-	data, err := read(s.file)
-	if err != nil {
-		return Status{}, err
-	}
-	s.hooks = a.installedIn(data)
+	s.hooks = a.installedIn(readSettings[struct{ Hooks map[string][]hookEntry }](read, s.file).Hooks)
 	if len(s.hooks) == 0 {
-		return Status{}, nil
+		return Status{}
 	}
 	status := Status{Commands: map[string]string{}, Obstacles: a.obstacles(s)}
 	for _, hook := range s.hooks {
@@ -64,7 +61,7 @@ func (a Agent) Inspect(ws *workspace.Workspace, scope Scope, read Reader) (Statu
 		missing := fmt.Sprintf("the hook for %s is missing: run `%s`", a.Hooks[i].Event, a.InstallCommand(scope))
 		status.Obstacles = append(status.Obstacles, missing)
 	}
-	return status, nil
+	return status
 }
 
 // InstallCommand returns what the user types to install the hooks.
@@ -75,11 +72,9 @@ func (a Agent) InstallCommand(scope Scope) string {
 	return "grapnel install " + a.ID
 }
 
-func (a Agent) installedIn(data []byte) (found []installedHook) {
-	var settings struct{ Hooks map[string][]hookEntry }
-	_ = json.Unmarshal(data, &settings) // it passes over what has another shape, and that is not ours
+func (a Agent) installedIn(events map[string][]hookEntry) (found []installedHook) {
 	for _, hook := range a.Hooks {
-		for group, entry := range settings.Hooks[hook.Event] {
+		for group, entry := range events[hook.Event] {
 			handlers := entry.Hooks
 			if handlers == nil {
 				handlers = []hookEntry{entry}
@@ -96,8 +91,7 @@ func (a Agent) installedIn(data []byte) (found []installedHook) {
 
 // works reports, from within a hook, whether the hooks of a scope run.
 func (a Agent) works(ws *workspace.Workspace, scope Scope) bool {
-	status, _ := a.Inspect(ws, scope, readPlain)
-	return status.Works()
+	return a.Inspect(ws, scope, readPlain).Works()
 }
 
 func readPlain(file string) ([]byte, error) { return fspath.Read(file, MaxSettings) }

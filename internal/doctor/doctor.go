@@ -72,7 +72,7 @@ func Examine(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, f
 	e.command(ctx)
 	e.enabled(settings)
 	e.lastRun(now)
-	e.undo(ctx)
+	e.undo()
 	e.databases(ctx)
 	e.configuration()
 	e.lessons()

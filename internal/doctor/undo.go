@@ -1,14 +1,13 @@
 package doctor
 
 import (
-	"context"
 	"strings"
 
 	"grapnel/internal/base/text"
 	"grapnel/internal/undo"
 )
 
-func (e *exam) undo(context.Context) {
+func (e *exam) undo() {
 	store := undo.Store{Workspace: e.ws, Limits: e.config.Undo}
 	e.stateFolder(store)
 	var uncovered []string

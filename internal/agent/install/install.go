@@ -180,11 +180,13 @@ func (t Target) Status() (agent.Status, error) {
 	if _, err := t.parse(data); err != nil {
 		return agent.Status{}, err
 	}
-	return t.Agent.Inspect(t.Workspace, t.Scope, func(file string) ([]byte, error) {
-		data, err := fspath.Read(file, agent.MaxSettings)
-		if err != nil {
-			return nil, err
-		}
-		return hujson.Standardize(append(data, '\n'))
-	})
+	return t.Agent.Inspect(t.Workspace, t.Scope, readWithoutComments), nil
+}
+
+func readWithoutComments(file string) ([]byte, error) {
+	data, err := fspath.Read(file, agent.MaxSettings)
+	if err != nil {
+		return nil, err
+	}
+	return hujson.Standardize(append(data, '\n'))
 }
