@@ -47,11 +47,7 @@ type environmentRecord struct {
 
 // readOn returns f with what the transcript has gained since. One that cannot be read states nothing.
 func (f statedFolders) readOn(transcript string) statedFolders {
-	info, err := os.Stat(transcript)
-	if err != nil || !info.Mode().IsRegular() {
-		return statedFolders{}
-	}
-	if transcript != f.Transcript || info.Size() < f.Offset {
+	if transcript != f.Transcript || TranscriptSize(transcript) < f.Offset {
 		f = statedFolders{Transcript: transcript}
 	}
 	lines, end := LinesAfter(transcript, f.Offset, []byte(`"additionalWorkingDirectories"`))

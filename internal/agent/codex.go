@@ -86,11 +86,7 @@ func codexCall(tool string, input json.RawMessage) call.Call {
 // Codex tells hooks none, but notes it in the transcript before it starts them.
 func codexExitCode(transcript, callID string) int {
 	const tail = 2 << 20 // the note also holds the command's output
-	info, err := os.Stat(transcript)
-	if err != nil {
-		return 0
-	}
-	lines, _ := LinesAfter(transcript, max(0, info.Size()-tail), toJSON(callID))
+	lines, _ := LinesAfter(transcript, max(0, TranscriptSize(transcript)-tail), toJSON(callID))
 	for _, line := range lines {
 		var note struct {
 			Payload struct {

@@ -3,7 +3,6 @@ package transcript
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"strings"
 	"time"
 
@@ -32,9 +31,7 @@ func WatchCall(event *call.Event) Watch {
 	if event.Subagent != "" {
 		w.File = strings.TrimSuffix(w.File, ".jsonl") + "/subagents/agent-" + event.Subagent + ".jsonl"
 	}
-	if info, err := os.Stat(w.File); err == nil {
-		w.Offset = info.Size()
-	}
+	w.Offset = agent.TranscriptSize(w.File)
 	return w
 }
 

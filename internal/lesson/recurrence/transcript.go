@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
-	"os"
 
+	"grapnel/internal/agent"
 	"grapnel/internal/agent/transcript"
 	"grapnel/internal/base/state"
 	"grapnel/internal/lesson/failure"
@@ -16,22 +15,11 @@ import (
 // for those, so only the session's transcript has them.
 func (s Session) ReadInvalidCalls(ctx context.Context, name string) error {
 	const offsetFile, mostRead = "transcript-offset.json", 4 << 20
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
 	offset, _ := state.Read[int64](s.State, offsetFile) // it has not been read yet
-	offset = min(max(offset, info.Size()-mostRead), info.Size())
-	added := make([]byte, info.Size()-offset)
-	if _, err := file.ReadAt(added, offset); err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	err = state.Write(s.State, offsetFile, offset+int64(bytes.LastIndexByte(added, '\n')+1))
+	size := agent.TranscriptSize(name)
+	lines, end := agent.LinesAfter(name, min(max(offset, size-mostRead), size), nil)
+	err := state.Write(s.State, offsetFile, end)
+	added := bytes.Join(lines, nil)
 	if !transcript.HasInvalidCall(added) {
 		return err
 	}
