@@ -16,6 +16,9 @@ type grammar struct {
 	Windows    windowsCmd    `cmd:"" help:"Run the tests, compiled for Windows, under wine."`
 }
 
+// A subcommand returns no error: it ends with a [failure].
+type subcommand interface{ run() }
+
 func main() {
 	command := kong.Parse(&grammar{}, kong.Name("scripts/dev"))
 	defer func() {
@@ -27,5 +30,5 @@ func main() {
 			panic(cause)
 		}
 	}()
-	check(command.Run())
+	command.Selected().Target.Addr().Interface().(subcommand).run()
 }

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -23,10 +22,10 @@ type releaseCmd struct {
 // tree is the plugin with every platform's binaries behind the launchers.
 const tree = ".stage/all"
 
-func (c *releaseCmd) Run() error {
+func (c *releaseCmd) run() {
 	version := grapnel.Version()
 	if c.Tag != "" && c.Tag != "v"+version {
-		return fmt.Errorf("the tag is %s, but .claude-plugin/plugin.json has version %s", c.Tag, version)
+		failf("the tag is %s, but .claude-plugin/plugin.json has version %s", c.Tag, version)
 	}
 	provide(releaseTools)
 	emptyFolder(".stage")
@@ -41,7 +40,6 @@ func (c *releaseCmd) Run() error {
 	if c.Publish != "" {
 		publish(c.Publish, version)
 	}
-	return nil
 }
 
 // stageHooks writes a release's hooks.json in dir. It names the program with an ending,

@@ -47,7 +47,7 @@ type tally struct {
 	Outside, OutsideInTidy, OutsideByWhole int
 }
 
-func (c *replayCmd) Run() error {
+func (c *replayCmd) run() {
 	provide(commonFormatters)
 	source := fspath.Abs(c.From, c.Repository)
 	scratch := must(os.MkdirTemp("", "grapnel-replay-"))
@@ -68,9 +68,8 @@ func (c *replayCmd) Run() error {
 	fmt.Printf("%s, %d commits up to %s  as committed: %+v\n  roughened:    %+v\n",
 		source, done, head, r.committed, r.roughened)
 	if outside := r.committed.Outside + r.roughened.Outside; outside > 0 {
-		return fmt.Errorf("%s changed outside an edit", text.Count(outside, "line"))
+		failf("%s changed outside an edit", text.Count(outside, "line"))
 	}
-	return nil
 }
 
 func (r *replay) git(args ...string) string {

@@ -36,64 +36,56 @@ type testCmd struct {
 	Args []string `arg:"" optional:""`
 }
 
-func (c *testCmd) Run() error {
+func (c *testCmd) run() {
 	provide(claude, systemPrograms, databaseServers, commonFormatters)
 	run("go", "mod", "download") // the tests build offline
 	goTest(nil, append([]string{"./...", "-skip=" + slowPattern()}, c.Args...)...)
-	return nil
 }
 
 type raceCmd struct{}
 
-func (raceCmd) Run() error {
-	raceTest(append([]string{"-short"}, concurrentPackages...)...)
-	return nil
-}
+func (raceCmd) run() { raceTest(append([]string{"-short"}, concurrentPackages...)...) }
 
 type slowCmd struct{}
 
-func (slowCmd) Run() error {
+func (slowCmd) run() {
 	provide(claude, otherAgents, releaseTools, systemPrograms, databaseServers, commonFormatters)
 	run("go", "mod", "download") // the tests build offline, for every system
 	goTest(env{"GRAPNEL_TEST_ALL=1"}, "./...", "-run="+slowPattern())
 	vetOtherSystems("./...")
 	raceTest("./internal/...")
-	return nil
 }
 
 type formattersCmd struct {
 	Args []string `arg:"" optional:""`
 }
 
-func (c *formattersCmd) Run() error {
+func (c *formattersCmd) run() {
 	provide(commonFormatters, otherFormatters)
 	required := env{"GRAPNEL_TEST_ALL=1", "GRAPNEL_TEST_FORMATTERS=1"}
 	goTest(required, append([]string{"./internal/format"}, c.Args...)...)
-	return nil
 }
 
 type benchCmd struct {
 	Names string `arg:"" default:"."`
 }
 
-func (c *benchCmd) Run() error {
+func (c *benchCmd) run() {
 	provide(claude, rivals, commonFormatters)
 	run("go", "test", "./test", "-run=^$", "-benchtime=1x", "-timeout=45m", "-bench="+c.Names)
-	return nil
 }
 
 type lintCmd struct{}
 
-// Run vets the hook's packages for other systems. It leaves what links SQLite, the CLI and undo's tests, to
+// run vets the hook's packages for other systems. It leaves what links SQLite, the CLI and undo's tests, to
 // scripts/test-slow.
-func (lintCmd) Run() error {
+func (lintCmd) run() {
 	provide(linters)
 	likeTheLauncher.run("golangci-lint", "run")
 	const own = "{{if and .Module .Module.Main}}{{.ImportPath}}{{end}}"
 	inHook := strings.Fields(output("go", "list", "-deps", "-f", own, "./cmd/grapnel-hook"))
 	isUndo := func(name string) bool { return name == "grapnel/internal/undo" }
 	vetOtherSystems(slices.DeleteFunc(inHook, isUndo)...)
-	return nil
 }
 
 func vetOtherSystems(packages ...string) {

@@ -13,7 +13,7 @@ import (
 
 type windowsCmd struct {
 	Packages []string `arg:"" optional:"" help:"Packages to test, by default the central ones and a session."`
-	Tests    string   `name:"run" help:"Run only the tests that match, as go test -run does."`
+	Run      string   `help:"Run only the tests that match, as go test -run does."`
 	Short    bool     `help:"Leave out the slow tests, as go test -short does."`
 	Verbose  bool     `short:"v" help:"Name each test, and say why one is skipped."`
 	Isolated bool     `hidden:"" help:"This process has namespaces of its own, and the tests are compiled."`
@@ -27,10 +27,11 @@ var centralPackages = []string{
 	"./internal/undo/...", "./internal/history/...", sessionTests,
 }
 
-func (c *windowsCmd) Run() error {
+func (c *windowsCmd) run() {
 	r := rig(filepath.Join(toolsFolder(), "wine"))
 	if c.Isolated {
-		return c.test(r)
+		c.test(r)
+		return
 	}
 	r.setUp()
 	packages := c.testedFolders()
@@ -40,10 +41,9 @@ func (c *windowsCmd) Run() error {
 		"unshare", "--mount", "--net", "--pid", "--kill-child",
 		"sh", "-c", `"$@"; exit`, "sh", // as the first process, it reaps those that wine leaves
 		must(os.Executable()), "windows", "--isolated",
-		"--run=" + c.Tests, fmt.Sprint("--short=", c.Short), fmt.Sprint("--verbose=", c.Verbose),
+		"--run=" + c.Run, fmt.Sprint("--short=", c.Short), fmt.Sprint("--verbose=", c.Verbose),
 	}
 	run(append(isolate, packages...)...)
-	return nil
 }
 
 // testedFolders returns the folder of each chosen package that has tests for Windows.
@@ -73,19 +73,18 @@ func (r rig) stage(packages []string) {
 	}
 }
 
-func (c *windowsCmd) test(r rig) error {
+func (c *windowsCmd) test(r rig) {
 	r.boot()
 	var failed []string
 	for _, dir := range c.Packages {
 		fmt.Println("===", dir)
 		err := r.run(path.Join("grapnel", dir), "wine64", "./test.exe", "-test.timeout=30m",
-			"-test.run="+c.Tests, fmt.Sprint("-test.short=", c.Short), fmt.Sprint("-test.v=", c.Verbose))
+			"-test.run="+c.Run, fmt.Sprint("-test.short=", c.Short), fmt.Sprint("-test.v=", c.Verbose))
 		if err != nil {
 			failed = append(failed, dir)
 		}
 	}
 	if failed != nil {
-		return fmt.Errorf("tests failed in %v", failed)
+		failf("tests failed in %v", failed)
 	}
-	return nil
 }
