@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
-	"grapnel/internal/base/fspath"
 	"grapnel/internal/base/text"
 	"grapnel/internal/check"
 	"grapnel/internal/config"
@@ -65,11 +62,8 @@ func (r initReport) sayAdded(a *app) {
 	a.say("")
 }
 
-func jobNames(jobs []check.Job) (names []string) {
-	for _, job := range jobs {
-		names = append(names, "`"+job.Name()+"`")
-	}
-	return names
+func jobNames(jobs []check.Job) []string {
+	return text.Map(jobs, func(job check.Job) string { return "`" + job.Name() + "`" })
 }
 
 // survey runs the jobs, and says how each went as soon as it ends.
@@ -92,34 +86,20 @@ func survey(a *app, jobs []check.Job) (results []checkResult) {
 	return results
 }
 
+// addChecks moves each proposal from the file's comments, if it is there, to its end.
 func (r initReport) addChecks(a *app) error {
-	content := config.Template
-	if fspath.Exists(r.File) {
-		data, err := fspath.Read(r.File, 1<<20)
-		if err != nil {
-			return fmt.Errorf("read %s: %w", a.ws.Show(r.File), err)
+	err := config.Edit(r.File, config.Template, func(content, newline string) string {
+		for _, p := range r.Proposed {
+			comment := strings.ReplaceAll("\n"+commentedOut(p.TOML()), "\n", newline)
+			content = strings.Replace(content, newline+comment, newline, 1)
+			content += strings.ReplaceAll("\n"+p.TOML(), "\n", newline)
 		}
-		content = string(data)
+		return content
+	})
+	if err != nil {
+		return fmt.Errorf("checks cannot be added to %s: %w", a.ws.Show(r.File), err)
 	}
-	content = withChecks(content, r.Proposed)
-	if err := toml.Unmarshal([]byte(text.Normalize([]byte(content))), &config.Config{}); err != nil {
-		return fmt.Errorf("checks cannot be added to %s, which was left as it is: %w", a.ws.Show(r.File), err)
-	}
-	return fspath.Rewrite(r.File, content)
-}
-
-// withChecks moves each proposal from the file's comments, if it is there, to its end. Line endings stay.
-func withChecks(content string, proposals []check.Proposal) string {
-	newline := "\n"
-	if strings.Contains(content, "\r\n") {
-		newline = "\r\n"
-	}
-	for _, p := range proposals {
-		comment := strings.ReplaceAll("\n"+commentedOut(p.TOML()), "\n", newline)
-		content = strings.Replace(content, newline+comment, newline, 1)
-		content += strings.ReplaceAll("\n"+p.TOML(), "\n", newline)
-	}
-	return content
+	return nil
 }
 
 func (r initReport) list(a *app) {

@@ -29,10 +29,7 @@ func newUndoDiffs(a *app, store undo.Store, all, shown []undo.FileChange) *undoD
 }
 
 func planDiffs(a *app, store undo.Store, plan *undo.Plan) *undoDiffs {
-	var files []undo.FileChange
-	for _, step := range plan.Steps {
-		files = append(files, fileChangeOf(step))
-	}
+	files := text.Map(plan.Steps, fileChangeOf)
 	d := newUndoDiffs(a, store, files, files)
 	for _, step := range plan.Steps {
 		if step.Merged != nil {

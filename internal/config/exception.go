@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,11 +36,6 @@ func (x Exception) String() string {
 // Allow adds exceptions to the end of the project's file, and returns the configuration then in force.
 // They are trusted, since the user has asked for just these.
 func (c *Config) Allow(ws *workspace.Workspace, exceptions []Exception) (*Config, error) {
-	file := fspath.Real(ProjectFile(ws))
-	old, err := fspath.Read(file, maxFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
 	var added strings.Builder
 	var granted []grant
 	for _, x := range exceptions {
@@ -49,8 +45,11 @@ func (c *Config) Allow(ws *workspace.Workspace, exceptions []Exception) (*Config
 			added.WriteString("\n[[guard.allow]]\n" + string(table))
 		}
 	}
-	if err := appendTables(file, string(old), added.String()); err != nil {
-		return nil, fmt.Errorf("add to %s: %w", ws.Show(file), err)
+	err := Edit(ProjectFile(ws), "version = 1\n", func(content, newline string) string {
+		return content + strings.ReplaceAll(added.String(), "\n", newline)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("add to %s: %w", ws.Show(ProjectFile(ws)), err)
 	}
 	if err := recordGrants(ws, granted); err != nil {
 		return nil, fmt.Errorf("record trust: %w", err)
@@ -58,19 +57,23 @@ func (c *Config) Allow(ws *workspace.Workspace, exceptions []Exception) (*Config
 	return c.At(ws), nil
 }
 
-// appendTables keeps the file's line endings, and leaves it alone if the result would not parse.
-func appendTables(file, old, tables string) error {
-	switch {
-	case old == "":
-		tables = "version = 1\n" + tables
-	case !strings.HasSuffix(old, "\n"):
-		tables = "\n" + tables
+// Edit rewrites a configuration file, unless the result would not parse. A missing or empty file starts
+// as template. Change is given the content, which ends a line, and the line ending that the file uses.
+func Edit(file, template string, change func(content, newline string) string) error {
+	data, err := fspath.Read(file, maxFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	if strings.Contains(old, "\r\n") {
-		tables = strings.ReplaceAll(tables, "\n", "\r\n")
+	content, newline := cmp.Or(string(data), template), "\n"
+	if strings.Contains(content, "\r\n") {
+		newline = "\r\n"
 	}
-	if err := toml.Unmarshal([]byte(text.Normalize([]byte(old+tables))), new(table)); err != nil {
-		return fmt.Errorf("it would not parse (%s), so it is left alone", plainly(err))
+	if !strings.HasSuffix(content, "\n") {
+		content += newline
 	}
-	return fspath.Rewrite(file, old+tables)
+	content = change(content, newline)
+	if err := toml.Unmarshal([]byte(text.Normalize([]byte(content))), new(table)); err != nil {
+		return fmt.Errorf("it would not parse (%s), so it was left as it is", plainly(err))
+	}
+	return fspath.Rewrite(file, content)
 }

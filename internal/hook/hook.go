@@ -148,7 +148,7 @@ func handle(ctx context.Context, event *call.Event, answer *call.Answer, env pro
 	h.record = &history.Recorder{Workspace: h.ws, Session: h.Session, Client: h.Client, Secrets: h.secrets}
 	h.lessons = h.newLessons()
 	trace := newTrace(h)
-	defer trace.write(ctx)
+	defer trace.write()
 	trace.step("start", nil)
 	for _, s := range h.steps() {
 		err := proc.Contain(func() error { s.run(ctx); return nil })

@@ -1,6 +1,8 @@
 package hook
 
 import (
+	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -37,5 +39,19 @@ func TestHostDoesNotTimeOutBeforeTheChecks(t *testing.T) {
 		if timeout := settings.Hooks[event][0].Hooks[0].Timeout; timeout < (config.MaxCheckTime + time.Minute).Seconds() {
 			t.Errorf("%s times out after %v seconds", event, timeout)
 		}
+	}
+}
+
+func TestTheDebugLogIsRedactedAndBounded(t *testing.T) {
+	const value = "tok_9f3b7c21d84e46a0b5c1"
+	box := sandbox.New(t).With("GRAPNEL_DEBUG=1").Write(".env", "API_KEY="+value)
+	state := box.Workspace().State
+	box.Write(state.Path(debugFile), strings.Repeat("old\n", debugBytes))
+	event := fmt.Sprintf(`{"hook_event_name":"PreToolUse","cwd":%q,"tool_name":"Bash","tool_input":{"command":"echo %s"}}`,
+		box.Project, value)
+	Main([]string{agent.PreToolUse}, strings.NewReader(event), io.Discard, box.Env)
+	sandbox.Contains(t, box.Read(state.Path(debugFile)), `"subject":"echo `, `"name":"guard"`, "!"+value, "!old")
+	if !box.Exists(state.Path(olderDebugFile)) {
+		t.Error("the full log was not kept")
 	}
 }

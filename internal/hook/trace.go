@@ -1,7 +1,7 @@
 package hook
 
 import (
-	"context"
+	"os"
 	"time"
 
 	"grapnel/internal/agent/call"
@@ -55,16 +55,17 @@ func (t *trace) step(name string, err error) {
 	t.Steps, t.last = append(t.Steps, s), time.Now()
 }
 
-func (t *trace) write(ctx context.Context) {
+func (t *trace) write() {
 	if t == nil {
 		return
 	}
 	h := t.h
 	t.Tool, t.Subject, t.Decision = h.Call.Tool, h.secrets.Excerpt(h.Call.Subject(), 500), h.answer.Decision
 	t.ReadOnly = h.plan != nil && h.plan.ReadOnly
-	ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
-	defer cancel()
 	// The debug log never changes an answer.
-	_ = h.ws.State.Rotate(ctx, debugFile, olderDebugFile, debugBytes)
-	_ = state.Append(h.ws.State, debugFile, t)
+	dir := h.ws.State
+	if dir.Length(debugFile) > debugBytes {
+		_ = os.Rename(dir.Path(debugFile), dir.Path(olderDebugFile))
+	}
+	_ = state.Append(dir, debugFile, t)
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"grapnel/internal/base/text"
 )
 
 // Selection says which changes are meant. With none of Ranges, To and Since, it means the latest call.
@@ -144,10 +146,7 @@ func Title(changes []*Change) string {
 }
 
 func (s Store) showPaths(paths []string) string {
-	var names []string
-	for _, path := range paths {
-		names = append(names, s.Workspace.Show(path))
-	}
+	names := text.Map(paths, s.Workspace.Show)
 	return strings.Join(names, " or ")
 }
 

@@ -130,10 +130,7 @@ func databaseTitle(key databaseKey, parts ...string) string {
 	if len(parts) == 0 {
 		return title
 	}
-	var names []string
-	for _, part := range parts {
-		names = append(names, database.Title(part))
-	}
+	names := text.Map(parts, database.Title)
 	return title + " (" + text.Fit(names, 80) + ")"
 }
 

@@ -30,15 +30,12 @@ func (s Store) RecordLimits() {
 	}
 }
 
-// configAt returns the configuration of any project. If that is gone, its limits for undo are at least those on record.
-func configAt(ws *workspace.Workspace, cfg *config.Config) *config.Config {
-	cfg = cfg.At(ws.At(ws.MainProject())) // worktrees share its state, and so its limits
-	if !fspath.Exists(ws.Project) {
-		kept, _ := state.Read[keptLimits](ws.CheckoutState(), limitsFile)
-		cfg.Undo.KeepDays = max(cfg.Undo.KeepDays, kept.KeepDays)
-		cfg.Undo.MaxMegabytes = max(cfg.Undo.MaxMegabytes, kept.MaxMegabytes)
-	}
-	return cfg
+// orRecorded returns the limits of a project that is gone, raised to those on record in its state.
+func orRecorded(limits config.Undo, dir state.Dir) config.Undo {
+	kept, _ := state.Read[keptLimits](dir, limitsFile) // without the record, the user's own limits apply
+	limits.KeepDays = max(limits.KeepDays, kept.KeepDays)
+	limits.MaxMegabytes = max(limits.MaxMegabytes, kept.MaxMegabytes)
+	return limits
 }
 
 // ExpireProjects removes old changes and history in every project, that of ws first, until the context ends.
@@ -46,9 +43,8 @@ func ExpireProjects(ctx context.Context, ws *workspace.Workspace, cfg *config.Co
 	Store{Workspace: ws, Limits: cfg.Undo}.RecordLimits()
 	expireProject(ctx, ws, cfg, now)
 	ws.State.ExpireProjects(ctx, func(gone state.Visit) bool {
-		limits := cfg.At(ws.At(gone.Root)).Undo
-		kept, _ := state.Read[keptLimits](gone.Dir, limitsFile)
-		days := max(goneProjectDays, limits.KeepDays, kept.KeepDays)
+		limits := orRecorded(cfg.At(ws.At(gone.Root)).Undo, gone.Dir)
+		days := max(goneProjectDays, limits.KeepDays)
 		return !limits.Unsure && gone.Time.Before(now.AddDate(0, 0, -days))
 	})
 	for _, visit := range ws.State.Visits() {
@@ -59,11 +55,13 @@ func ExpireProjects(ctx context.Context, ws *workspace.Workspace, cfg *config.Co
 }
 
 func expireProject(ctx context.Context, ws *workspace.Workspace, cfg *config.Config, now time.Time) {
-	isWorktree := ws.CheckoutState() != ws.ProjectState()
-	if isWorktree && !fspath.Exists(ws.Project) {
-		return // its main checkout has a visit of its own
+	cfg = cfg.At(ws.At(ws.MainProject())) // worktrees share its state, and so its limits
+	if !fspath.Exists(ws.Project) {
+		if isWorktree := ws.CheckoutState() != ws.ProjectState(); isWorktree {
+			return // its main checkout has a visit of its own
+		}
+		cfg.Undo = orRecorded(cfg.Undo, ws.CheckoutState())
 	}
-	cfg = configAt(ws, cfg)
 	Store{Workspace: ws, Limits: cfg.Undo}.Expire(ctx, now)
 	history.Of(ws).Expire(ctx, now, max(cfg.Context.JournalDays, cfg.Undo.KeepDays))
 }

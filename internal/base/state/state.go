@@ -194,22 +194,6 @@ func (d Dir) Touch(name string, now time.Time) error {
 	return os.Chtimes(d.Path(name), now, now)
 }
 
-// Rotate renames a file to older once it is over limit bytes.
-func (d Dir) Rotate(ctx context.Context, name, older string, limit int64) error {
-	if d.Length(name) <= limit {
-		return nil
-	}
-	unlock, err := d.Lock(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if d.Length(name) <= limit { // another hook came first
-		return nil
-	}
-	return os.Rename(d.Path(name), d.Path(older))
-}
-
 // Expire removes what in d has not changed since cutoff, unfinished files included.
 func (d Dir) Expire(ctx context.Context, cutoff time.Time) {
 	entries, _ := os.ReadDir(string(d))

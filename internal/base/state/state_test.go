@@ -68,7 +68,7 @@ func TestWithoutAFolder(t *testing.T) {
 	}
 }
 
-func TestRotateAndExpire(t *testing.T) {
+func TestExpire(t *testing.T) {
 	d, now := Dir(t.TempDir()), time.Now()
 	for _, c := range []struct {
 		name string
@@ -76,10 +76,8 @@ func TestRotateAndExpire(t *testing.T) {
 		want string
 	}{
 		{"append", func() error { return Append(d, "log", 1) }, "log"},
-		{"under the limit", func() error { return d.Rotate(t.Context(), "log", "older", 1000) }, "log"},
-		{"over it", func() error { return d.Rotate(t.Context(), "log", "older", 1) }, "older"},
-		{"a marker", func() error { return d.Touch("marker", now.Add(-2*time.Hour)) }, "marker older"},
-		{"expiry", func() error { d.Expire(t.Context(), now.Add(-time.Hour)); return nil }, "older"},
+		{"a marker", func() error { return d.Touch("marker", now.Add(-2*time.Hour)) }, "log marker"},
+		{"expiry", func() error { d.Expire(t.Context(), now.Add(-time.Hour)); return nil }, "log"},
 	} {
 		err := c.step()
 		if got := strings.Join(d.Names(), " "); got != c.want || err != nil {

@@ -15,7 +15,8 @@ func Lines(s string) []string { return slices.Collect(strings.Lines(s)) }
 // Lines count from 0.
 type Hunk struct{ From, To, NewFrom, NewTo int }
 
-// Hunks returns a diff of two texts, in order and without context. Like git's, it is the shortest unless that is costly.
+// Hunks returns a diff of two texts, in order and without context.
+// Like git's, it is the shortest unless that is costly to find.
 func Hunks(before, after []string) (hunks []Hunk) {
 	for _, h := range diff.Hunks(before, after, diff.Context(0)) {
 		hunks = append(hunks, Hunk{h.PosX, h.EndX, h.PosY, h.EndY})

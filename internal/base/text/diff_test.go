@@ -58,6 +58,7 @@ func numbered(n int) string {
 // The counts are those of git diff --numstat.
 func TestCountChanges(t *testing.T) {
 	all := numbered(9999)
+	lines := text.Lines(all)
 	for name, c := range map[string]struct {
 		before, after  string
 		added, removed int
@@ -67,7 +68,7 @@ func TestCountChanges(t *testing.T) {
 		"a last newline":       {"a\nb", "a\nb\n", 1, 1},
 		"moved":                {"a\nb\nc\n", "b\nc\na\n", 1, 1},
 		"many edits":           {all, strings.ReplaceAll(all, "7\n", "7!\n"), 300, 300},
-		"a long block moved":   {all, all[strings.Index(all, "line 501\n"):] + all[:strings.Index(all, "line 501\n")], 500, 500},
+		"a long block moved":   {all, strings.Join(slices.Concat(lines[500:], lines[:500]), ""), 500, 500},
 		"many repeating lines": {all, numbered(7), 0, 428},
 	} {
 		added, removed := text.CountChanges(text.Hunks(text.Lines(c.before), text.Lines(c.after)))

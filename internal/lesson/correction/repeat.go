@@ -78,10 +78,7 @@ func keyOf(sentence string) string {
 
 // IsIn reports whether a text has all the words that the instruction is about.
 func (i Instruction) IsIn(s string) bool {
-	var words []string
-	for _, word := range wordsOf(s) {
-		words = append(words, singular(word))
-	}
+	words := text.Map(wordsOf(s), singular)
 	isMissing := func(word string) bool { return !slices.Contains(words, word) }
 	return !slices.ContainsFunc(strings.Fields(i.Key)[1:], isMissing)
 }
