@@ -1,5 +1,8 @@
 // Command grapnel-hook answers Claude Code's hook events. It starts on every
-// tool call, so it links as little as it can.
+// tool call, so it links as little as it can. It is too short-lived
+// for the runtime to watch the number of CPUs.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (

@@ -48,6 +48,7 @@ type Config struct {
 
 	builtin        func() []rule.Rule
 	hasProjectFile bool
+	skipsZone      bool
 	grants         []grant // behind Relaxing
 }
 
@@ -195,7 +196,17 @@ func (c *Config) At(ws *workspace.Workspace) *Config { return Load(ws, c.builtin
 // Load lays the project's file over the user's. Builtin lists the guard's rules,
 // against which verdicts are checked; it is called only if a file names a rule.
 func Load(ws *workspace.Workspace, builtin func() []rule.Rule) *Config {
+	return Default().load(ws, builtin)
+}
+
+// LoadForCall is Load for the hooks around a call. They show no time, so it does not look up the time zone.
+func LoadForCall(ws *workspace.Workspace, builtin func() []rule.Rule) *Config {
 	c := Default()
+	c.skipsZone = true
+	return c.load(ws, builtin)
+}
+
+func (c *Config) load(ws *workspace.Workspace, builtin func() []rule.Rule) *Config {
 	c.builtin = sync.OnceValue(builtin)
 	if user, _ := c.read(ws, UserFile(ws), false); user != nil {
 		c.overlay(user)

@@ -171,3 +171,11 @@ func TestAMistakeCostsOnlyItsOwnValue(t *testing.T) {
 		}
 	}
 }
+
+func TestACallReportsEveryProblemButTheZone(t *testing.T) {
+	box := sandbox.New(t).Write("~/.config/grapnel/config.toml", "[context]\ntimezone = 'Mars/Base'\njournal_days = -1")
+	c := config.LoadForCall(box.Workspace(), guard.Builtin)
+	if len(c.Problems) != 1 || c.Context.Timezone != "" {
+		t.Errorf("got %q, in the zone %q", c.Problems, c.Context.Timezone)
+	}
+}

@@ -176,7 +176,9 @@ func (r reader) checkValues(layer *Config, project bool) {
 		r.reportAt("scope", fmt.Errorf(`scope is %q, not "edit", "file" or "off"`, layer.Format.Scope))
 		layer.Format.Scope = below.Format.Scope
 	}
-	if _, err := time.LoadLocation(layer.Context.Timezone); err != nil {
+	if below.skipsZone {
+		layer.Context.Timezone = ""
+	} else if _, err := time.LoadLocation(layer.Context.Timezone); err != nil {
 		r.reportAt("timezone", fmt.Errorf(`unknown time zone %q: use a name such as "Asia/Seoul"`, layer.Context.Timezone))
 		layer.Context.Timezone = below.Context.Timezone
 	}

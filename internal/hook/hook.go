@@ -143,7 +143,11 @@ func handle(ctx context.Context, event *call.Event, answer *call.Answer, env pro
 		event.Cwd = cmp.Or(cwd, event.Start)
 	}
 	h.ws = agent.OpenWorkspace(event, env, h.now)
-	h.config = config.Load(h.ws, guard.Builtin)
+	load := config.Load
+	if event.Moment == call.Before || event.Moment == call.After {
+		load = config.LoadForCall
+	}
+	h.config = load(h.ws, guard.Builtin)
 	h.secrets = secret.NewMasker(h.secretFiles(), h.Call.Subject()+" "+string(h.Result.Output))
 	h.record = &history.Recorder{Workspace: h.ws, Session: h.Session, Client: h.Client, Secrets: h.secrets}
 	h.lessons = h.newLessons()
