@@ -127,32 +127,34 @@ func (s Store) Add(l *Lesson) error {
 	if err != nil {
 		return err
 	}
+	if err := s.makeFolder(l); err != nil {
+		return err
+	}
+	temp, err := fspath.WriteTemp(s.Folder(l.Scope, l.Archived), strings.NewReader(content), 0o644)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp)
 	mayNumber := l.ID == ""
 	l.ID = cmp.Or(l.ID, Slug(l.Text))
-	return s.put(l, mayNumber, func(file string) error { return fspath.Replace(file, strings.NewReader(content), 0o644) })
+	return s.rename(temp, l, mayNumber)
 }
 
-// put claims a lesson's name with an empty file, which fill then replaces. If the name is taken, it may number the id.
-func (s Store) put(l *Lesson, mayNumber bool, fill func(file string) error) error {
+func (s Store) makeFolder(l *Lesson) error {
 	dir := s.Folder(l.Scope, l.Archived)
 	if dir == "" {
 		return errors.New("there is no folder for user lessons: set HOME or XDG_CONFIG_HOME")
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
+	return os.MkdirAll(dir, 0o777)
+}
+
+// rename gives a file a lesson's name. If that is taken, it may number the id.
+func (s Store) rename(file string, l *Lesson, mayNumber bool) error {
 	for n, base := 2, l.ID; ; n++ {
 		if err := CheckID(l.ID); err != nil {
 			return err
 		}
-		claim, err := os.OpenFile(s.File(l), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-		switch {
-		case err == nil:
-			_ = claim.Close() // nothing was written
-			if err := fill(claim.Name()); err != nil {
-				return errors.Join(err, os.Remove(claim.Name()))
-			}
-			return nil
+		switch err := fspath.RenameNew(file, s.File(l)); {
 		case !errors.Is(err, fs.ErrExist):
 			return err
 		case !mayNumber:
@@ -175,5 +177,8 @@ func (s Store) Update(l *Lesson) error {
 func (s Store) Move(l *Lesson) error {
 	from := s.File(l)
 	l.Archived = !l.Archived
-	return s.put(l, l.Archived, func(file string) error { return os.Rename(from, file) })
+	if err := s.makeFolder(l); err != nil {
+		return err
+	}
+	return s.rename(from, l, l.Archived)
 }

@@ -45,6 +45,18 @@ func Replace(p string, content io.Reader, mode fs.FileMode) error {
 	return nil
 }
 
+// RenameNew is os.Rename, but fails with fs.ErrExist rather than replace a file.
+// Only a file system with hard links, which exFAT is not, makes that sure against another process.
+func RenameNew(from, to string) error {
+	if err := os.Link(from, to); err == nil {
+		return os.Remove(from)
+	}
+	if Exists(to) {
+		return fs.ErrExist
+	}
+	return os.Rename(from, to)
+}
+
 // WriteTemp writes a new file in dir and returns its path.
 func WriteTemp(dir string, content io.Reader, mode fs.FileMode) (string, error) {
 	file, err := os.CreateTemp(dir, TempPrefix+"*")
