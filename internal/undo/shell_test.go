@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
@@ -28,8 +29,6 @@ func (p *project) sh(line string) string {
 	return out
 }
 
-var errNeedsUnix = errors.New("program")
-
 // trySh runs a line as `sh -e` does. Windows has no such shell, so there the line is
 // interpreted, with git and the commonest file commands. Any other program skips the test.
 func (p *project) trySh(line string) (string, error) {
@@ -44,12 +43,21 @@ func (p *project) trySh(line string) (string, error) {
 	script, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	p.Must(err)
 	var out, complaints strings.Builder
+	var lacking atomic.Pointer[string] // noted apart, since a subshell's error does not end the line
+	noteLacking := func(interp.ExecHandlerFunc) interp.ExecHandlerFunc {
+		return func(_ context.Context, args []string) error {
+			lacking.Store(&args[0])
+			return errors.ErrUnsupported
+		}
+	}
 	shell, err := interp.New(interp.Params("-e"), interp.Dir(p.Project), interp.Env(expand.ListEnviron(p.Env...)),
-		interp.StdIO(nil, &out, &complaints), interp.ExecHandlers(fileCommands))
-	p.Must(err)
+		interp.StdIO(nil, &out, &complaints), interp.ExecHandlers(fileCommands, noteLacking))
+	if err != nil { // the project is gone
+		return "", err
+	}
 	err = shell.Run(p.t.Context(), script)
-	if errors.Is(err, errNeedsUnix) {
-		sandbox.NeedUnix(p.t, err.Error())
+	if program := lacking.Load(); program != nil {
+		sandbox.NeedUnix(p.t, "the program "+*program)
 	}
 	if err != nil {
 		err = fmt.Errorf("%w: %s", err, &complaints)
@@ -73,7 +81,7 @@ func fileCommands(next interp.ExecHandlerFunc) interp.ExecHandlerFunc {
 		}
 		switch program := args[0]; {
 		case program == "git" && !slices.Contains(args, "submodule"): // that one is a shell script
-			return next(ctx, args)
+			return interp.DefaultExecHandler(0)(ctx, args)
 		case program == "rm" || program == "rmdir":
 			return each(os.RemoveAll)
 		case program == "mkdir":
@@ -83,6 +91,6 @@ func fileCommands(next interp.ExecHandlerFunc) interp.ExecHandlerFunc {
 		case program == "mv":
 			return os.Rename(files[0], files[1])
 		}
-		return fmt.Errorf("%w %s", errNeedsUnix, args[0])
+		return next(ctx, args)
 	}
 }

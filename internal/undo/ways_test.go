@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"testing"
+
+	"grapnel/internal/sandbox"
 )
 
 const (
@@ -22,7 +24,7 @@ func TestEveryWayToLoseWork(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it makes a repository for each way")
 	}
-	for name, way := range map[string]struct{ setup, line, proof string }{
+	for name, way := range map[string]struct{ setup, line, proof, needsUnix string }{
 		"tracked, untracked and ignored files": {line: "rm -r src docs data .env"},
 		"new files and empty folders":          {setup: "mkdir -p empty/too", line: "rm -r empty; mkdir -p a/b c; echo x > a/b/x"},
 		"modes":                                {line: "chmod 600 README.md; chmod 700 src; chmod u+xs draft.sh"},
@@ -34,7 +36,7 @@ func TestEveryWayToLoseWork(t *testing.T) {
 		"two folders swap":                     {line: "mv src x; mv docs src; mv x docs"},
 		"a write through a hard link":          {setup: "ln draft.sh twin", line: "echo x > twin"},
 		"same size, same time":                 {line: "cp -p draft.sh ../t; echo 'rm -rf abc' > draft.sh; touch -r ../t draft.sh; rm ../t"},
-		"odd names":                            {setup: `mkdir odd; for n in '-r' ':(top)' '*' 'a"b\c' "$(printf 'x\ny')" '한 글'; do echo "$n" > "odd/$n"; done`, line: "rm -r odd"},
+		"odd names":                            {setup: `mkdir odd; for n in '-r' ':(top)' '*' 'a"b\c' "$(printf 'x\ny')" '한 글'; do echo "$n" > "odd/$n"; done`, line: "rm -r odd", needsUnix: "names that Windows forbids"},
 		"an ignore rule added in the call":     {setup: "mkdir out; echo mine > out/a", line: "echo out/ >> .gitignore; rm out/a"},
 		"precious files among build output":    {setup: "echo rows > build/dev.sqlite3; echo A=1 > build/.env", line: "rm build/.env; echo > build/dev.sqlite3; echo x > build/new.db"},
 		"work under the name of build output":  {setup: "mkdir dist tmp; echo a > dist/a; echo b > tmp/b; git add -f build/app.js node_modules; echo y >> build/app.js", line: "rm -r dist tmp build node_modules"},
@@ -92,6 +94,9 @@ func TestEveryWayToLoseWork(t *testing.T) {
 		"a linked worktree in it": {setup: "git worktree add -q trees/w topic; echo x >> trees/w/README.md", line: "git worktree remove -f trees/w", proof: "git worktree list; git -C trees/w status --porcelain"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if way.needsUnix != "" {
+				sandbox.NeedUnix(t, way.needsUnix)
+			}
 			p := newProject(t)
 			p.Populate()
 			p.sh(way.setup)
