@@ -28,12 +28,14 @@ func (s Store) Expire(ctx context.Context, now time.Time) {
 	_, _ = s.update(ctx, now, func(u *update) error { u.sweep(); return nil }) // the next session tries again
 }
 
-// sweepIfDue sweeps once the room that the last sweep left is used up.
+// sweepIfDue sweeps once the room that the last sweep left is used up, or too little of it is left for a source file.
 func (u *update) sweepIfDue() {
 	const leastOnSmallDisk = 256 << 10
 	used, diskRoom := u.estimate()
 	slack := func(limit int64) int64 { return percent(limit, 100-sweptShare) }
-	if u.Added > min(slack(u.maxBytes()), max(leastOnSmallDisk, slack(used+diskRoom))) {
+	isUsedUp := u.Added > min(slack(u.maxBytes()), max(leastOnSmallDisk, slack(used+diskRoom)))
+	isTight := u.Added > leastOnSmallDisk && diskRoom < content.Small
+	if isUsedUp || isTight {
 		u.sweep()
 	}
 }

@@ -35,15 +35,16 @@ func TestSmallDiskKeepsHalfOfItsRoom(t *testing.T) {
 	for i := range 20 {
 		p.Write(fmt.Sprint("uploads/", i), noise(i, 2*megabyte))
 	}
+	const size = 600 << 10 // which does not divide the room that a sweep leaves
 	half := p.free() / 2
 	for i := range 20 {
-		p.writing("source", noise(100+i, megabyte/2))
+		p.writing("source", noise(100+i, size))
 		if free := p.free(); free < half-megabyte {
 			t.Fatalf("after %d calls, %d bytes are free, and half was %d", i+1, free, half)
 		}
 	}
 	p.undo(p.writing("source", "wrecked")...)
-	p.wantFile("source", noise(119, megabyte/2))
+	p.wantFile("source", noise(119, size))
 
 	// What there was no room to copy is linked.
 	p.undo(p.removing("uploads")...)
