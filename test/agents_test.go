@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"grapnel/internal/sandbox"
 )
@@ -81,7 +82,7 @@ command = ["sh", "-c", "grep -q 'b  =  2' main.go || test -e mended || { echo Te
 		}
 
 		sandbox.Contains(t, said, "gofmt reformatted main.go", "destroyed uncommitted work: notes.txt")
-		sandbox.Contains(t, nextNotice(), strings.Fields(a.name)[0]+" has finished in shop")
+		sandbox.Contains(t, nextNotice(time.Minute), strings.Fields(a.name)[0]+" has finished in shop")
 		sandbox.Contains(t, a.grapnel("log"), a.name)
 		sandbox.Contains(t, a.grapnel("report"), a.name, "1 turn", "sent back")
 		sandbox.Contains(t, a.grapnel("undo", "--list", "--json"), a.name)

@@ -35,18 +35,18 @@ func whenSent(text string, then, otherwise *session) http.HandlerFunc {
 }
 
 // catchNotices sets a webhook, and returns a function that waits for the next post to it.
-func (c *claudeCode) catchNotices() func() string {
+func (c *claudeCode) catchNotices() func(wait time.Duration) string {
 	posts := make(chan string, 10)
 	webhook := serve(c.t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		posts <- string(body)
 	}))
 	c.Write("~/.config/grapnel/config.toml", "[notify]\nafter_seconds = 0\nwebhook = '"+webhook+"'\n")
-	return func() string {
+	return func(wait time.Duration) string {
 		select {
 		case post := <-posts:
 			return post
-		case <-time.After(time.Minute):
+		case <-time.After(wait):
 			return "no notice came"
 		}
 	}
@@ -72,7 +72,7 @@ func TestBrokenTurnIsSentBackAndReported(t *testing.T) {
 		t.Fatalf("the turn was not mended:\n%s\n%s", output, breaks.messages)
 	}
 	sandbox.Contains(t, mends.messages, "the check `./test.sh` failed", "try 1 of 3", "!try 2 of 3")
-	sandbox.Contains(t, nextNotice(),
+	sandbox.Contains(t, nextNotice(time.Minute),
 		"Claude has finished in shop: 1 file changed (+1 -1), 1 commit, 1 call stopped, 1 secret masked, checks passed")
 
 	story := []string{
@@ -102,21 +102,23 @@ func TestNoticesOfADevServerAndARateLimit(t *testing.T) {
 	}}}}
 	done := make(chan string)
 	go func() { done <- c.runAgainst(server, "Start the server.") }()
-	sandbox.Contains(t, nextNotice(), "has finished in shop: no files changed, with a background task still running")
+	sandbox.Contains(t, nextNotice(time.Minute), "has finished in shop: no files changed, with a background task still running")
 	c.Write("~/stop", "")
 	<-done
 
 	c = withPlugin(t)
 	nextNotice = c.catchNotices()
 	c.Commit()
-	// The client kills this hook within some 20 ms, so on a busy machine it may not even start.
-	for try := 0; try < 20 && !strings.Contains(c.grapnel("report"), "rate limit"); try++ {
+	// The client kills this hook within some 20 ms, so on a busy machine it may not get as far as the notice.
+	var notice string
+	for try := 0; try < 20 && !strings.Contains(notice, "rate limit"); try++ {
 		c.runAgainst(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, `{"type":"error","error":{"type":"rate_limit_error","message":"Slow down"}}`, http.StatusTooManyRequests)
 		}), "Go on.")
+		notice = nextNotice(3 * time.Second)
 	}
-	sandbox.Contains(t, nextNotice(), "Claude was stopped by a rate limit in shop")
-	sandbox.Contains(t, c.grapnel("report"), "Claude Code was stopped by a rate limit", "Slow down")
+	sandbox.Contains(t, notice, "Claude was stopped by a rate limit in shop")
+	sandbox.Contains(t, c.grapnel("report", "--since", "1h"), "Claude Code was stopped by a rate limit", "Slow down")
 }
 
 func TestLapsedTrustStopsAnUnattendedCommit(t *testing.T) {

@@ -21,6 +21,8 @@ type notifyCmd struct {
 	Message string `arg:""`
 	Desktop bool   `help:"Show it on the desktop."`
 	Webhook bool   `help:"Post it to the webhook in your configuration."`
+	Once    string `help:"Post it only if nothing was posted under this key in the session."`
+	Session string `help:"The session's id."`
 }
 
 func (c *notifyCmd) Run(a *app) error {
@@ -34,7 +36,8 @@ func (c *notifyCmd) Run(a *app) error {
 		shown <- nil
 	}
 	var err error
-	if c.Webhook {
+	isRepeat := c.Once != "" && !a.ws.State.Session(c.Session).First(c.Once)
+	if c.Webhook && !isRepeat {
 		err = post(ctx, a.config.Notify.Webhook, c.Message)
 	}
 	select {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,10 +57,12 @@ func (s Session) Crashed(cause string) {
 	if !s.hasChannel() {
 		return
 	}
-	summary := s.Summary() // before the mark, since the client may end this hook at any moment
-	if isNews := s.markTold("crashed", cause); isNews {
-		s.send("was stopped by "+cause, summary)
+	summary := s.Summary()
+	if isNews := s.markTold("crashed", cause); !isNews {
+		s.Config.Desktop = false
 	}
+	// The client may end this hook between the mark and the notice, so the webhook's mark is left to its sender.
+	s.send("was stopped by "+cause, summary, "--session="+s.Event.Session, fmt.Sprint("--once=posted ", s.Turn, cause))
 }
 
 // markTold reports whether this is the first mark of its kind in the turn.
@@ -73,7 +76,7 @@ func (s Session) hasChannel() bool { return s.hasDesktop() || s.Config.Webhook !
 
 // send announces what the agent did on every channel that applies. That may leave the machine,
 // so it must hold no prompt, path or command.
-func (s Session) send(news, summary string) {
+func (s Session) send(news, summary string, flags ...string) {
 	ws := s.Workspace
 	agentName, _, _ := strings.Cut(s.Event.Client, " ")
 	message := agentName + " " + news + " in " + text.Line(path.Base(ws.Project), 60)
@@ -97,7 +100,7 @@ func (s Session) send(news, summary string) {
 		return
 	}
 	self, _ := os.Executable() // without it, sending says that the program is missing
-	args := append([]string{filepath.Join(filepath.Dir(self), "grapnel"), "notify", message}, channels...)
+	args := slices.Concat([]string{filepath.Join(filepath.Dir(self), "grapnel"), "notify", message}, channels, flags)
 	if err := (proc.Cmd{Args: args, Dir: ws.Home, Env: ws.Env}).Detach(); err != nil {
 		s.Warn("a notification could not be sent: " + err.Error())
 	}
