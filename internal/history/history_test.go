@@ -143,3 +143,13 @@ func TestExpiry(t *testing.T) {
 		t.Errorf("left %v", left)
 	}
 }
+
+func TestTheLastEntryIsFoundHoweverLongItIs(t *testing.T) {
+	r := newRecorder(sandbox.New(t), "s")
+	r.BeginTurn("Clean up.", time.Now())
+	many := &history.Stop{Objections: slices.Repeat([]string{strings.Repeat("0", 32)}, 1000)}
+	r.Add(history.Entry{Kind: history.Denied, Stop: many})
+	if last, found := r.Record().Last(); !found || last.Kind != history.Denied {
+		t.Errorf("got %q, %t", last.Kind, found)
+	}
+}

@@ -152,8 +152,12 @@ func (s Session) Ends() []Entry {
 
 // Last returns the latest entry that belongs to a turn, which names the session and its agent.
 func (s Session) Last() (last Entry, found bool) {
-	const longestEntries = 24 << 10
-	entries, _ := s.read(state.Part{From: -longestEntries})
+	size := int64(24 << 10)
+	entries, _ := s.read(state.Part{From: -size})
+	for len(entries) == 0 && size < s.dir.Length(s.name) { // a stop with many objections is a long line
+		size *= 4
+		entries, _ = s.read(state.Part{From: -size})
+	}
 	for _, e := range slices.Backward(entries) {
 		if e.Turn > 0 {
 			return e, true
