@@ -27,16 +27,15 @@ func pickChanges(a *app, store undo.Store, selection undo.Selection) (undo.Selec
 	if len(listed) == 0 {
 		return selection, errors.New("nothing to undo: no call has changed this project")
 	}
-	oldestFirst := func(items []int) []*undo.Change {
-		var some []undo.Listed
+	oldestFirst := func(items []int) (some []undo.Listed) {
 		for _, item := range slices.Backward(items) {
 			some = append(some, listed[item])
 		}
-		return store.Read(some)
+		return some
 	}
 	list := picker.List{
 		Groups: pickerGroups(a, store, listed), Colour: a.colour,
-		Preview: func(items []int) string { return showWork(a, store, oldestFirst(items)) },
+		Preview: func(items []int) string { return showWork(a, store, store.Read(oldestFirst(items))) },
 	}
 	items, err := picker.Run(a.ctx, list, a.stdin, a.stdout)
 	if err != nil {
@@ -45,10 +44,7 @@ func pickChanges(a *app, store undo.Store, selection undo.Selection) (undo.Selec
 	if len(items) == 0 {
 		return selection, errors.New("nothing was restored")
 	}
-	var ids []string
-	for _, item := range slices.Backward(items) {
-		ids = append(ids, listed[item].Change.ID)
-	}
+	ids := text.Map(oldestFirst(items), func(l undo.Listed) string { return l.Change.ID })
 	return selection.Only(ids), nil
 }
 

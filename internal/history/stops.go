@@ -25,8 +25,16 @@ type Stop struct {
 	Reasons []string `json:"reasons"` // one for each of Rules
 	// Exceptions would together let it through for good. There are none if none can.
 	Exceptions []config.Exception `json:"exceptions,omitempty"`
-	// Objections are digests of what Reasons put into words, and all that a permit or an approval lifts.
+	// Objections are sorted digests of what Reasons put into words, and all that a permit or an approval lifts.
 	Objections []string `json:"objections,omitempty"`
+}
+
+// WereShown reports whether all the objections are among the shown ones, which are sorted.
+func WereShown(objections, shown []string) bool {
+	return !slices.ContainsFunc(objections, func(objection string) bool {
+		_, found := slices.BinarySearch(shown, objection)
+		return !found
+	})
 }
 
 // Stopped is a call's latest stop, as it stands now.
@@ -135,8 +143,7 @@ func (p Project) buildStops() stopIndex {
 // numberFor returns the number of a call that is being stopped. It keeps its earlier one, unless an objection is new.
 func (x *stopIndex) numberFor(e Entry) int {
 	for _, earlier := range x.Stops {
-		isNew := func(objection string) bool { return !slices.Contains(earlier.Objections, objection) }
-		if earlier.Fingerprint == e.Fingerprint && !slices.ContainsFunc(e.Stop.Objections, isNew) {
+		if earlier.Fingerprint == e.Fingerprint && WereShown(e.Stop.Objections, earlier.Objections) {
 			return earlier.Number
 		}
 	}

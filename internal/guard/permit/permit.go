@@ -36,8 +36,7 @@ type Permit struct {
 
 // Covers reports whether the permit lifts all these objections.
 func (p Permit) Covers(objections []string) bool {
-	isNew := func(digest string) bool { return !slices.Contains(p.Objections, digest) }
-	return len(p.Objections) > 0 && !slices.ContainsFunc(Digests(objections), isNew)
+	return len(p.Objections) > 0 && history.WereShown(Digests(objections), p.Objections)
 }
 
 // Fingerprint is the same for two calls only if they do the same in the same folder.

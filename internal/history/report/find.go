@@ -15,16 +15,17 @@ import (
 // Latest returns the report on the project's latest session that has a turn to report.
 // The session with the id own, if any, comes first.
 func (r *Reader) Latest(ctx context.Context, own string) (*Report, error) {
+	r.prepare(ctx)
 	sessions := r.project().Sessions(time.Time{})
 	if own != "" {
 		sessions = slices.Insert(sessions, 0, r.project().Session(own))
 	}
 	for _, session := range sessions {
-		if report, err := r.Read(ctx, time.Time{}, session); err != nil || len(report.Turns) > 0 {
+		if report, err := r.read(ctx, time.Time{}, session); err != nil || len(report.Turns) > 0 {
 			return report, err
 		}
 	}
-	return r.Read(ctx, time.Time{})
+	return r.read(ctx, time.Time{})
 }
 
 // Since returns the report on the turns of all the project's sessions since a time.

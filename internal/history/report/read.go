@@ -35,14 +35,23 @@ func (r *Reader) project() history.Project { return history.Of(r.Store.Workspace
 
 // Read returns the report on the turns of the sessions that were not over before since, which may be zero.
 func (r *Reader) Read(ctx context.Context, since time.Time, sessions ...history.Session) (*Report, error) {
-	report := &Report{
-		Project: r.clean(r.Store.Workspace.Project), Made: r.Now, Since: since,
-		Turns: []Turn{}, Irreversible: []Irreversible{},
-	}
+	r.prepare(ctx)
+	return r.read(ctx, since, sessions...)
+}
+
+// prepare works out what every session's report needs to know of the whole project.
+func (r *Reader) prepare(ctx context.Context) {
 	changed, _ := r.Store.EnterMissing() // a turn names its own changes that cannot be read
 	r.undone = history.LatestChanges(changed).Undone()
 	if r.Secrets != nil {
 		r.learnSecrets(ctx)
+	}
+}
+
+func (r *Reader) read(ctx context.Context, since time.Time, sessions ...history.Session) (*Report, error) {
+	report := &Report{
+		Project: r.clean(r.Store.Workspace.Project), Made: r.Now, Since: since,
+		Turns: []Turn{}, Irreversible: []Irreversible{},
 	}
 	for _, session := range sessions {
 		entries, err := session.Entries()
